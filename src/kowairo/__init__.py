@@ -1,0 +1,1 @@
+"""Kowairo: who speaks each line of a novel."""

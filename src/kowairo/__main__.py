@@ -1,0 +1,5 @@
+import sys
+
+from kowairo.cli import main
+
+sys.exit(main())

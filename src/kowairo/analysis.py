@@ -1,0 +1,82 @@
+"""What is known about a book: its cast, its quotes and who speaks them."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from kowairo.book import Book, Span
+
+FORMAT_VERSION = 1
+DOUBTFUL_BELOW = 0.7
+
+Gender = Literal["female", "male", "unknown"]
+Age = Literal["child", "adult", "old", "unknown"]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Character:
+    """One person, under every name that the book gives them."""
+
+    id: str
+    name: str
+    aliases: tuple[str, ...] = ()
+    gender: Gender = "unknown"
+    age: Age = "unknown"
+    sentences: tuple[Span, ...] = ()
+    """The narration sentences of which this character is the subject."""
+
+
+class Alternative(NamedTuple):
+    """Someone else who may have spoken a quote."""
+
+    speaker: str
+    probability: float
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Quote:
+    """One speech within one paragraph. A tag in its middle breaks it into several spans."""
+
+    spans: tuple[Span, ...]
+    """The spoken words, without their quotation marks."""
+    speaker: str | None = None
+    """A character's id, or None where the book gives no way to tell."""
+    confidence: float = 0.0
+    addressee: str | None = None
+    delivery: str | None = None
+    """How the tag says that it was spoken: "whispered", "angrily"."""
+    evidence: tuple[str, ...] = ()
+    alternatives: tuple[Alternative, ...] = ()
+    continued: bool = False
+    """Whether this carries on the previous quote, in a speech of several paragraphs."""
+    confirmed: bool = False
+    """Whether the user has fixed the speaker."""
+
+    @property
+    def start(self) -> int:
+        return self.spans[0].start
+
+    @property
+    def end(self) -> int:
+        return self.spans[-1].end
+
+    @property
+    def doubtful(self) -> bool:
+        return self.confidence < DOUBTFUL_BELOW
+
+    def words(self, text: str) -> str:
+        """Return what is said, on one line."""
+        return " ".join(word for span in self.spans for word in span.of(text).split())
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Analysis(Book):
+    """A book and everything known about it."""
+
+    format_version: int = FORMAT_VERSION
+    method: str = "learned"
+    characters: tuple[Character, ...]
+    """Those with the most lines come first."""
+    quotes: tuple[Quote, ...]
+    """In reading order; their spans never overlap."""
+    notes: tuple[str, ...] = ()
+    """What the user should know about this result, a sentence each."""
