@@ -1,0 +1,134 @@
+"""Recognising chapter headings that no markup points out."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+
+from kowairo.book import Span
+from kowairo.readers.blocks import Block, Role, one_line
+from kowairo.readers.matter import names_matter
+from kowairo.readers.wording import is_capitalised, is_sentence, opens_speech
+
+_LONGEST = 400
+_LONGEST_UNNUMBERED = 80
+_VOLUME, _PART, _TITLED, _CHAPTER, _NUMBERED = range(1, 6)
+_LEVELS = {"volume": _VOLUME, "vol": _VOLUME, "book": _PART, "part": _PART, "act": _PART}
+
+_ROMAN = r"(?=[IVXLC])C{0,3}(?:XC|XL|L?X{0,3})(?:IX|IV|V?I{0,4})"
+_SMALL = (
+    "one|two|three|four|five|six|seven|eight|nine|first|second|third|fifth|eighth|ninth|ten|"
+    "eleven|twelve|twelfth|(?:thir|four|fif|six|seven|eigh|nine)teen|"
+    "(?:twen|thir|for|fif|six|seven|eigh|nine)t(?:y|ieth)|hundred"
+)
+_SPELLED = rf"(?:{_SMALL})(?:th)?(?:(?:[ -]| and )(?:{_SMALL})(?:th)?){{0,3}}"
+_UNIT = "volume|vol|book|part|act|chapter|chap|stave|canto|scene|letter|section|episode"
+_TITLE = r"(?:$|(?P<stop> ?[.:—–-]+) ?| )(?P<title>.*)"
+_LABELLED = re.compile(
+    rf"(?P<unit>{_UNIT})\.? (?:the )?(?:\d{{1,4}}|{_ROMAN}|{_SPELLED}|last)\b{_TITLE}", re.I
+)
+_ORDINAL_FIRST = re.compile(rf"(?:the )?(?:{_SPELLED}) (?P<unit>{_UNIT}){_TITLE}", re.I)
+_NUMERAL = re.compile(
+    rf"(?:[-—–§] ?)?(?:\d{{1,3}}|{_ROMAN})(?: ?[-—–]|\.?|(?:[.:]| ?[—–]| ?--| -) ?(?P<title>\D.*))"
+)
+_NAMED = re.compile(rf"(?:the )?(?:prologue|epilogue|interlude|conclusion){_TITLE}", re.I)
+_SPELLED_ALONE = re.compile(_SPELLED, re.I)
+_KANJI_NUMBER = r"[\d〇一二三四五六七八九十百]{1,5}"
+_JAPANESE = re.compile(
+    rf"(?:第{_KANJI_NUMBER}[章話回部編篇幕巻節]|(?:その)?{_KANJI_NUMBER}|[上中下]|[序終]章?"
+    r"|プロローグ|エピローグ)(?: [^。「]{1,30})?"
+)
+
+
+def mark_headings(text: str, blocks: list[Block]) -> list[Block]:
+    """Turn the paragraphs that are headings into headings, each with any title under it."""
+    blocks = [part for block in blocks for part in _detach_heading(text, block)]
+    gaps = [text.count("\n", a.span.end, b.span.start) for a, b in pairwise(blocks)]
+    usual_gap = Counter(gaps).most_common(1)[0][0] if gaps else 0
+    marked: list[Block] = []
+    untitled = False
+    for block, gap in zip(blocks, [usual_gap, *gaps], strict=False):
+        line = _line(text, block)
+        level = _level(line)
+        if not level and untitled and _is_title(line):
+            marked[-1] = marked[-1]._replace(span=Span(marked[-1].span.start, block.span.end))
+        elif level or (gap > usual_gap + 1 and _is_unnumbered(line)):
+            marked.append(Block(block.span, Role.HEADING, level or _TITLED))
+        else:
+            marked.append(block)
+        untitled = bool(level) and _lacks_title(line)
+    return marked
+
+
+def is_numbered(line: str) -> bool:
+    """Whether `line` starts as a numbered heading does, whatever follows the number."""
+    return any(pattern.fullmatch(line) for pattern in (_LABELLED, _NUMERAL, _JAPANESE))
+
+
+def _line(text: str, block: Block) -> str:
+    """A paragraph's wording without emphasis marks, or nothing if it cannot be a heading."""
+    if block.role is not Role.PARAGRAPH or block.span.end - block.span.start > _LONGEST:
+        return ""
+    return one_line(block.span.of(text).replace("_", "")).strip("*=# ")
+
+
+def _level(line: str) -> int:
+    """The level of a heading that its wording gives away, or 0."""
+    if not line or line[0].islower() and len(line) > 20:
+        return 0
+    if match := _LABELLED.fullmatch(line) or _ORDINAL_FIRST.fullmatch(line):
+        unit, title = match["unit"].lower(), match["title"]
+        certain = match.re is _LABELLED and (unit == "chapter" or match["unit"].isupper())
+        if not title or is_capitalised(title) or (certain and not title[0].islower()):
+            return _LEVELS.get(unit, _CHAPTER)
+        return _LEVELS.get(unit, _CHAPTER) if match["stop"] and _is_title(title) else 0
+    if match := _NUMERAL.fullmatch(line):
+        return _NUMBERED if _is_numeral_title(line, match["title"]) else 0
+    if match := _NAMED.fullmatch(line):
+        return _CHAPTER if not match["title"] or is_capitalised(match["title"]) else 0
+    if _JAPANESE.fullmatch(line) or (_SPELLED_ALONE.fullmatch(line) and line[0].isupper()):
+        return _CHAPTER
+    return _CHAPTER if names_matter(line) else 0
+
+
+def _is_numeral_title(line: str, title: str | None) -> bool:
+    # "C. Dickens" and "L. M. A." are signatures.
+    return title is None or (is_capitalised(title) and not re.match(r"[CL]\.|.\. ?.\.", line))
+
+
+def _lacks_title(line: str) -> bool:
+    match = _LABELLED.fullmatch(line) or _NUMERAL.fullmatch(line) or _NAMED.fullmatch(line)
+    return not match["title"] if match else bool(_SPELLED_ALONE.fullmatch(line))
+
+
+def _is_title(line: str) -> bool:
+    """Whether `line`, standing under a chapter's number, is the chapter's title."""
+    if not any(map(str.isalpha, line)) or line.endswith((",", ":", ";", "—", "--")):
+        return False
+    if opens_speech(line):
+        return line.isupper() and not line[:-1].endswith(("!", "?", ".", ","))
+    return line.isupper() or (len(line) < 150 and not is_sentence(line))
+
+
+def _is_unnumbered(line: str) -> bool:
+    """Whether `line`, standing after a wide gap, is the title of a tale or a chapter."""
+    return (
+        len(line) <= _LONGEST_UNNUMBERED
+        and is_capitalised(line)
+        and _is_title(line)
+        and (line.isupper() or line[-1].isalpha())
+    )
+
+
+def _detach_heading(text: str, block: Block) -> list[Block]:
+    """Split off a heading that has the chapter's first paragraph directly under it."""
+    start, end = block.span
+    cut = text.find("\n", start, min(end, start + _LONGEST_UNNUMBERED))
+    if cut < 0 or block.role is not Role.PARAGRAPH:
+        return [block]
+    first = text[start:cut].rstrip()
+    if not (_LABELLED.match(first) and _level(one_line(first))):
+        return [block]
+    rest = text[cut:end].lstrip()
+    if not is_sentence(rest) or rest[0].islower():
+        return [block]
+    return [Block(Span(start, start + len(first))), Block(Span(end - len(rest), end))]
