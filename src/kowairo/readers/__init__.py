@@ -3,17 +3,34 @@
 from pathlib import Path
 
 from kowairo.book import Book
-from kowairo.files import StrPath, read_bytes
-from kowairo.readers import plain
-from kowairo.readers.decoding import decode, normalise
+from kowairo.errors import KowairoError
+from kowairo.files import StrPath
+from kowairo.readers.decoding import normalise
+from kowairo.readers.formats import parse_file, parse_text
+from kowairo.readers.refusal import Unreadable
 from kowairo.readers.story import assemble
 
 __all__ = ["from_text", "read"]
 
 
 def read(path: StrPath) -> Book:
-    return from_text(decode(read_bytes(Path(path))))
+    """Read a plain-text, Aozora Bunko, EPUB, HTML, Markdown or DOCX book.
+
+    Raises `KowairoError` for a file that is missing, empty, corrupt, locked or of another kind.
+    """
+    try:
+        return assemble(parse_file(Path(path)))
+    except Unreadable as error:
+        raise KowairoError(f"Cannot read {path}: {error}.") from error
+    except OSError as error:
+        raise KowairoError(
+            f"Cannot read {path}: {(error.strerror or str(error)).lower()}."
+        ) from error
 
 
 def from_text(text: str) -> Book:
-    return assemble(plain.parse(normalise(text)))
+    """Read plain text, or Aozora Bunko notation, that is already in memory."""
+    try:
+        return assemble(parse_text(normalise(text)))
+    except Unreadable as error:
+        raise KowairoError(f"Cannot read the text: {error}.") from error

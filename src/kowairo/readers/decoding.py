@@ -2,12 +2,37 @@
 
 import chardet
 
+from kowairo.readers.refusal import Unreadable
+from kowairo.readers.wording import word_set
+
+# With every code page on offer, a short English file with one accent is often taken for a rare
+# one. The last five are here so that a book in such a language is refused by its right name.
+_ENCODINGS = word_set(
+    "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 cp932 euc_jis_2004 "
+    "iso2022_jp_2 cp1251 koi8-r gb18030 big5hkscs cp949"
+)
+
 
 def decode(content: bytes) -> str:
-    encoding = chardet.detect(content, max_bytes=len(content))["encoding"]
-    return content.decode(encoding or "utf-8")
+    found = chardet.detect(
+        content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS, compat_names=False
+    )
+    if found["encoding"] is None:
+        raise Unreadable(f"it is {_describe(found['mime_type'] or '')}")
+    try:
+        return normalise(content.decode(found["encoding"]))
+    except UnicodeDecodeError as error:
+        raise Unreadable(f"its {error.encoding} text is corrupt at byte {error.start}") from error
 
 
 def normalise(text: str) -> str:
     """`text` without a byte-order mark, and with `\\n` for every line end."""
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _describe(mime_type: str) -> str:
+    if mime_type.startswith("image/"):
+        return "an image, not text"
+    if mime_type.startswith(("audio/", "video/")):
+        return "a recording, not text"
+    return "a binary file, not text"

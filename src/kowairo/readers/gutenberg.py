@@ -4,11 +4,13 @@ import re
 
 from kowairo.book import Span
 
+_LONGEST_HEADER = 30_000
 _MARKER = re.compile(
-    r"\n[ \t]{0,80}(?:"
-    r"(?P<start>\*{3} ?START OF (?:THE|THIS) PROJECT GUTENBERG[^*]{0,400}\*{3}"
+    r"\n[ \t]{0,80}+(?:"
+    r"(?P<start>\*{0,3} ?START OF (?:THE|THIS) PROJECT GUTENBERG(?:[^*]{0,400}\*{3}|.*)"
     r"|\*END\*? ?THE SMALL PRINT.*)"
-    r"|\*{3} ?END OF (?:THE|THIS) PROJECT GUTENBERG|End of (?:the |this )?Project Gutenberg)",
+    r"|(?P<header>\*{0,3}(?:The )?Project Gutenberg(?:['’]s)? E-?(?:book|text)\b)"
+    r"|\*{0,3} ?End of (?:the |this )?Project Gutenberg)",
     re.I,
 )
 
@@ -17,10 +19,23 @@ def bodies(text: str) -> list[Span]:
     """The stretches of `text` outside any header or licence: several, if books were joined."""
     found = []
     start: int | None = 0
+    header = None
+    # With a line end put in front, a match starts at the offset of its own line in `text`.
     for marker in _MARKER.finditer("\n" + text):
-        if marker["start"]:
-            start = marker.end() - 1
-        elif start is not None:
-            found.append(Span(start, max(start, marker.start())))
-            start = None
+        here = marker.start()
+        if marker["header"]:
+            if header is None or here - header > _LONGEST_HEADER:
+                header = here
+            continue
+        if start is not None:
+            end = _header_start(start, header, here) if marker["start"] else here
+            found.append(Span(start, max(start, end)))
+        start = marker.end() - 1 if marker["start"] else None
+        header = None
     return found if start is None else [*found, Span(start, len(text))]
+
+
+def _header_start(body: int, header: int | None, marker: int) -> int:
+    """Where the header that ends at `marker` begins. Some editions move it behind the story."""
+    candidates = (body,) if header is None else (header, body)
+    return next((start for start in candidates if marker - start <= _LONGEST_HEADER), marker)

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from kowairo.book import Span
 from kowairo.readers.blocks import Block, Role, one_line
-from kowairo.readers.matter import names_matter
+from kowairo.readers.matter import names_end, names_matter
 from kowairo.readers.wording import is_capitalised, is_sentence, opens_speech
 
 _LONGEST = 400
@@ -30,7 +30,9 @@ _ORDINAL_FIRST = re.compile(rf"(?:the )?(?:{_SPELLED}) (?P<unit>{_UNIT}){_TITLE}
 _NUMERAL = re.compile(
     rf"(?:[-—–§] ?)?(?:\d{{1,3}}|{_ROMAN})(?: ?[-—–]|\.?|(?:[.:]| ?[—–]| ?--| -) ?(?P<title>\D.*))"
 )
+_NUMBER_FIRST = re.compile(rf"(?:\d{{1,3}}|{_ROMAN})\.? [A-Z][a-zA-Z ]")
 _NAMED = re.compile(rf"(?:the )?(?:prologue|epilogue|interlude|conclusion){_TITLE}", re.I)
+_SPEAKER = re.compile(r"[^\W\d][\w .'’]{0,30}[:.] .*[.!?]$(?<![A-Z].)")
 _SPELLED_ALONE = re.compile(_SPELLED, re.I)
 _KANJI_NUMBER = r"[\d〇一二三四五六七八九十百]{1,5}"
 _JAPANESE = re.compile(
@@ -61,7 +63,13 @@ def mark_headings(text: str, blocks: list[Block]) -> list[Block]:
 
 def is_numbered(line: str) -> bool:
     """Whether `line` starts as a numbered heading does, whatever follows the number."""
-    return any(pattern.fullmatch(line) for pattern in (_LABELLED, _NUMERAL, _JAPANESE))
+    patterns = (_LABELLED, _ORDINAL_FIRST, _NUMERAL, _JAPANESE)
+    return bool(_NUMBER_FIRST.match(line)) or any(p.fullmatch(line) for p in patterns)
+
+
+def is_chapter_title(line: str) -> bool:
+    """Whether a heading certainly belongs to the story: it is numbered, or a prologue."""
+    return is_numbered(line) or bool(_NAMED.fullmatch(line) or _SPELLED_ALONE.fullmatch(line))
 
 
 def _line(text: str, block: Block) -> str:
@@ -73,7 +81,7 @@ def _line(text: str, block: Block) -> str:
 
 def _level(line: str) -> int:
     """The level of a heading that its wording gives away, or 0."""
-    if not line or line[0].islower() and len(line) > 20:
+    if not line or (line[0].islower() and len(line) > 20):
         return 0
     if match := _LABELLED.fullmatch(line) or _ORDINAL_FIRST.fullmatch(line):
         unit, title = match["unit"].lower(), match["title"]
@@ -103,6 +111,8 @@ def _lacks_title(line: str) -> bool:
 def _is_title(line: str) -> bool:
     """Whether `line`, standing under a chapter's number, is the chapter's title."""
     if not any(map(str.isalpha, line)) or line.endswith((",", ":", ";", "—", "--")):
+        return False
+    if names_end(line) or _SPEAKER.match(line):
         return False
     if opens_speech(line):
         return line.isupper() and not line[:-1].endswith(("!", "?", ".", ","))

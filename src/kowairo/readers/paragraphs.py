@@ -40,6 +40,14 @@ def split_paragraphs(text: str, region: Span) -> list[Span]:
     ]
 
 
+def separates_speeches(before: str, after: str) -> bool:
+    """Whether two neighbouring lines are paragraphs, although no blank line parts them."""
+    new_speech = before[-1] in CLOSING_MARKS or opens_speech(after)
+    whole = before.count('"') % 2 == 0 and before.count("“") == before.count("”")
+    finished = ends_sentence(before) and not after[0].islower()
+    return finished and ((new_speech and whole) or len(before) > _WIDEST_WRAP or before[-1] == "。")
+
+
 def _lines(text: str, region: Span) -> list[_Line]:
     lines = []
     offset, blanks = region.start, 0
@@ -73,10 +81,7 @@ def _is_wrapped(before: _Line, after: _Line) -> bool:
 
 def _breaks_spaced_lines(before: _Line, after: _Line) -> bool:
     """Between blank lines a line break is usually verse, but speeches may be set close."""
-    if after.blanks_before:
-        return True
-    new_speech = before.text[-1] in CLOSING_MARKS or opens_speech(after.text)
-    return ends_sentence(before.text) and (new_speech or len(before.text) > _WIDEST_WRAP)
+    return after.blanks_before > 0 or separates_speeches(before.text, after.text)
 
 
 def _rule_for_wrapped(

@@ -1,56 +1,77 @@
-"""From a document's blocks to a book: where the story starts and ends, and its chapters."""
+"""From a document's blocks to a book."""
 
-from dataclasses import dataclass, field
+from collections import Counter
+from itertools import pairwise
 
-from kowairo.book import Book, Chapter, Span
-from kowairo.readers import matter
+from kowairo.book import Book
+from kowairo.readers import language
+from kowairo.readers.asides import mark_asides
 from kowairo.readers.blocks import Block, Document, Role, one_line
-from kowairo.readers.headings import is_numbered, mark_headings
-from kowairo.readers.wording import is_sentence
+from kowairo.readers.credits import find_credits, split_byline
+from kowairo.readers.headings import is_chapter_title, is_numbered, mark_headings
+from kowairo.readers.matter import names_end, names_matter
+from kowairo.readers.refusal import Unreadable
+from kowairo.readers.sections import Section, group
+from kowairo.readers.trimming import trim
 
-
-@dataclass(slots=True)
-class _Section:
-    headings: list[Block] = field(default_factory=list)
-    paragraphs: list[Span] = field(default_factory=list)
+_OPENING_PAGES = 5000
 
 
 def assemble(document: Document) -> Book:
     text = document.text
-    blocks = [
-        block._replace(role=Role.ASIDE) if matter.opens_aside(text, block.span.start) else block
-        for block in document.blocks
-    ]
-    sections = [_Section()]
-    for block in mark_headings(text, blocks):
-        if block.role is Role.HEADING:
-            if sections[-1].paragraphs:
-                sections.append(_Section())
-            sections[-1].headings.append(block)
-        elif block.role is Role.PARAGRAPH:
-            sections[-1].paragraphs.append(block.span)
-    sections = [section for section in sections if section.paragraphs]
-    while len(sections) > 1 and _is_front(text, sections[0]):
-        del sections[0]
+    if not document.blocks:
+        raise Unreadable("it holds no text")
+    blocks = _settle_headings(text, mark_asides(text, document.blocks))
+    # What has no story by these rules, such as a lone heading, is still read.
+    sections = trim(group(text, blocks)) or [Section(text, paragraphs=[b.span for b in blocks])]
+    chapters = tuple(section.chapter() for section in sections)
+    paragraphs = tuple(span for section in sections for span in section.paragraphs)
+    title, author = _credits(document, text[: min(chapters[0].span.start, _OPENING_PAGES)])
     return Book(
         text=text,
-        chapters=tuple(_chapter(text, section) for section in sections),
-        paragraphs=tuple(span for section in sections for span in section.paragraphs),
+        title=title,
+        author=author,
+        language=language.identify(text, paragraphs),
+        chapters=chapters,
+        paragraphs=paragraphs,
     )
 
 
-def _is_front(text: str, section: _Section) -> bool:
-    if section.headings and matter.names_matter(section.headings[-1].span.of(text)):
-        if section.paragraphs[-1].end < len(text) / 10:
+def _settle_headings(text: str, blocks: list[Block]) -> list[Block]:
+    """Trust the markup where it numbers the chapters; otherwise go by the wording too."""
+    lines = {b: one_line(b.span.of(text)) for b in blocks if b.role is Role.HEADING}
+    levels = Counter(block.level for block, line in lines.items() if is_numbered(line))
+    if not levels:
+        blocks = mark_headings(text, blocks)
+    chapter_level = levels.most_common(1)[0][0] if levels else None
+
+    def is_display(before: Block, block: Block) -> bool:
+        """Whether a heading is only large type inside a chapter: a sign, or "The End"."""
+        if block.role is not Role.HEADING or (line := lines.get(block)) is None:
+            return False
+        if names_end(line):
             return True
-    lines = (one_line(span.of(text)) for span in section.paragraphs)
-    return not any(is_sentence(line) and not is_numbered(line) for line in lines)
+        inside = before.role is Role.PARAGRAPH and block.level > (chapter_level or block.level)
+        return inside and not (block.label or is_chapter_title(line) or names_matter(line))
+
+    return blocks[:1] + [
+        Block(block.span) if is_display(before, block) else block
+        for before, block in pairwise(blocks)
+    ]
 
 
-def _chapter(text: str, section: _Section) -> Chapter:
-    end = section.paragraphs[-1].end
-    if not section.headings:
-        return Chapter(title="", span=Span(section.paragraphs[0].start, end))
-    heading = Span(section.headings[0].span.start, section.headings[-1].span.end)
-    title = one_line(section.headings[-1].span.of(text))
-    return Chapter(title=title, span=Span(heading.start, end), heading=heading)
+def _credits(document: Document, front: str) -> tuple[str, str]:
+    title, author = split_byline(document.title)
+    printed_title, printed_author = find_credits(front)
+    return (
+        title or document.title or printed_title or _main_heading(document),
+        author or document.author or printed_author,
+    )
+
+
+def _main_heading(document: Document) -> str:
+    """The opening heading, if it outranks every other."""
+    first, *rest = document.blocks
+    line = one_line(first.span.of(document.text))
+    alone = all(block.level > first.level for block in rest if block.role is Role.HEADING)
+    return line if first.role is Role.HEADING and alone and not is_chapter_title(line) else ""

@@ -2,14 +2,20 @@
 
 import re
 
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
 OPENING_MARKS = "\"'“‘„«»‹›「『—―"
 CLOSING_MARKS = "\"'”’“»«›‹」』"
 _STOPS = ".!?…:—―-。！？．"
 _WRAPPERS = CLOSING_MARKS + ")]）_* \t"
 _WORD = re.compile(r"[^\W\d_][^\W\d_'’]*(?:['’-][^\W\d_]+)*")
-_MINOR_WORDS = frozenset(
+_TAGGED_SPEECH = re.compile(r"""[,?!]["'”’»«]\s+\w|^[—―] ?\w.{0,200}[,?!] [a-z]|」と""")
+_MINOR_WORDS = word_set(
     "a about after an and are as at be but by de for from in into is nor of off on or out over "
-    "the to under up upon was with without".split()
+    "the to under up upon was with without"
 )
 
 
@@ -19,6 +25,11 @@ def ends_sentence(text: str) -> bool:
 
 def opens_speech(text: str) -> bool:
     return text.startswith(tuple(OPENING_MARKS))
+
+
+def has_dialogue(text: str) -> bool:
+    """Whether `text` holds a speech with a tag after it, or opens with a speech's dash."""
+    return bool(_TAGGED_SPEECH.search(text))
 
 
 def is_capitalised(text: str) -> bool:
@@ -36,5 +47,5 @@ def is_sentence(text: str) -> bool:
     if opens_speech(text) and not text.isupper():
         return True
     if is_capitalised(text[:400]):
-        return False
+        return has_dialogue(text)
     return ends_sentence(text) or (len(text) > 200 and ". " in text)

@@ -1,0 +1,88 @@
+"""Aozora Bunko's notation: plain text with ruby, editors' notes and described characters."""
+
+import re
+import unicodedata
+
+from kowairo.readers.blocks import Document, Role
+from kowairo.readers.writer import Writer
+
+_SIGNS = re.compile(
+    r"［＃|《[ぁ-ヾ]{1,30}》|【テキスト中に現れる記号について】|青空文庫作成ファイル"
+)
+# A note may quote text that has notes of its own.
+_NOTE = r"［＃(?:[^［］\n]|［(?:[^［］\n]|［[^［］\n]*+］)*+］)*+］"
+_MARKUP = re.compile(rf"(?P<gaiji>※{_NOTE})|{_NOTE}|《[^《》\n]*+》|｜(?=[^｜《\n]*+《)")
+_LEGEND = re.compile(r"^-{20,}\n(?:[^\n]*\n){1,60}?-{20,}$", re.M)
+_FOOTER = re.compile(r"^(?:［＃本文終わり］|(?:翻訳の)?底本[：:])", re.M)
+_HEADING = re.compile(r"(?:［＃|」は)([大中小])見出し］")
+_HEADING_RUN = re.compile(r"［＃ここ(?:から([大中小])見出し|で[大中小]見出し終わり)］")
+_LEVELS = {"大": 1, "中": 2, "小": 3}
+_JIS_CODE = re.compile(r"(?<![\d-])([12])-(\d\d?)-(\d\d?)(?![\d-])", re.A)
+_UNICODE_CODE = re.compile(r"U\+([0-9A-Fa-f]{4,5})")
+_MISSING = "〓"
+_DECOMPOSED = re.compile(r"〔([ -~]*+)〕")
+_ACCENT = re.compile(r"[aeiouAEIOU]['`^:]|[anoANO]~|[cC],(?=[aou])")
+_COMBINING = dict(zip("'`^:~,", "\u0301\u0300\u0302\u0308\u0303\u0327", strict=True))
+_LONGEST_HEADER = 3000
+_MOST_TITLE_LINES = 7
+
+
+def is_notated(text: str) -> bool:
+    return bool(_SIGNS.search(text))
+
+
+def parse(text: str) -> Document:
+    footer = _FOOTER.search(text)
+    body, colophon = (text[: footer.start()], text[footer.start() :]) if footer else (text, "")
+    credits, body = _split_header(body, published=bool(footer))
+    writer = Writer()
+    writer.add("\n".join(credits), Role.MATTER)
+    running_level = 0
+    for line in body.split("\n"):
+        if run := _HEADING_RUN.search(line):
+            running_level = _LEVELS.get(run[1], 0)
+        heading = _HEADING.search(line)
+        level = _LEVELS[heading[1]] if heading else running_level
+        writer.add(resolve(line), Role.HEADING if level else Role.PARAGRAPH, level)
+    writer.add(resolve(colophon), Role.MATTER)
+    authors = [line for line in credits[1:] if not line.endswith("訳")]
+    return writer.document(credits[0] if credits else "", authors[-1] if authors else "")
+
+
+def resolve(text: str) -> str:
+    """`text` as it would be printed, without ruby."""
+    text = _MARKUP.sub(lambda match: gaiji(match[0]) if match["gaiji"] else "", text)
+    text = text.replace("／″＼", "〴〵").replace("／＼", "〳〵")
+    return _DECOMPOSED.sub(_compose, text)
+
+
+def gaiji(description: str) -> str:
+    """The character that a note names by its JIS X 0213 or Unicode code; 〓 if it gives none."""
+    codes = description.rpartition("」")[2]
+    if match := _UNICODE_CODE.search(codes):
+        character = chr(int(match[1], 16))
+        return _MISSING if unicodedata.category(character) in ("Cc", "Cs") else character
+    if match := _JIS_CODE.search(codes):
+        plane, row, cell = map(int, match.groups())
+        if max(row, cell) <= 94:
+            code = b"\x8f" * (plane - 1) + bytes([0xA0 + row, 0xA0 + cell])
+            return code.decode("euc_jis_2004", "ignore") or _MISSING
+    return _MISSING
+
+
+def _split_header(text: str, *, published: bool) -> tuple[list[str], str]:
+    """The title and author lines, and the text after them and the legend of signs."""
+    legend = _LEGEND.search(text, 0, _LONGEST_HEADER)
+    if legend and ("記号について" in legend[0] or "ルビ" in legend[0]):
+        header, body = text[: legend.start()], text[legend.end() :]
+    else:
+        header, _, body = text.partition("\n\n")
+        if not published or not body.strip() or header.count("\n") >= _MOST_TITLE_LINES:
+            return [], text
+    return [line.strip() for line in resolve(header).split("\n") if line.strip()], body
+
+
+def _compose(match: re.Match[str]) -> str:
+    """Accented Latin text, which is written in brackets with the accents after their letters."""
+    composed, count = _ACCENT.subn(lambda pair: pair[0][0] + _COMBINING[pair[0][1]], match[1])
+    return unicodedata.normalize("NFC", composed) if count else match[0]

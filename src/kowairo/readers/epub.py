@@ -1,0 +1,110 @@
+"""EPUB 2 and 3: the spine's pages in order, with chapter titles from the navigation."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+from lxml.etree import _Element as Element
+
+from kowairo.readers import html
+from kowairo.readers.archive import Archive
+from kowairo.readers.blocks import Document, one_line
+from kowairo.readers.decoding import decode
+from kowairo.readers.html_semantics import types
+from kowairo.readers.refusal import Unreadable
+from kowairo.readers.writer import Writer
+
+CONTAINER = "META-INF/container.xml"
+_ENCRYPTION = "META-INF/encryption.xml"
+_GUIDE_TITLES = {
+    "acknowledgements": "Acknowledgements",
+    "colophon": "Colophon",
+    "copyright-page": "Copyright",
+    "dedication": "Dedication",
+    "foreword": "Foreword",
+    "notes": "Notes",
+    "preface": "Preface",
+    "title-page": "Title page",
+    "toc": "Contents",
+}
+
+_Link = tuple[str, str, str]
+"""The file that links, the address as it is written there, and the link's text."""
+
+
+def parse(archive: Archive) -> Document:
+    rootfile = archive.xml(CONTAINER).find(".//{*}rootfile")
+    if rootfile is None:
+        raise Unreadable("it is corrupt (the EPUB names no package file)")
+    path = _resolve("", rootfile.get("full-path", ""))
+    package = archive.xml(path)
+    pages = _spine(package, path)
+    if not _encrypted(archive).isdisjoint(pages):
+        raise Unreadable("it is locked with DRM; use a DRM-free copy")
+    labels: defaultdict[str, dict[str, str]] = defaultdict(dict)
+    for base, href, label in _links(archive, package, path):
+        labels[_resolve(base, href)][unquote(href.partition("#")[2])] = label
+    writer = Writer()
+    for page in pages:
+        writer.label = labels[page].get("", writer.label)
+        html.write_page(decode(archive.read(page)), writer, labels[page])
+    title, author = (package.findtext(f".//{{*}}{name}") or "" for name in ("title", "creator"))
+    return writer.document(one_line(title), one_line(author))
+
+
+def _resolve(base: str, href: str) -> str:
+    path = unquote(href.partition("#")[0])
+    if not path:
+        return base
+    return posixpath.normpath(posixpath.join(posixpath.dirname(base), path)).lstrip("/")
+
+
+def _spine(package: Element, path: str) -> list[str]:
+    """The pages of the reading order, each once."""
+    items = {item.get("id"): item for item in package.iterfind(".//{*}item")}
+    references = package.findall(".//{*}itemref")
+    pages = []
+    for reference in [r for r in references if r.get("linear") != "no"] or references:
+        item = items.get(reference.get("idref"))
+        if item is None:
+            raise Unreadable(f"it is corrupt (its page {reference.get('idref')!r} is missing)")
+        if not item.get("media-type", "").startswith("image/"):
+            pages.append(_resolve(path, item.get("href", "")))
+    return list(dict.fromkeys(pages))
+
+
+def _encrypted(archive: Archive) -> set[str]:
+    """The encrypted members. Fonts are listed here too, where they are merely obfuscated."""
+    if _ENCRYPTION not in archive:
+        return set()
+    references = archive.xml(_ENCRYPTION).iterfind(".//{*}CipherReference")
+    return {_resolve("", reference.get("URI", "")) for reference in references}
+
+
+def _links(archive: Archive, package: Element, path: str) -> Iterator[_Link]:
+    """Every named place in the book, the more trusted sources last."""
+    for reference in package.iterfind("{*}guide/{*}reference"):
+        if title := _GUIDE_TITLES.get(reference.get("type", "")):
+            yield path, reference.get("href", ""), title
+    files = {}
+    for item in package.iterfind(".//{*}item"):
+        if "nav" in item.get("properties", "").split():
+            files["nav"] = _resolve(path, item.get("href", ""))
+        elif item.get("media-type") == "application/x-dtbncx+xml":
+            files["ncx"] = _resolve(path, item.get("href", ""))
+    file = files.get("nav") or files.get("ncx")
+    if file and file in archive:
+        # The forgiving parser serves the NCX too: a stray "&" there should not cost the book.
+        for root in html.parse_trees(decode(archive.read(file))):
+            yield from ((file, href, one_line(text)) for href, text in _entries(root))
+
+
+def _entries(root: Element) -> Iterator[tuple[str, str]]:
+    for point in root.iter("navpoint"):
+        if (content := point.find("content")) is not None:
+            yield content.get("src", ""), point.findtext("navlabel/text") or ""
+    contents = (nav for nav in root.iter("nav") if "toc" in types(nav))
+    if (nav := next(contents, None)) is not None:
+        for link in nav.iter("a"):
+            yield link.get("href", ""), link.xpath("string()")

@@ -1,0 +1,60 @@
+"""Markdown, rendered to HTML and read as that."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from mdit_py_plugins.footnote import footnote_plugin
+
+from kowairo.readers import html, limits
+from kowairo.readers.blocks import Document
+from kowairo.readers.paragraphs import separates_speeches
+from kowairo.readers.refusal import Unreadable
+
+# A scene break on the first line looks the same, so the block must open with a key.
+_FRONT_MATTER = re.compile(r"---\n(?P<fields>[\w-]+:.*?)\n(?:---|\.\.\.)[ \t]*\n", re.S)
+_FIELD = re.compile(r"^(title|author): *(.*)", re.M | re.I)
+
+
+def parse(source: str) -> Document:
+    front = _FRONT_MATTER.match(source)
+    found = _FIELD.findall(front["fields"]) if front else []
+    fields = {key.lower(): value.strip("\"' ") for key, value in found}
+    document = html.parse(_render(source[front.end() :] if front else source))
+    return document._replace(title=fields.get("title", ""), author=fields.get("author", ""))
+
+
+def _render(source: str) -> str:
+    # In a novel an indent starts a paragraph, and a backtick is a quotation mark.
+    parser = MarkdownIt("commonmark", {"maxNesting": limits.MARKDOWN_NESTING})
+    parser.enable("table").disable(["code", "backticks"]).use(footnote_plugin)
+    environment: dict[str, object] = {}
+    tokens = parser.parse(source, environment)
+    # Past its limit the parser drops text without a word.
+    if any(token.level >= limits.MARKDOWN_NESTING - 1 for token in tokens):
+        raise Unreadable(f"its markup is nested more than {limits.MARKDOWN_NESTING} levels deep")
+    _restore_markers(tokens)
+    for token in tokens:
+        _separate_speeches(token)
+    rendered: str = parser.renderer.render(tokens, parser.options, environment)
+    return rendered
+
+
+def _restore_markers(tokens: Sequence[Token]) -> None:
+    """Keep what opens a list item, where it may be a speech's dash or a year."""
+    for item, inline in zip(tokens, tokens[2:], strict=False):
+        if item.type == "list_item_open" and item.markup not in "*+" and inline.children:
+            inline.children.insert(0, Token("text", "", 0, content=f"{item.info}{item.markup} "))
+
+
+def _separate_speeches(inline: Token) -> None:
+    """Markdown joins neighbouring lines, but writers often set one speech a line."""
+    breaks = [child for child in inline.children or () if child.type == "softbreak"]
+    lines = [line.strip() for line in inline.content.split("\n")]
+    if len(breaks) != len(lines) - 1 or not all(lines):
+        return
+    for token, (before, after) in zip(breaks, pairwise(lines), strict=True):
+        if separates_speeches(before, after):
+            token.type, token.content = "html_inline", "<p>"
