@@ -6,14 +6,13 @@ import unicodedata
 from kowairo.readers.blocks import Document, Role
 from kowairo.readers.writer import Writer
 
-_SIGNS = re.compile(
-    r"［＃|《[ぁ-ヾ]{1,30}》|【テキスト中に現れる記号について】|青空文庫作成ファイル"
-)
+_LEGEND_TITLE = "【テキスト中に現れる記号について】"
+_SIGNS = re.compile(rf"［＃|《[ぁ-ヾ]{{1,30}}》|{_LEGEND_TITLE}|青空文庫作成ファイル")
 # A note may quote text that has notes of its own.
 _NOTE = r"［＃(?:[^［］\n]|［(?:[^［］\n]|［[^［］\n]*+］)*+］)*+］"
 _MARKUP = re.compile(rf"(?P<gaiji>※{_NOTE})|{_NOTE}|《[^《》\n]*+》|｜(?=[^｜《\n]*+《)")
 _LEGEND = re.compile(r"^-{20,}\n(?:[^\n]*\n){1,60}?-{20,}$", re.M)
-_FOOTER = re.compile(r"^(?:［＃本文終わり］|(?:翻訳の)?底本[：:])", re.M)
+_FOOTER = re.compile(r"^(?:［＃本文終わり］|(?:翻訳の)?底本[：:『])", re.M)
 _HEADING = re.compile(r"(?:［＃|」は)([大中小])見出し］")
 _HEADING_RUN = re.compile(r"［＃ここ(?:から([大中小])見出し|で[大中小]見出し終わり)］")
 _LEVELS = {"大": 1, "中": 2, "小": 3}
@@ -32,7 +31,8 @@ def is_notated(text: str) -> bool:
 
 
 def parse(text: str) -> Document:
-    footer = _FOOTER.search(text)
+    # Where works were joined into one file, only the last one's footer ends the story.
+    footer = _FOOTER.search(text, max(0, text.rfind(_LEGEND_TITLE)))
     body, colophon = (text[: footer.start()], text[footer.start() :]) if footer else (text, "")
     credits, body = _split_header(body, published=bool(footer))
     writer = Writer()

@@ -3,7 +3,7 @@
 import re
 
 from kowairo.readers.blocks import one_line
-from kowairo.readers.matter import is_imprint
+from kowairo.readers.matter import is_imprint, names_matter
 from kowairo.readers.wording import is_capitalised
 
 _FIELD = re.compile(r"^(Title|Author): *(\S.*)", re.M)
@@ -20,6 +20,9 @@ def find_credits(front: str) -> tuple[str, str]:
     """The title and author in the text before a story, each "" where it is not given."""
     fields = dict(reversed(_FIELD.findall(front)))
     title, author = split_byline(front)
+    first = front.lstrip().partition("\n")[0].strip(" _*")
+    if not title and is_capitalised(first) and not (is_imprint(first) or names_matter(first)):
+        title = first
     return one_line(fields.get("Title", title)), one_line(fields.get("Author", author))
 
 

@@ -6,10 +6,10 @@ from kowairo.readers.refusal import Unreadable
 from kowairo.readers.wording import word_set
 
 # With every code page on offer, a short English file with one accent is often taken for a rare
-# one. The last five are here so that a book in such a language is refused by its right name.
+# one. The last four are here so that a book in such a language is refused by its right name.
 _ENCODINGS = word_set(
     "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 cp932 euc_jis_2004 "
-    "iso2022_jp_2 cp1251 koi8-r gb18030 big5hkscs cp949"
+    "iso2022_jp_2 cp1251 gb18030 big5hkscs cp949"
 )
 
 

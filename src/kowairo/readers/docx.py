@@ -39,7 +39,8 @@ def main_part(archive: Archive) -> str | None:
 
 def parse(archive: Archive, part: str) -> Document:
     styles = archive.xml(_STYLES).findall("{*}style") if _STYLES in archive else []
-    converter = _Converter({_attribute(style, "styleId"): style for style in styles})
+    by_id = {_attribute(style, "styleId"): style for style in styles}
+    converter = _Converter({name: _style_tag(style, by_id) for name, style in by_id.items()})
     writer = Writer()
     html.write_page(converter.convert(archive.xml(part)), writer, {})
     title = author = ""
@@ -50,8 +51,10 @@ def parse(archive: Archive, part: str) -> Document:
 
 
 class _Converter:
-    def __init__(self, styles: dict[str, Element]) -> None:
-        self._openings = {name: _style_tag(style, styles) for name, style in styles.items()}
+    """WordprocessingML to HTML. `openings` gives the opening tag for each paragraph style."""
+
+    def __init__(self, openings: dict[str, str]) -> None:
+        self._openings = openings
         self._unfinished: list[str] = []
         self._text_boxes: list[str] = []
 
@@ -72,7 +75,7 @@ class _Converter:
             return self._paragraph(element)
         if name == "txbxContent":
             # A box floats beside its paragraph, and must not cut a sentence in two.
-            self._text_boxes.append(self._children(element))
+            self._text_boxes.append(_Converter(self._openings).convert(element))
             return ""
         if tag := _TAGS.get(name):
             return f"<{tag}>{self._children(element)}</{tag}>"

@@ -17,6 +17,7 @@ from kowairo.readers.writer import Writer
 
 CONTAINER = "META-INF/container.xml"
 _ENCRYPTION = "META-INF/encryption.xml"
+_FONT_OBFUSCATION = ("http://www.idpf.org/2008/embedding", "http://ns.adobe.com/pdf/enc#RC")
 _GUIDE_TITLES = {
     "acknowledgements": "Acknowledgements",
     "colophon": "Colophon",
@@ -40,7 +41,7 @@ def parse(archive: Archive) -> Document:
     path = _resolve("", rootfile.get("full-path", ""))
     package = archive.xml(path)
     pages = _spine(package, path)
-    if not _encrypted(archive).isdisjoint(pages):
+    if _is_locked(archive):
         raise Unreadable("it is locked with DRM; use a DRM-free copy")
     labels: defaultdict[str, dict[str, str]] = defaultdict(dict)
     for base, href, label in _links(archive, package, path):
@@ -48,7 +49,7 @@ def parse(archive: Archive) -> Document:
     writer = Writer()
     for page in pages:
         writer.label = labels[page].get("", writer.label)
-        html.write_page(decode(archive.read(page)), writer, labels[page])
+        html.write_page(_page(archive, page), writer, labels[page])
     title, author = (package.findtext(f".//{{*}}{name}") or "" for name in ("title", "creator"))
     return writer.document(one_line(title), one_line(author))
 
@@ -74,12 +75,22 @@ def _spine(package: Element, path: str) -> list[str]:
     return list(dict.fromkeys(pages))
 
 
-def _encrypted(archive: Archive) -> set[str]:
-    """The encrypted members. Fonts are listed here too, where they are merely obfuscated."""
+def _is_locked(archive: Archive) -> bool:
     if _ENCRYPTION not in archive:
-        return set()
-    references = archive.xml(_ENCRYPTION).iterfind(".//{*}CipherReference")
-    return {_resolve("", reference.get("URI", "")) for reference in references}
+        return False
+    return not all(
+        (method := data.find("{*}EncryptionMethod")) is not None
+        and method.get("Algorithm") in _FONT_OBFUSCATION
+        for data in archive.xml(_ENCRYPTION).iterfind(".//{*}EncryptedData")
+    )
+
+
+def _page(archive: Archive, name: str) -> str:
+    content = archive.read(name)
+    try:
+        return decode(content)
+    except Unreadable as error:
+        raise Unreadable(f"it is corrupt or locked with DRM ({name} is not text)") from error
 
 
 def _links(archive: Archive, package: Element, path: str) -> Iterator[_Link]:
@@ -96,7 +107,7 @@ def _links(archive: Archive, package: Element, path: str) -> Iterator[_Link]:
     file = files.get("nav") or files.get("ncx")
     if file and file in archive:
         # The forgiving parser serves the NCX too: a stray "&" there should not cost the book.
-        for root in html.parse_trees(decode(archive.read(file))):
+        for root in html.parse_trees(_page(archive, file)):
             yield from ((file, href, one_line(text)) for href, text in _entries(root))
 
 

@@ -37,5 +37,6 @@ def bodies(text: str) -> list[Span]:
 
 def _header_start(body: int, header: int | None, marker: int) -> int:
     """Where the header that ends at `marker` begins. Some editions move it behind the story."""
-    candidates = (body,) if header is None else (header, body)
-    return next((start for start in candidates if marker - start <= _LONGEST_HEADER), marker)
+    if header is not None and marker - header <= _LONGEST_HEADER:
+        return header
+    return 0 if body == 0 and marker <= _LONGEST_HEADER else marker

@@ -31,12 +31,14 @@ _NUMERAL = re.compile(
     rf"(?:[-—–§] ?)?(?:\d{{1,3}}|{_ROMAN})(?: ?[-—–]|\.?|(?:[.:]| ?[—–]| ?--| -) ?(?P<title>\D.*))"
 )
 _NUMBER_FIRST = re.compile(rf"(?:\d{{1,3}}|{_ROMAN})\.? [A-Z][a-zA-Z ]")
-_NAMED = re.compile(rf"(?:the )?(?:prologue|epilogue|interlude|conclusion){_TITLE}", re.I)
+_LIST_ITEM = re.compile(rf"(?:CHAPTER )?(\d{{1,3}}|{_ROMAN})\. +\S")
+_NEXT_LIST_ITEM = re.compile(rf"\n *+{_LIST_ITEM.pattern}")
+_NAMED = re.compile(rf"(?:the )?(?:prologue|prelude|epilogue|interlude|conclusion){_TITLE}", re.I)
 _SPEAKER = re.compile(r"[^\W\d][\w .'’]{0,30}[:.] .*[.!?]$(?<![A-Z].)")
 _SPELLED_ALONE = re.compile(_SPELLED, re.I)
-_KANJI_NUMBER = r"[\d〇一二三四五六七八九十百]{1,5}"
+_KANJI_NUMBER = r"[０-９〇一二三四五六七八九十百]{1,5}"
 _JAPANESE = re.compile(
-    rf"(?:第{_KANJI_NUMBER}[章話回部編篇幕巻節]|(?:その)?{_KANJI_NUMBER}|[上中下]|[序終]章?"
+    rf"(?:第(?:[0-9]+|{_KANJI_NUMBER})[章話回部編篇幕巻節]|(?:その)?{_KANJI_NUMBER}|[上中下]|[序終]章?"
     r"|プロローグ|エピローグ)(?: [^。「]{1,30})?"
 )
 
@@ -48,8 +50,9 @@ def mark_headings(text: str, blocks: list[Block]) -> list[Block]:
     usual_gap = Counter(gaps).most_common(1)[0][0] if gaps else 0
     marked: list[Block] = []
     untitled = False
+    listed = _list_items(text, blocks)
     for block, gap in zip(blocks, [usual_gap, *gaps], strict=False):
-        line = _line(text, block)
+        line = "" if block in listed else _line(text, block)
         level = _level(line)
         if not level and untitled and _is_title(line):
             marked[-1] = marked[-1]._replace(span=Span(marked[-1].span.start, block.span.end))
@@ -57,7 +60,7 @@ def mark_headings(text: str, blocks: list[Block]) -> list[Block]:
             marked.append(Block(block.span, Role.HEADING, level or _TITLED))
         else:
             marked.append(block)
-        untitled = bool(level) and _lacks_title(line)
+        untitled = bool(level) and lacks_title(line)
     return marked
 
 
@@ -67,9 +70,26 @@ def is_numbered(line: str) -> bool:
     return bool(_NUMBER_FIRST.match(line)) or any(p.fullmatch(line) for p in patterns)
 
 
+def numbers_chapter(line: str) -> bool:
+    """Whether `line` numbers a chapter, rather than a part or a volume that holds chapters."""
+    return is_numbered(line) and _level(line) not in (_VOLUME, _PART)
+
+
 def is_chapter_title(line: str) -> bool:
     """Whether a heading certainly belongs to the story: it is numbered, or a prologue."""
     return is_numbered(line) or bool(_NAMED.fullmatch(line) or _SPELLED_ALONE.fullmatch(line))
+
+
+def _list_items(text: str, blocks: list[Block]) -> set[Block]:
+    """Numbered lines that follow one another, as in a list or the contents: not headings."""
+    numbers = [_LIST_ITEM.match(text, block.span.start) for block in blocks]
+    items = set()
+    for (before, previous), (block, number) in pairwise(zip(blocks, numbers, strict=True)):
+        if previous and number and number[1] not in ("1", "I"):
+            items |= {before, block}
+        elif number and _NEXT_LIST_ITEM.search(text, *block.span):
+            items.add(block)
+    return items
 
 
 def _line(text: str, block: Block) -> str:
@@ -103,7 +123,8 @@ def _is_numeral_title(line: str, title: str | None) -> bool:
     return title is None or (is_capitalised(title) and not re.match(r"[CL]\.|.\. ?.\.", line))
 
 
-def _lacks_title(line: str) -> bool:
+def lacks_title(line: str) -> bool:
+    """Whether a heading is a number alone, so that its title may stand under it."""
     match = _LABELLED.fullmatch(line) or _NUMERAL.fullmatch(line) or _NAMED.fullmatch(line)
     return not match["title"] if match else bool(_SPELLED_ALONE.fullmatch(line))
 

@@ -91,7 +91,19 @@ def note_target(element: Element) -> str | None:
     """The id that a link such as "[3]" or "*" points to."""
     if element.tag != "a" or "#" not in (href := element.get("href", "")):
         return None
-    return href.partition("#")[2] if _NOTE_MARK.fullmatch(short_text(element)) else None
+    target = href.partition("#")[2]
+    # A paragraph's number may link to the paragraph itself.
+    to_itself = href.startswith("#") and any(
+        node.get("id") == target for node in (element, element.getparent()) if node is not None
+    )
+    return target if not to_itself and _NOTE_MARK.fullmatch(short_text(element)) else None
+
+
+def is_plain_number(link: Element) -> bool:
+    """Whether a link is a number in running text, as in "turn to 45"."""
+    parent = link.getparent()
+    raised = parent is not None and parent.tag == "sup"
+    return not raised and link.keys() == ["href"] and (link.text or "").isdigit()
 
 
 def initial(text: str) -> str:

@@ -68,6 +68,8 @@ class Walker:
     def _is_skipped(self, element: Element) -> bool:
         if target := semantics.note_target(element):
             if self._has_text:
+                if self._pieces[-1].endswith(" ") and semantics.is_plain_number(element):
+                    return False
                 self._note_ids.add(target)
                 return True
             # A mark that opens a paragraph is a note's link back; in a heading it is the number.

@@ -10,9 +10,19 @@ from kowairo.readers.wording import word_set
 # Frequent in English of every kind, and not a common word of its neighbours ("in", "was", "so").
 _ENGLISH = word_set(
     "the and that you with said says she his him it not they this have what were there would "
-    "from but be your who when will asked replied cried are out up been could don't i'm i'll "
+    "from but be your who when asked replied cried are out up been could don't i'm i'll "
     "it's can't ye yer an' wi'"
 )
+# Letter statistics mistake these for one another in a few lines, where common words do not.
+_NEIGHBOURS = {
+    "de": word_set("der die das und ich nicht sie er ist ein eine zu den dem du sagte fragte"),
+    "es": word_set("el la los las y que de en un una no se por con del al es dijo preguntó"),
+    "fr": word_set("le la les et que de un une je il elle ne pas est vous tu au du dit demanda"),
+    "it": word_set("il la le e che di un una non per con è al del si ha disse chiese rispose"),
+    "nl": word_set("de het een en ik niet je hij ze van dat is op naar te zei vroeg"),
+    "pt": word_set("o a os e que de um uma não com do da ao em ele ela você disse perguntou"),
+}
+_LEAST_NEIGHBOUR_SHARE = 0.2
 _LEAST_ENGLISH_SHARE = 0.05
 _FEWEST_WORDS = 10
 _SAMPLES = 60
@@ -21,7 +31,7 @@ _SAMPLE_LENGTH = 300
 _LATIN_WORD = re.compile(r"[a-zà-ɏ][a-zà-ɏ']*")
 _KANA = re.compile(r"[ぁ-ヺ]")
 _RUSSIAN_LETTER = re.compile("[ыэё]")
-_NEIGHBOUR_LETTER = re.compile("[ієїўјљњәқғ]")
+_NON_RUSSIAN_LETTER = re.compile("[ієїўјљњәқғ]")
 
 _NAMES = dict(
     entry.split(":")
@@ -53,11 +63,20 @@ def identify(text: str, paragraphs: tuple[Span, ...]) -> str:
         english = sum(word in _ENGLISH for word in words)
         if len(words) < _FEWEST_WORDS or english >= _LEAST_ENGLISH_SHARE * len(words):
             return "en"
+        if neighbour := _neighbour(words):
+            return neighbour
     elif 10 * len(_KANA.findall(sample)) > other:
         return "ja"
-    elif _RUSSIAN_LETTER.search(sample) and not _NEIGHBOUR_LETTER.search(sample):
+    elif _RUSSIAN_LETTER.search(sample) and not _NON_RUSSIAN_LETTER.search(sample):
         return "ru"  # The statistics below confuse short Russian with its neighbours.
     return chardet.detect(sample.encode(errors="replace"))["language"] or "und"
+
+
+def _neighbour(words: list[str]) -> str | None:
+    counts = {code: sum(word in common for word in words) for code, common in _NEIGHBOURS.items()}
+    best, second = sorted(counts, key=lambda code: -counts[code])[:2]
+    clear = counts[best] > counts[second] and len(_NEIGHBOURS[best].intersection(words)) >= 3
+    return best if clear and counts[best] >= _LEAST_NEIGHBOUR_SHARE * len(words) else None
 
 
 def _sample(text: str, paragraphs: tuple[Span, ...]) -> str:

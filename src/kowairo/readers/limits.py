@@ -8,5 +8,5 @@ TEXT_BYTES = 50 * MEGABYTE
 """A text, HTML or Markdown file: about eight million words."""
 UNPACKED_BYTES = 100 * MEGABYTE
 """The text and markup that is unpacked from one archive. Pictures are never unpacked."""
-MARKDOWN_NESTING = 100
+MARKDOWN_NESTING = 32
 """Quotations and lists inside one another."""

@@ -15,6 +15,7 @@ from kowairo.readers.refusal import Unreadable
 
 # A scene break on the first line looks the same, so the block must open with a key.
 _FRONT_MATTER = re.compile(r"---\n(?P<fields>[\w-]+:.*?)\n(?:---|\.\.\.)[ \t]*\n", re.S)
+_UNBREAKABLE_HEADING = re.compile(r"^(#{1,6})\xa0", re.M)
 _FIELD = re.compile(r"^(title|author): *(.*)", re.M | re.I)
 
 
@@ -31,7 +32,7 @@ def _render(source: str) -> str:
     parser = MarkdownIt("commonmark", {"maxNesting": limits.MARKDOWN_NESTING})
     parser.enable("table").disable(["code", "backticks"]).use(footnote_plugin)
     environment: dict[str, object] = {}
-    tokens = parser.parse(source, environment)
+    tokens = parser.parse(_UNBREAKABLE_HEADING.sub(r"\1 ", source), environment)
     # Past its limit the parser drops text without a word.
     if any(token.level >= limits.MARKDOWN_NESTING - 1 for token in tokens):
         raise Unreadable(f"its markup is nested more than {limits.MARKDOWN_NESTING} levels deep")

@@ -5,12 +5,13 @@ import re
 _OWNER = r"(?:original )?(?:author|translator|editor|publisher|transcriber)(?:['’ ]?s|s['’]) "
 _LISTS = (
     r"(?:(?:table|list) of |colou?red |brief )?(?:contents|illustrations|plates)|"
-    r"cover|(?:half[ -]?)?title(?: ?page)?|目 ?次|表紙"
+    r"list of chapters|cover|(?:half[ -]?)?title(?: ?page)?|目 ?次|表紙"
 )
 _NOTES = rf"(?:foot|end) ?notes?|notes|{_OWNER}notes?"
 _ESSAYS = (
-    rf"(?:{_OWNER})?(?:preface|foreword|introduction|prefatory note|afterword|dedication)"
-    r"(?: to the [\w ]{1,30} edition)?|acknowledge?ments?|epigraph|glossary|index|bibliography|"
+    rf"(?:{_OWNER})?(?:preface|foreword|introduction|afterword|dedication)"
+    r"(?: to the [\w ]{1,30} edition)?|(?:preface|dedication) to .{1,80}|to (?:my|the) readers?|"
+    r"(?:prefatory|introductory) note|acknowledge?ments?|epigraph|glossary|index|bibliography|"
     r"colophon|imprint|copyright(?: page)?|advertisements?|"
     r"about the (?:author|publisher|translator)|(?:also|other books|praise) (?:by|for) .{1,40}|"
     r"まえがき|あとがき|奥付|解説"
@@ -22,7 +23,7 @@ _IMPRINT = re.compile(
     r"(?:title|author|year|language|release date|licen[cs]e|text|illustrations?|translation):"
     rf"|{_OWNER}notes?:"
     r"|(?:(?:this )?e-?(?:text|book) (?:was )?)?(?:produced|prepared|transcribed|scanned) "
-    r"(?:by|from)\b|copyright\b|©|all rights reserved|isbn\b|this is a work of fiction"
+    r"(?:by|from)\b|copyright\b|author of\b|©|all rights reserved|isbn\b|this is a work of fiction"
     r"|(?:first )?(?:published|printed) (?:by|in)\b|(?:translated|illustrated|edited) by"
     r"|entered according to act)",
     re.I,

@@ -90,13 +90,15 @@ def _rule_for_wrapped(
     # The lines that are known to continue a sentence show the file's spacing, margin and width.
     spacing = Counter(after.blanks_before for _, after in wraps).most_common(1)[0][0]
     margin = Counter(after.indent for _, after in wraps).most_common(1)[0][0]
-    width = sorted(len(before.text) for before, _ in wraps)[len(wraps) * 9 // 10]
+    width = sorted(len(before.text) for before, _ in wraps)[len(wraps) * 19 // 20]
 
     def by_gap(_: _Line, after: _Line) -> bool:
         return after.blanks_before > spacing
 
     def by_indent(before: _Line, after: _Line) -> bool:
-        return after.indent > margin and (before.indent <= margin or ends_sentence(before.text))
+        # A run of indented lines is verse or a letter, until one of them comes to an end.
+        ended = before.indent <= margin or ends_sentence(before.text) or by_length(before, after)
+        return after.indent > margin and ended
 
     def by_length(before: _Line, after: _Line) -> bool:
         return _stops_early(before, after, width)
@@ -123,5 +125,7 @@ def _stops_early(before: _Line, after: _Line, width: int) -> bool:
         return len(before.text) < width * 0.6 and not before.text.endswith((",", ";"))
     if before.text[-1] in CLOSING_MARKS and opens_speech(after.text):
         return True
+    if after.text.startswith(("—", "―", "CHAPTER ", "Chapter ")):
+        return True
     word = _FIRST_WORD.match(after.text)
-    return len(before.text) + 1 + len(word[0] if word else "") < width
+    return len(before.text) + 1 + len(word[0] if word else "") <= width

@@ -8,7 +8,7 @@ from kowairo.readers import language
 from kowairo.readers.asides import mark_asides
 from kowairo.readers.blocks import Block, Document, Role, one_line
 from kowairo.readers.credits import find_credits, split_byline
-from kowairo.readers.headings import is_chapter_title, is_numbered, mark_headings
+from kowairo.readers.headings import is_chapter_title, mark_headings, numbers_chapter
 from kowairo.readers.matter import names_end, names_matter
 from kowairo.readers.refusal import Unreadable
 from kowairo.readers.sections import Section, group
@@ -40,7 +40,7 @@ def assemble(document: Document) -> Book:
 def _settle_headings(text: str, blocks: list[Block]) -> list[Block]:
     """Trust the markup where it numbers the chapters; otherwise go by the wording too."""
     lines = {b: one_line(b.span.of(text)) for b in blocks if b.role is Role.HEADING}
-    levels = Counter(block.level for block, line in lines.items() if is_numbered(line))
+    levels = Counter(block.level for block, line in lines.items() if numbers_chapter(line))
     if not levels:
         blocks = mark_headings(text, blocks)
     chapter_level = levels.most_common(1)[0][0] if levels else None
@@ -51,7 +51,9 @@ def _settle_headings(text: str, blocks: list[Block]) -> list[Block]:
             return False
         if names_end(line):
             return True
-        inside = before.role is Role.PARAGRAPH and block.level > (chapter_level or block.level)
+        minor = block.level > (chapter_level or block.level)
+        announced = text[before.span.end - 1] == ":"
+        inside = before.role is Role.PARAGRAPH and (minor or announced)
         return inside and not (block.label or is_chapter_title(line) or names_matter(line))
 
     return blocks[:1] + [

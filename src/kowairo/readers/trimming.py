@@ -4,17 +4,18 @@ Losing story is worse than keeping a preface, so each rule asks for more than on
 """
 
 from collections import Counter
-from itertools import dropwhile, takewhile
+from itertools import chain, dropwhile, takewhile
 
 from kowairo.readers import matter
 from kowairo.readers.credits import is_byline
-from kowairo.readers.headings import is_chapter_title, is_numbered
+from kowairo.readers.headings import is_chapter_title, is_numbered, lacks_title
 from kowairo.readers.sections import Section
-from kowairo.readers.wording import has_dialogue, is_capitalised, is_sentence
+from kowairo.readers.wording import has_dialogue, is_sentence, opens_speech
 
-_PAGE = 1500
+_PAGE = 700
 """The characters that a title page, an epigraph or an entry in the contents may run to."""
 _LONG_PARAGRAPH = 200
+_SHORT_ESSAY = 3000
 
 
 def trim(sections: list[Section]) -> list[Section]:
@@ -22,7 +23,11 @@ def trim(sections: list[Section]) -> list[Section]:
     total = sum(section.size() for section in sections)
     for section in sections:
         _drop_list(section)
-    sections = [s for s in sections if s.paragraphs and not _is_notes(s, total)]
+    sections = [
+        section
+        for section in sections
+        if section.paragraphs and not (_is_notes(section, total) or _is_volume_imprint(section))
+    ]
     sections = sections[_count_front(sections, total) :]
     while len(sections) > 1 and _is_essay(sections[-1], total):
         sections.pop()
@@ -42,7 +47,8 @@ def _is_prose(line: str) -> bool:
 
 
 def _is_talkative(section: Section) -> bool:
-    return 5 * sum(map(has_dialogue, _lines(section))) >= len(section.paragraphs)
+    speeches = sum(opens_speech(line) and has_dialogue(line) for line in _lines(section))
+    return 8 * speeches >= len(section.paragraphs)
 
 
 def _is_certain(section: Section) -> bool:
@@ -70,8 +76,9 @@ def _is_essay(section: Section, total: int) -> bool:
     names = section.names()
     return (
         any(map(matter.names_matter, names[-2:]))
-        and not any(map(is_chapter_title, names[-2:]))
-        and section.size() < max(total / 4, min(2 * _PAGE, total))
+        and not is_chapter_title(names[-1])
+        and not (2 <= len(names) <= 3 and lacks_title(names[-2]))  # "Chapter 1", "Introduction"
+        and section.size() < max(total / 4, min(_SHORT_ESSAY, total))
         and not _is_talkative(section)
     )
 
@@ -80,31 +87,68 @@ def _is_notes(section: Section, total: int) -> bool:
     return matter.names_notes(section.names()[-1]) and _is_essay(section, total)
 
 
-def _number(section: Section) -> str:
-    """A section's number with its unit ("chapter iv"), to compare with the contents."""
-    index = section.last_numbered()
-    words = section.titles()[index].lower().replace(".", " ").split() if index is not None else []
-    return " ".join(words[: 2 if words and len(words[0]) > 3 else 1])
+def _is_volume_imprint(section: Section) -> bool:
+    """Whether this is only the title page of a later volume."""
+    if section.size() > _LONG_PARAGRAPH or not section.names()[-1].lower().startswith("vol"):
+        return False
+    return not any(map(has_dialogue, _lines(section)))
+
+
+def _numbers(section: Section) -> list[str]:
+    """The numbers of a section's headings with their units ("chapter iv"), without titles."""
+    numbered = (t.lower().replace(".", " ").split() for t in section.titles() if is_numbered(t))
+    return [" ".join(words[: 2 if len(words[0]) > 3 else 1]) for words in numbered]
+
+
+def _ends_a_list(section: Section) -> bool:
+    """Whether the headings count up through the contents and never start again."""
+    numbers = _numbers(section)
+    return len(numbers) > 2 and numbers[-1].split()[-1] not in ("1", "i", "one")
+
+
+def _contents_entries(sections: list[Section], page: float) -> set[int]:
+    """The indexes of runs of chapters that have a line or two each, and come again elsewhere."""
+    numbers = [_numbers(section)[-1:] for section in sections]
+    counts = Counter(chain.from_iterable(numbers))
+    slight = [
+        bool(number) and counts[number[0]] > 1 and len(s.paragraphs) <= 3 and s.size() < page
+        for s, number in zip(sections, numbers, strict=True)
+    ]
+    runs = {i + j for i in range(len(slight) - 2) if all(slight[i : i + 3]) for j in range(3)}
+    return runs | {i for i, section in enumerate(sections) if slight[i] and _ends_a_list(section)}
+
+
+def _weight(section: Section) -> int | None:
+    """How much prose a section has, or None if it has dialogue and so is story at any length."""
+    prose = [line for line in _lines(section) if _is_prose(line)]
+    return None if any(map(has_dialogue, prose)) else sum(map(len, prose))
+
+
+def _has_credits(section: Section) -> bool:
+    return any(map(_is_credit, section.titles() + _lines(section)))
+
+
+def _is_credit(line: str) -> bool:
+    return is_byline(line) or matter.is_imprint(line)
 
 
 def _count_front(sections: list[Section], total: int) -> int:
-    numbers = Counter(map(_number, sections))
+    """How many sections come before the story."""
+    page = min(_PAGE, total / 50)
+    entries = _contents_entries(sections, page)
     has_chapters = any(map(_is_certain, sections))
-    listed = False
     for index, section in enumerate(sections[:-1]):
-        prose = [line for line in _lines(section) if _is_prose(line)]
-        size = sum(map(len, prose))
-        slight = size < min(_PAGE, total / 50) and not any(map(has_dialogue, prose))
-        listed = listed or any(map(matter.names_list, section.names()))
+        weight = _weight(section)
         if _is_essay(section, total):
             continue
+        if weight is None:
+            return index
         if _is_certain(section):
-            # A chapter that comes again later, with next to nothing in it, is a contents entry.
-            repeated = section.last_numbered() is not None and numbers[_number(section)] > 1
-            if not ((repeated or listed) and (not prose or (repeated and slight))):
-                return index
-            listed = True
-        elif prose and not (has_chapters and slight):
+            front = index in entries or (not weight and section.size() < total / 20)
+        else:
+            dedication = has_chapters and weight < _LONG_PARAGRAPH
+            front = not weight or (weight < page and (dedication or _has_credits(section)))
+        if not front:
             return index
     return max(0, len(sections) - 1)
 
@@ -121,14 +165,11 @@ def _drop_title_page(section: Section) -> None:
         del headings[:first]
         return
     del section.headings[:-1]
-    if any(is_byline(title) or matter.is_imprint(title) for title in section.titles()):
+    if any(map(_is_credit, section.titles())):
         section.headings.clear()
-    lines = _lines(section)
-    opening = list(takewhile(lambda line: not _is_prose(line) or is_byline(line), lines[:-1]))
-    before_credits = dropwhile(
-        lambda line: not (is_byline(line) or matter.is_imprint(line)), reversed(opening)
-    )
-    if count := len(list(before_credits)):
+    lines = _lines(section)[:-1]
+    opening = list(takewhile(lambda line: not _is_prose(line) or _is_credit(line), lines))
+    if count := len(list(dropwhile(lambda line: not _is_credit(line), reversed(opening)))):
         section.headings.clear()
         del section.paragraphs[:count]
 
@@ -143,7 +184,7 @@ def _until_the_end(sections: list[Section], total: int) -> list[Section]:
                 del section.paragraphs[position + 1 :]
                 return sections[: index + 1]
             after += len(line)
-            if after > total / 10 or (has_dialogue(line) and not is_capitalised(line)):
+            if after > total / 10 or has_dialogue(line):
                 return sections
         if _is_certain(section):
             break

@@ -12,9 +12,12 @@ CLOSING_MARKS = "\"'”’“»«›‹」』"
 _STOPS = ".!?…:—―-。！？．"
 _WRAPPERS = CLOSING_MARKS + ")]）_* \t"
 _WORD = re.compile(r"[^\W\d_][^\W\d_'’]*(?:['’-][^\W\d_]+)*")
-_TAGGED_SPEECH = re.compile(r"""[,?!]["'”’»«]\s+\w|^[—―] ?\w.{0,200}[,?!] [a-z]|」と""")
+_TAGGED_SPEECH = re.compile(
+    r"""[,?!]["'”’»«]\s+(?!etc|and\b)(?:[A-Z][\w.]*\s+){0,3}[a-z]"""
+    r"|^[—―] ?\w.{0,200}[,?!] [a-z]|」と|^[「『]"
+)
 _MINOR_WORDS = word_set(
-    "a about after an and are as at be but by de for from in into is nor of off on or out over "
+    "a about after an and are as at be but by de etc for from in into is nor of off on or out over "
     "the to under up upon was with without"
 )
 
@@ -28,7 +31,7 @@ def opens_speech(text: str) -> bool:
 
 
 def has_dialogue(text: str) -> bool:
-    """Whether `text` holds a speech with a tag after it, or opens with a speech's dash."""
+    """Whether `text` holds a speech with a tag after it, or opens with a dash or a 「."""
     return bool(_TAGGED_SPEECH.search(text))
 
 
@@ -44,8 +47,6 @@ def is_capitalised(text: str) -> bool:
 
 def is_sentence(text: str) -> bool:
     """Whether `text` reads as running prose or speech, rather than as a title or a list."""
-    if opens_speech(text) and not text.isupper():
-        return True
     if is_capitalised(text[:400]):
-        return has_dialogue(text)
-    return ends_sentence(text) or (len(text) > 200 and ". " in text)
+        return has_dialogue(text) or (opens_speech(text) and len(text.split()) < 4)
+    return opens_speech(text) or ends_sentence(text) or (len(text) > 200 and ". " in text)

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from kowairo.book import Span
 from kowairo.readers import gutenberg
 from kowairo.readers.blocks import Block, Document, Role
+from kowairo.readers.wording import is_sentence
 
 _SEPARATOR = "\n\n"
 _SCENE_BREAK = "* * *"
@@ -59,7 +60,7 @@ class Writer:
 
 def _repeats(text: str, label: str) -> bool:
     """Whether `text` is the label or its first words: a heading that is set as a paragraph."""
-    if len(text) > _LONGEST_HEADING or label.endswith(("...", "…")):
+    if len(text) > _LONGEST_HEADING or is_sentence(text):
         return False
     words, label_words = (
         "".join(c if c.isalnum() else " " for c in line.casefold()).split()
