@@ -48,6 +48,8 @@ class Quote:
     alternatives: tuple[Alternative, ...] = ()
     continued: bool = False
     """Whether this carries on the previous quote, in a speech of several paragraphs."""
+    label: Span | None = None
+    """In a play, the name that heads the speech."""
     confirmed: bool = False
     """Whether the user has fixed the speaker."""
 
@@ -69,6 +71,49 @@ class Quote:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class CastCorrection:
+    """A character as the user left them. It outlives a run that does not find them."""
+
+    id: str
+    name: str
+    aliases: tuple[str, ...] = ()
+    gender: Gender = "unknown"
+    age: Age = "unknown"
+    merged: tuple[str, ...] = ()
+    """The ids of the characters who turned out to be this one."""
+    disowned: tuple[str, ...] = ()
+    """The aliases that the user took away."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Passage:
+    """A correction that holds its own words, so that it can be found in another edition."""
+
+    kind: Literal["speaker", "speech", "narration"]
+    words: str
+    before: str = ""
+    after: str = ""
+    start: int = 0
+    """Where the words stood in the edition that was corrected."""
+    speaker: str | None = None
+    speaker_name: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Corrections:
+    """What the user has fixed, besides the speakers of the quotes marked `confirmed`.
+
+    These are facts, not a history of edits, so the stored form does not depend on the editor.
+    """
+
+    cast: tuple[CastCorrection, ...] = ()
+    speech: tuple[Span, ...] = ()
+    narration: tuple[Span, ...] = ()
+    unplaced: tuple[Passage, ...] = ()
+    """Corrections that the present text has no place for. Every new run tries them again."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Analysis(Book):
     """A book and everything known about it."""
 
@@ -78,5 +123,6 @@ class Analysis(Book):
     """Those with the most lines come first."""
     quotes: tuple[Quote, ...]
     """In reading order; their spans never overlap."""
+    corrections: Corrections = Corrections()
     notes: tuple[str, ...] = ()
     """What the user should know about this result, a sentence each."""

@@ -1,0 +1,1 @@
+"""Correcting an analysis, and keeping the corrections through new runs."""

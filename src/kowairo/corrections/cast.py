@@ -1,0 +1,135 @@
+"""Changing who is in the cast."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from kowairo.analysis import Alternative, Analysis, CastCorrection, Character, Quote
+from kowairo.corrections.names import key, tidy
+from kowairo.errors import KowairoError
+
+
+def new_id(analysis: Analysis, name: str) -> str:
+    stem = candidate = "-".join(re.findall(r"[^\W_]+", key(name).replace("'", ""))) or "character"
+    taken = {c.id for c in analysis.characters} | {c.id for c in analysis.corrections.cast}
+    number = 1
+    while candidate in taken:
+        number += 1
+        candidate = f"{stem}-{number}"
+    return candidate
+
+
+def checked_names(analysis: Analysis, owner: str, names: Iterable[str]) -> tuple[str, ...]:
+    """Tidy names for the character with the id `owner`, refusing one that is someone else's."""
+    own = {key(n) for c in analysis.characters if c.id == owner for n in (c.name, *c.aliases)}
+    others = {key(c.name): c.name for c in analysis.characters if key(c.name) not in own}
+    tidied = unique(map(tidy, names))
+    for name in tidied:
+        if not name:
+            raise KowairoError("A name cannot be empty.")
+        if key(name) in others:
+            raise KowairoError(f"There is already a character called {others[key(name)]}.")
+    return tidied
+
+
+def unique(names: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(names))
+
+
+def put(analysis: Analysis, character: Character) -> Analysis:
+    """Add or replace a character, taking their new names away from anyone else."""
+    known = {c.id: c for c in analysis.characters}
+    had = known[character.id].aliases if character.id in known else ()
+    gained = set(map(key, character.aliases)) - set(map(key, had))
+    cast = {c.id: _without(c, gained) for c in analysis.characters} | {character.id: character}
+    return replace(analysis, characters=tuple(cast.values()))
+
+
+def fix(analysis: Analysis, character: Character, merged: Iterable[str] = ()) -> Analysis:
+    """Put a character in the cast, and record that this is how the user wants them."""
+    edited = put(analysis, character)
+    before = {c.id: c.aliases for c in analysis.characters}
+    records = {record.id: record for record in analysis.corrections.cast}
+    absorbed = [records.pop(id, CastCorrection(id=id, name="")) for id in merged]
+    for c in edited.characters:
+        if c.id == character.id or c.aliases != before[c.id]:
+            earlier = [records[c.id]] if c.id in records else []
+            earlier += absorbed if c.id == character.id else []
+            records[c.id] = _record(c, earlier, before.get(c.id, ()))
+    return replace(edited, corrections=replace(edited.corrections, cast=tuple(records.values())))
+
+
+def joined(first: Character, others: Iterable[Character]) -> Character:
+    """Return one character with the names and sentences of several."""
+    people = [first, *others]
+    names = (name for c in people[1:] for name in (c.name, *c.aliases))
+    return replace(
+        first,
+        aliases=unique([*first.aliases, *names]),
+        gender=next((c.gender for c in people if c.gender != "unknown"), "unknown"),
+        age=next((c.age for c in people if c.age != "unknown"), "unknown"),
+        sentences=tuple(sorted({span for c in people for span in c.sentences})),
+    )
+
+
+def redirect(analysis: Analysis, ids: Mapping[str, str]) -> Analysis:
+    """Drop the characters whose ids are the keys, and give all that was theirs to the values."""
+
+    def new(id: str | None) -> str | None:
+        return ids.get(id, id) if id else None
+
+    unplaced = (replace(p, speaker=new(p.speaker)) for p in analysis.corrections.unplaced)
+    return replace(
+        analysis,
+        characters=tuple(c for c in analysis.characters if c.id not in ids),
+        chapters=tuple(replace(c, narrator=new(c.narrator)) for c in analysis.chapters),
+        quotes=tuple(_redirected(quote, ids) for quote in analysis.quotes),
+        corrections=replace(analysis.corrections, unplaced=tuple(unplaced)),
+    )
+
+
+def ranked(analysis: Analysis) -> Analysis:
+    """Put those with the most lines first."""
+    lines = Counter(quote.speaker for quote in analysis.quotes)
+    cast = sorted(analysis.characters, key=lambda character: -lines[character.id])
+    return replace(analysis, characters=tuple(cast))
+
+
+def _without(character: Character, keys: set[str]) -> Character:
+    return replace(character, aliases=tuple(a for a in character.aliases if key(a) not in keys))
+
+
+def _record(c: Character, earlier: list[CastCorrection], had: Iterable[str]) -> CastCorrection:
+    merged = (id for record in earlier for id in (record.id, *record.merged) if id != c.id)
+    disowned = [*had, *(alias for record in earlier for alias in record.disowned)]
+    return CastCorrection(
+        id=c.id,
+        name=c.name,
+        aliases=c.aliases,
+        gender=c.gender,
+        age=c.age,
+        merged=unique(merged),
+        disowned=unique(alias for alias in disowned if alias not in c.aliases),
+    )
+
+
+def _redirected(quote: Quote, ids: Mapping[str, str]) -> Quote:
+    if not ids.keys() & {quote.speaker, quote.addressee, *(a.speaker for a in quote.alternatives)}:
+        return quote
+    speaker, addressee = (
+        ids.get(id, id) if id else None for id in (quote.speaker, quote.addressee)
+    )
+    odds: dict[str, float] = {}
+    for id, probability in quote.alternatives:
+        odds[ids.get(id, id)] = odds.get(ids.get(id, id), 0.0) + probability
+    # Doubt between two names for one person is no longer doubt.
+    confidence = min(1.0, quote.confidence + odds.pop(speaker or "", 0.0))
+    alternatives = sorted(map(Alternative._make, odds.items()), key=lambda a: -a.probability)
+    return replace(
+        quote,
+        speaker=speaker,
+        confidence=confidence,
+        addressee=None if addressee == speaker else addressee,
+        alternatives=tuple(alternatives),
+    )

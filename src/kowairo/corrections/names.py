@@ -1,0 +1,31 @@
+"""Finding a character by whatever the user calls them."""
+
+import unicodedata
+
+from kowairo.analysis import Analysis, Character
+from kowairo.errors import KowairoError
+
+
+def tidy(name: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(name.split()))
+
+
+def key(name: str) -> str:
+    """Return one spelling for the ways to type a name."""
+    return tidy(name).casefold().replace("’", "'")
+
+
+def find_character(analysis: Analysis, name: str) -> Character:
+    """Return the character with this id, or else this name, or else this alias."""
+    cast, wanted = analysis.characters, key(name)
+    found = (
+        [c for c in cast if c.id == name]
+        or [c for c in cast if key(c.name) == wanted]
+        or [c for c in cast if wanted in map(key, c.aliases)]
+    )
+    if not found:
+        raise KowairoError(f"Nobody in this book is called {name!r}.")
+    if len(found) > 1:
+        ids = ", ".join(character.id for character in found)
+        raise KowairoError(f"Several characters are called {name!r}; use one of the ids {ids}.")
+    return found[0]

@@ -1,0 +1,73 @@
+import threading
+
+import pytest
+
+from kowairo import storage
+from kowairo.corrections.editor import Change, Editor, Outdated
+from kowairo.corrections.edits import Assign, MarkSpeech, Merge
+from kowairo.errors import KowairoError
+
+from .. import story
+
+STORY = story.analysis()
+
+
+@pytest.fixture
+def editor(tmp_path):
+    storage.save(STORY, tmp_path / "ferry.json")
+    return Editor(tmp_path / "ferry.json", model=story.TurnTaker)
+
+
+def test_one_correction_repairs_an_exchange_and_is_saved(editor):
+    changes = editor.apply(Assign([1], "Nora"))
+    assert changes == (Change(2, "nora", "tom"), Change(3, "tom", "nora"), Change(4, "nora", "tom"))
+    assert storage.load(editor.path) == editor.analysis
+    assert [c.id for c in editor.analysis.characters] == ["tom", "nora", "miss-vale"]
+
+
+def test_undo_takes_back_an_edit_with_all_that_it_taught(editor):
+    editor.apply(Assign([1], "Nora"))
+    corrected = editor.analysis
+    editor.apply(Merge(["Miss Vale"], into="Nora"))
+    assert editor.undoable == "Merged Miss Vale into Nora"
+    editor.undo()
+    editor.undo()
+    assert storage.load(editor.path) == STORY
+    with pytest.raises(KowairoError, match="nothing to undo"):
+        editor.undo()
+    editor.redo()
+    assert storage.load(editor.path) == corrected
+
+
+def test_edits_are_saved_while_the_model_is_still_being_prepared(editor):
+    ready = threading.Event()
+    slow = Editor(editor.path, model=lambda analysis: ready.wait() and story.TurnTaker(analysis))
+    try:
+        slow.apply(Assign([1], "Nora"), wait=False)
+        slow.apply(MarkSpeech(*story.span_of(STORY, "The ferry")), wait=False)
+        assert slow.is_deciding and storage.load(slow.path).quotes[2].confirmed
+    finally:
+        ready.set()
+    slow.refresh()
+    assert [change.quote for change in slow.changes] == [3, 4, 5]
+
+
+def test_another_programs_work_is_never_overwritten(editor):
+    editor.apply(Assign([0], "Nora"))
+    Editor(editor.path, model=story.TurnTaker).apply(Assign([9], "Tom"))
+    with pytest.raises(Outdated):
+        editor.apply(Assign([5], "Nora"))
+    assert editor.undoable is None
+    editor.apply(Assign([5], "Nora"))
+    assert [i for i, q in enumerate(storage.load(editor.path).quotes) if q.confirmed] == [0, 5, 9]
+
+
+def test_a_failed_save_changes_nothing(editor, monkeypatch):
+    def fail(_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr("os.fsync", fail)
+    with pytest.raises(KowairoError, match="no space left"):
+        editor.apply(Assign([1], "Nora"))
+    assert editor.analysis == storage.load(editor.path) == STORY
+    assert editor.undoable is None

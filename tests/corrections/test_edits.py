@@ -1,0 +1,117 @@
+from contextlib import suppress
+from dataclasses import replace
+from itertools import pairwise
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kowairo.corrections.edits import Add, Assign, Describe, MarkNarration, MarkSpeech, Merge, Split
+from kowairo.corrections.names import find_character
+from kowairo.corrections.queue import queue
+from kowairo.errors import KowairoError
+
+from .. import story
+
+STORY = story.analysis()
+
+
+def edited(*edits, analysis=STORY):
+    for edit in edits:
+        analysis = edit.apply(analysis).analysis
+    return analysis
+
+
+def said(analysis):
+    return [[span.of(analysis.text) for span in quote.spans] for quote in analysis.quotes]
+
+
+def test_assigning_fixes_the_speaker_and_turns_the_line_round():
+    quote = edited(Assign([1], "NORA")).quotes[1]
+    assert (quote.speaker, quote.addressee, quote.confirmed) == ("nora", "tom", True)
+    assert not quote.doubtful and not quote.evidence
+
+
+def test_merging_moves_lines_names_and_every_other_reference():
+    told = replace(STORY, chapters=tuple(replace(c, narrator="tom") for c in STORY.chapters))
+    merged = edited(Merge(["Tom"], into="Nora"), analysis=told)
+    assert "'tom'" not in repr((merged.quotes, merged.chapters, merged.characters))
+    assert find_character(merged, "the deckhand").id == "nora"
+    assert merged.quotes[1].confidence == 1 and merged.quotes[1].addressee is None
+
+
+def test_splitting_takes_aliases_and_lines():
+    split = edited(Split("Tom", "Deckhand", aliases=["the deckhand"], quotes=[3]))
+    assert find_character(split, "Tom").aliases == ("Tom",)
+    assert find_character(split, "the deckhand").id == split.quotes[3].speaker == "deckhand"
+
+
+def test_a_renamed_character_keeps_their_id_and_nobody_else_gets_it():
+    renamed = edited(Describe("Tom", name="Thomas", gender="unknown"), Add("Tom"))
+    assert [(c.id, c.name, c.gender) for c in renamed.characters if c.id.startswith("tom")] == [
+        ("tom", "Thomas", "unknown"),
+        ("tom-2", "Tom", "unknown"),
+    ]
+
+
+def test_marking_speech_leaves_the_marks_out_and_splits_a_quote():
+    words = story.span_of(STORY, "“and you have brought the wrong rope.”")
+    marked = edited(MarkSpeech(*words, speaker="Tom"))
+    assert said(marked)[:2] == [["You are late,"], ["and you have brought the wrong rope."]]
+    assert story.speakers(marked)[:2] == ["nora", "tom"]
+
+
+def test_speech_over_two_paragraphs_is_two_quotes():
+    start, end = STORY.text.index("Come aboard"), STORY.text.index(" kept the tickets")
+    marked = edited(MarkSpeech(start, end))
+    assert said(marked)[5:7] == [["Come aboard, the deckhand called."], ["Miss Vale"]]
+    assert marked.quotes[6].continued
+
+
+def test_marking_narration_cuts_or_removes_a_quote():
+    assert said(edited(MarkNarration(*story.span_of(STORY, "only"))))[1] == [
+        "It was the",
+        "rope in the shed.",
+    ]
+    assert said(edited(MarkNarration(*story.span_of(STORY, "Mind the step")))) == said(STORY)[:-1]
+
+
+OFFSETS = st.integers(-5, len(STORY.text) + 5)
+
+
+@given(st.lists(st.tuples(st.sampled_from([MarkSpeech, MarkNarration]), OFFSETS, OFFSETS)))
+def test_spans_stay_ordered_apart_and_inside_paragraphs(marks):
+    analysis = STORY
+    for mark, *ends in marks:
+        with suppress(KowairoError):
+            analysis = edited(mark(*sorted(ends)), analysis=analysis)
+    spans = [span for quote in analysis.quotes for span in quote.spans]
+    assert all(a.end <= b.start for a, b in pairwise(spans))
+    assert all(any(p.start <= s.start < s.end <= p.end for p in STORY.paragraphs) for s in spans)
+
+
+@pytest.mark.parametrize(
+    ("edit", "cause"),
+    [
+        (Assign([10], "Tom"), "no quote 10"),
+        (Assign([-1], "Tom"), "no quote -1"),
+        (Assign([], "Tom"), "No line"),
+        (Assign([0], "Tim"), "Nobody in this book"),
+        (Add("  "), "cannot be empty"),
+        (Add("nora"), "already a character called Nora"),
+        (Describe("Tom", name="Miss  Vale"), "already a character called Miss Vale"),
+        (Merge(["Tom"], into="the deckhand"), "two different"),
+        (Split("Tom", "tom"), "keeps that name"),
+        (MarkSpeech(0, 8), "no words of the story"),
+    ],
+)
+def test_a_mistaken_edit_is_explained(edit, cause):
+    with pytest.raises(KowairoError, match=cause):
+        edit.apply(STORY)
+
+
+def test_the_queue_starts_in_the_middle_of_doubt_and_drops_confirmed_lines():
+    order = queue(STORY)
+    assert sorted(order) == [1, 2, 3, 4, 9]
+    assert order.index(2) < order.index(1)
+    assert 2 not in queue(edited(Assign([2], "Nora")))
