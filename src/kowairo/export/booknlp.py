@@ -1,0 +1,152 @@
+"""`booknlp`: BookNLP's tables, with the columns that Kowairo does not compute left empty."""
+
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import msgspec
+
+from kowairo.analysis import Analysis, Character
+from kowairo.book import Span
+from kowairo.english.tokens import SENTENCE_END, TOKEN, normal, tokenize
+from kowairo.export import script
+
+_TOKENS = (
+    "paragraph_ID sentence_ID token_ID_within_sentence token_ID_within_document word lemma "
+    "byte_onset byte_offset POS_tag fine_POS_tag dependency_relation syntactic_head_ID "
+    "event inQuote"
+)
+_QUOTES = "quote_start quote_end mention_start mention_end mention_phrase char_id quote"
+_ENTITIES = "COREF start_token end_token prop cat text"
+_PRONOUNS = {"male": "he/him/his", "female": "she/her"}
+
+
+class _Token(NamedTuple):
+    paragraph: int
+    sentence: int
+    place: int
+    word: str
+    span: Span
+    in_quote: bool
+
+
+class _Entity(NamedTuple):
+    character: str
+    first: int
+    last: int
+    kind: str
+    text: str
+
+
+def render(analysis: Analysis) -> dict[str, bytes]:
+    blocks = list(script.blocks(analysis))
+    tokens = list(_tokens(analysis.text, blocks))
+    entities = list(_entities(analysis.characters, tokens))
+    numbers = _numbers(analysis)
+    token_rows = (
+        (t.paragraph, t.sentence, t.place, index, t.word, "", *t.span, *[""] * 5, t.in_quote)
+        for index, t in enumerate(tokens)
+    )
+    entity_rows = ((numbers[e.character], e.first, e.last, e.kind, "PER", e.text) for e in entities)
+    return {
+        "book.tokens": _table(_TOKENS, token_rows),
+        "book.quotes": _table(_QUOTES, _quote_rows(blocks, tokens, numbers)),
+        "book.entities": _table(_ENTITIES, entity_rows),
+        "book.book": _book(analysis.characters, entities, numbers),
+    }
+
+
+def _numbers(analysis: Analysis) -> dict[str | None, int]:
+    """Number the cast. BookNLP keeps 0 for a first-person narrator."""
+    numbers: dict[str | None, int] = {c.id: n for n, c in enumerate(analysis.characters, 1)}
+    narrators = Counter(chapter.narrator for chapter in analysis.chapters if chapter.narrator)
+    return numbers | {narrator: 0 for narrator, _ in narrators.most_common(1)}
+
+
+def _tokens(text: str, blocks: Sequence[script.Block]) -> Iterator[_Token]:
+    sentence, place = -1, 0
+    for paragraph, (_, _, runs) in enumerate(blocks):
+        start, end = runs[0].span.start, runs[-1].span.end
+        openings = [start, *(match.end() for match in SENTENCE_END.finditer(text, start, end))]
+        openings.reverse()
+        for run in runs:
+            cuts = (run.span.start, *run.words, run.span.end)
+            for match in (m for a, b in pairwise(cuts) for m in TOKEN.finditer(text, a, b)):
+                if openings and match.start() >= openings[-1]:
+                    sentence, place = sentence + 1, 0
+                    openings.pop()
+                # The tables have no escaping, and a spaced ellipsis may hold a tab or a line break.
+                word = " ".join(match[0].split())
+                yield _Token(paragraph, sentence, place, word, Span(*match.span()), bool(run.quote))
+                place += 1
+
+
+def _quote_rows(
+    blocks: Sequence[script.Block], tokens: Sequence[_Token], numbers: dict[str | None, int]
+) -> Iterator[tuple[object, ...]]:
+    starts = [token.span.start for token in tokens]
+    for run in (run for block in blocks for run in block.runs):
+        first, stop = (bisect_left(starts, at) for at in run.span)
+        if run.quote and first < stop:
+            words = " ".join(token.word for token in tokens[first:stop])
+            yield first, stop - 1, "", "", "", numbers.get(run.quote.speaker), words
+
+
+def _entities(characters: Sequence[Character], tokens: Sequence[_Token]) -> Iterator[_Entity]:
+    """Find each character's names, the longest first."""
+    owners: dict[tuple[str, ...], str] = {}
+    for character in characters:
+        for name in filter(None, map(tokenize, (character.name, *character.aliases))):
+            for first in [name[0], *(["the", "The"] if name[0].lower() == "the" else [])]:
+                owners.setdefault((first, *name[1:]), character.id)
+    lengths = defaultdict(set)
+    for key in owners:
+        lengths[key[0]].add(len(key))
+    words = [normal(token.word) for token in tokens]
+    free = 0
+    for index, word in enumerate(words):
+        for length in sorted(lengths[word], reverse=True) if word in lengths else ():
+            key = tuple(words[index : index + length])
+            if index >= free and key in owners:
+                free = index + len(key)
+                text = " ".join(token.word for token in tokens[index:free])
+                kind = "NOM" if key[-1].islower() else "PROP"
+                yield _Entity(owners[key], index, free - 1, kind, text)
+
+
+def _book(
+    characters: Sequence[Character], entities: Sequence[_Entity], numbers: dict[str | None, int]
+) -> bytes:
+    counts: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    for entity in entities:
+        counts[entity.character, entity.kind][entity.text] += 1
+    entries = []
+    for character in characters:
+        proper, common = counts[character.id, "PROP"], counts[character.id, "NOM"]
+        # Readers take a character's name from the first of these.
+        named = proper.most_common() or ([] if common else [(character.name, 0)])
+        mentions = {"proper": named, "common": common.most_common(), "pronoun": []}
+        entries.append(
+            {
+                **dict.fromkeys(("agent", "patient", "mod", "poss"), ()),
+                "id": numbers[character.id],
+                "g": _gender(character),
+                "count": proper.total() + common.total(),
+                "mentions": {k: [{"c": c, "n": n} for n, c in v] for k, v in mentions.items()},
+            }
+        )
+    return msgspec.json.encode({"characters": entries})
+
+
+def _gender(character: Character) -> dict[str, object] | None:
+    if character.gender not in _PRONOUNS:
+        return None
+    chosen = _PRONOUNS[character.gender]
+    shares = {pronouns: float(pronouns == chosen) for pronouns in _PRONOUNS.values()}
+    return {"inference": shares, "argmax": chosen, "max": 1.0, "total": 1.0}
+
+
+def _table(header: str, rows: Iterable[Iterable[object]]) -> bytes:
+    return "".join("\t".join(map(str, row)) + "\n" for row in (header.split(), *rows)).encode()

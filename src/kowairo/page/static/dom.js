@@ -1,0 +1,38 @@
+// Building elements. Strings only ever become text nodes, so a book cannot inject markup.
+
+export const byId = (id) => document.getElementById(id);
+
+export const html = (tag, attributes, ...children) =>
+  build(document.createElement(tag), attributes, children);
+
+export const svg = (tag, attributes, ...children) =>
+  build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+/** Replace an element's children. Arrays are flattened, and false or null is left out. */
+export function fill(element, ...children) {
+  element.replaceChildren();
+  for (const child of children.flat(Infinity)) {
+    if (child !== false && child !== null && child !== undefined) element.append(child);
+  }
+  return element;
+}
+
+export const button = (attributes, ...children) =>
+  html("button", { type: "button", ...attributes }, ...children);
+
+export const key = (name) => html("kbd", { "aria-hidden": "true" }, name);
+
+export const plural = (count, noun) =>
+  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+export const percent = (share) => `${Math.round(100 * share)}%`;
+
+function build(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes ?? {})) {
+    if (value === false || value === null || value === undefined) continue;
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (name.startsWith("--")) element.style.setProperty(name, value);
+    else element.setAttribute(name, value === true ? "" : value);
+  }
+  return fill(element, children);
+}

@@ -1,0 +1,75 @@
+// The keyboard, and the dialog that explains it.
+
+import * as actions from "./actions.js";
+import { openDialog } from "./dialog.js";
+import { byId, html } from "./dom.js";
+import { letGo, nextInQueue, step } from "./moves.js";
+import { inTurn } from "./server.js";
+import { store, update } from "./store.js";
+
+const DIGITS = [..."12345"];
+
+const KEYS = [
+  { keys: ["n"], does: "Go to the next line in the queue", run: () => inTurn(nextInQueue) },
+  { keys: ["Enter"], does: "Confirm the speaker and move on", edits: true, run: actions.confirm },
+  {
+    keys: DIGITS,
+    shown: ["1–5"],
+    does: "Pick another speaker",
+    edits: true,
+    run: (event) => actions.assignByDigit(Number(event.key)),
+  },
+  { keys: ["s"], does: "Pick anyone by name, or add someone", edits: true, run: actions.assignByName },
+  { keys: ["0"], does: "Say that nobody can tell", edits: true, run: () => actions.assign(null) },
+  { keys: ["x"], does: "Mark the line or selection as narration", edits: true, run: actions.markNarration },
+  { keys: ["m"], does: "Mark the selection as speech", edits: true, run: actions.markSpeech },
+  {
+    keys: ["u"],
+    does: "Undo; with Shift, redo",
+    edits: true,
+    anywhere: true,
+    run: (event) => (event.shiftKey ? actions.redo() : actions.undo()),
+  },
+  {
+    keys: ["j", "k"],
+    does: "Next and previous line; with Shift, choose several",
+    run: (event) => inTurn(() => step(event.key.toLowerCase() === "j" ? 1 : -1, event.shiftKey)),
+  },
+  { keys: ["e"], does: "Show the evidence", run: () => update({ showEvidence: !store.showEvidence }) },
+  { keys: ["/"], does: "Search", anywhere: true, run: () => byId("search").select() },
+  { keys: ["Escape"], does: "Let go of the line, then of the filter", run: letGo },
+  { keys: ["?"], does: "Show these keys", anywhere: true, run: showKeys },
+];
+
+const available = () => KEYS.filter(({ edits }) => !(edits && store.readOnly));
+
+export function startKeys() {
+  document.addEventListener("keydown", onKey);
+  // After a click, Enter should confirm the line and not press that button again.
+  document.addEventListener("click", ({ detail, target }) => {
+    const isTyping = document.activeElement.closest("dialog, input");
+    if (detail > 0 && !isTyping && target.closest("button, summary")) byId("reader").focus({ preventScroll: true });
+  });
+}
+
+export function showKeys() {
+  const rows = available().map(({ keys, shown = keys, does }) => [
+    html("dt", null, shown.map((name) => html("kbd", null, name[0].toUpperCase() + name.slice(1)))),
+    html("dd", null, does),
+  ]);
+  const pointer = "Shift-click or Ctrl-click to choose several lines.";
+  openDialog("Keys", html("dl", null, rows), html("p", { class: "hint" }, pointer));
+}
+
+function onKey(event) {
+  const { target } = event;
+  const pressesControl = event.key === "Enter" && target.closest("button, summary");
+  if (event.altKey || pressesControl || target.closest("dialog, select, [type=search]")) return;
+  let name = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+  if (event.ctrlKey || event.metaKey) name = name === "z" ? "u" : null;
+  const binding = available().find(({ keys }) => keys.includes(name));
+  if (!binding || !(binding.anywhere || store.view === "book")) return;
+  event.preventDefault();
+  // A key that is held down must not confirm lines that nobody has read.
+  if (!(event.repeat && binding.edits)) binding.run(event);
+}

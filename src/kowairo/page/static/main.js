@@ -1,0 +1,38 @@
+// Starting the page, from the server or from the data that an exported file holds.
+
+import { startCast } from "./cast.js";
+import { byId } from "./dom.js";
+import { startHeader } from "./header.js";
+import { startKeys } from "./keys.js";
+import { startLine } from "./line.js";
+import { startMoves } from "./moves.js";
+import { startPictures } from "./pictures.js";
+import { startProgress } from "./progress.js";
+import { startReader } from "./reader.js";
+import { startSearch } from "./search.js";
+import { keepInSync, post, showTrouble } from "./server.js";
+import { startSidebar } from "./sidebar.js";
+import { setBook, setState, store } from "./store.js";
+
+async function start() {
+  const embedded = byId("embedded");
+  store.readOnly = embedded !== null;
+  document.body.classList.toggle("read-only", store.readOnly);
+  const opened = embedded ? JSON.parse(embedded.textContent) : await (await post("open")).json();
+  setBook(opened.book);
+  setState(opened.state);
+  startHeader(opened.formats);
+  startReader();
+  startSidebar();
+  startLine();
+  startProgress();
+  startCast();
+  startPictures();
+  startSearch();
+  startMoves();
+  startKeys();
+  byId("reader").focus({ preventScroll: true });
+  if (!store.readOnly) keepInSync();
+}
+
+start().catch((error) => showTrouble(error.message));

@@ -1,0 +1,96 @@
+// Choosing lines: by pointer, in reading order, or from the queue.
+
+import { byId } from "./dom.js";
+import { firstIndex } from "./offsets.js";
+import { offsetsIn, reveal } from "./reader.js";
+import { focused, passesFilter, store, update, watch } from "./store.js";
+
+/** The starts of the lines that were passed over. They return when the rest are done. */
+const skipped = new Set();
+
+export function startMoves() {
+  byId("book").addEventListener("click", onClick);
+  byId("book").addEventListener("mousedown", (event) => {
+    if (event.shiftKey && event.target.closest("[data-quote]")) event.preventDefault();
+  });
+  document.addEventListener("selectionchange", onSelection);
+  const remembered = /^#line-(\d+)$/.exec(location.hash)?.[1];
+  if (store.state.quotes[remembered]) goTo(Number(remembered));
+  watch(["chosen"], () => focused() && history.replaceState(null, "", `#line-${focused().index}`));
+}
+
+export function goTo(index, inQueue = false) {
+  const quote = store.state.quotes[index];
+  getSelection().removeAllRanges();
+  update({ chosen: [index], inQueue, view: "book", ...(!passesFilter(quote) && { filter: null }) });
+  reveal(quote.start);
+}
+
+/** Move to the next (1) or previous (-1) line that is shown, or add it to those chosen. */
+export function step(direction, extend = false) {
+  const { quotes } = store.state;
+  let index = focused() ? focused().index + direction : firstInView();
+  while (quotes[index] && !passesFilter(quotes[index])) index += direction;
+  if (!quotes[index]) return;
+  if (!extend) return goTo(index);
+  update({ chosen: [...store.chosen.filter((i) => i !== index), index], inQueue: false });
+  reveal(quotes[index].start);
+}
+
+/** Return the queue's lines that are shown, those that were passed over last. */
+export function queued() {
+  const lines = store.state.queue.map((index) => store.state.quotes[index]).filter(passesFilter);
+  const isSkipped = (quote) => skipped.has(quote.start);
+  return [...lines.filter((quote) => !isSkipped(quote)), ...lines.filter(isSkipped)];
+}
+
+export function nextInQueue() {
+  if (store.inQueue && focused() && !focused().confirmed) skipped.add(focused().start);
+  if (queued().every((quote) => skipped.has(quote.start))) skipped.clear();
+  const [next] = queued();
+  if (next) goTo(next.index, true);
+  else update({ chosen: [], inQueue: false });
+}
+
+export function chooseAllShown() {
+  const chosen = store.state.quotes.filter(passesFilter).map((quote) => quote.index);
+  update({ chosen, inQueue: false });
+}
+
+export function letGo() {
+  getSelection().removeAllRanges();
+  update(store.chosen.length > 0 ? { chosen: [], inQueue: false } : { filter: null });
+}
+
+const indexOf = (element) =>
+  firstIndex(store.state.quotes, (quote) => quote.start >= Number(element.dataset.quote));
+
+function firstInView() {
+  const { top } = byId("reader").getBoundingClientRect();
+  const lines = [...byId("book").querySelectorAll(".row:not([hidden]) .speech")];
+  const line = lines[firstIndex(lines, (element) => element.getBoundingClientRect().top >= top)];
+  return line ? indexOf(line) : store.state.quotes.length - 1;
+}
+
+function onClick(event) {
+  const target = event.target.closest("[data-quote]");
+  if (!target || !getSelection().isCollapsed) return;
+  const index = indexOf(target);
+  let chosen = [index];
+  if (event.shiftKey && focused()) {
+    const [from, to] = [focused().index, index].sort((a, b) => a - b);
+    const between = store.state.quotes.slice(from, to + 1).filter(passesFilter);
+    chosen = [...new Set([...store.chosen, ...between.map((quote) => quote.index)])];
+  } else if (event.ctrlKey || event.metaKey) {
+    const others = store.chosen.filter((other) => other !== index);
+    chosen = others.length < store.chosen.length ? others : [...others, index];
+  }
+  update({ chosen, inQueue: false });
+}
+
+function onSelection() {
+  const selected = getSelection();
+  const isInBook = !selected.isCollapsed && byId("book").contains(selected.anchorNode);
+  const selection = isInBook && !store.readOnly ? offsetsIn(selected.getRangeAt(0)) : null;
+  if (selection || store.selection) update({ selection });
+}

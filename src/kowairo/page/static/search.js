@@ -1,0 +1,66 @@
+// Searching the story, across line breaks and whatever its quotation marks look like.
+
+import { byId } from "./dom.js";
+import { isShown, rangeOf, reveal } from "./reader.js";
+import { paragraphAt, store, update, watch } from "./store.js";
+
+const LIT_ON_EACH_SIDE = 100;
+let matches = [];
+let position = 0;
+
+export function startSearch() {
+  const input = byId("search");
+  input.addEventListener("input", () => {
+    position = 0;
+    find();
+    move(0);
+  });
+  input.addEventListener("keydown", (event) => {
+    if (event.isComposing) return;
+    if (event.key === "Enter") move(event.shiftKey ? -1 : 1);
+    if (event.key === "Escape") {
+      input.value = "";
+      find();
+      byId("reader").focus({ preventScroll: true });
+    }
+  });
+  watch(["state", "filter"], find);
+}
+
+function pattern(query) {
+  const literal = query.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
+  const loose = literal.replace(/['‘’]/g, "['‘’]").replace(/["“”]/g, '["“”]');
+  return new RegExp(loose.replace(/\s+/g, "_?\\s+_?"), "giu");
+}
+
+function find() {
+  const query = byId("search").value.trim();
+  const found = query ? store.book.text.matchAll(pattern(query)) : [];
+  matches = Array.from(found, (match) => [match.index, match.index + match[0].length]).filter(
+    ([start, end]) => {
+      const [from, to] = store.book.paragraphs[paragraphAt(start)] ?? [];
+      return from <= start && end <= to && isShown(start);
+    },
+  );
+  position = Math.min(position, Math.max(0, matches.length - 1));
+  light();
+}
+
+function move(by) {
+  if (matches.length === 0) return;
+  position = (position + by + matches.length) % matches.length;
+  update({ view: "book" });
+  reveal(matches[position][0]);
+  light();
+}
+
+function light() {
+  const count = matches.length > 0 ? `${position + 1} of ${matches.length}` : "None";
+  byId("found").value = byId("search").value.trim() ? count : "";
+  const show = (name, from, to) => {
+    const ranges = matches.slice(Math.max(0, from), to).map((span) => rangeOf(...span));
+    CSS.highlights?.set(name, new Highlight(...ranges));
+  };
+  show("match", position - LIT_ON_EACH_SIDE, position + LIT_ON_EACH_SIDE);
+  show("present-match", position, position + 1);
+}

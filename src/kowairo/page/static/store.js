@@ -1,0 +1,78 @@
+// Everything that the page shows, and who is told when part of it changes.
+
+import { firstIndex, offsetsOf } from "./offsets.js";
+
+export const store = {
+  book: null,
+  /** The analysis as the server last sent it. */
+  state: null,
+  /** Characters by id, with their counts of lines. */
+  people: new Map(),
+  readOnly: false,
+  view: "book",
+  /** The indexes of the chosen quotes; the last is the one in focus. */
+  chosen: [],
+  /** Whether the chosen line came from the queue, so that answering moves on to the next. */
+  inQueue: false,
+  /** The [start, end] of the text that is selected with the pointer. */
+  selection: null,
+  /** The id of the one character whose lines are shown. */
+  filter: null,
+  showEvidence: false,
+};
+
+const watchers = [];
+
+export function watch(keys, redraw) {
+  watchers.push({ keys, redraw });
+  redraw();
+}
+
+export function update(patch) {
+  Object.assign(store, patch);
+  for (const { keys, redraw } of watchers) {
+    if (keys.some((key) => key in patch)) redraw();
+  }
+}
+
+export function setBook(book) {
+  const offsets = offsetsOf(book.text);
+  const paragraphs = book.paragraphs.map(offsets.spanToUnits);
+  const chapters = book.chapters.map((chapter, index) => ({
+    title: chapter.title,
+    label: chapter.title || (book.chapters.length > 1 ? `Section ${index + 1}` : "The story"),
+    span: offsets.spanToUnits(chapter.span),
+  }));
+  store.book = { ...book, offsets, paragraphs, chapters };
+}
+
+export function setState(state) {
+  const people = new Map(state.characters.map((c) => [c.id, { ...c, lines: 0, doubtful: 0 }]));
+  for (const [index, quote] of state.quotes.entries()) {
+    quote.index = index;
+    quote.spans = quote.spans.map(store.book.offsets.spanToUnits);
+    quote.start = quote.spans[0][0];
+    quote.end = quote.spans.at(-1)[1];
+    quote.doubtful = !quote.confirmed && quote.confidence < store.book.doubtfulBelow;
+    const speaker = people.get(quote.speaker);
+    if (speaker) speaker.lines += 1;
+    if (speaker && quote.doubtful) speaker.doubtful += 1;
+  }
+  // Marking speech renumbers the quotes, so the chosen ones are found again by position.
+  const starts = new Set(store.chosen.map((index) => store.state.quotes[index].start));
+  const chosen = state.quotes.filter((quote) => starts.has(quote.start)).map((q) => q.index);
+  update({ state, people, chosen, filter: people.has(store.filter) ? store.filter : null });
+}
+
+export const focused = () => store.state.quotes[store.chosen.at(-1)];
+
+export const nameOf = (id) => store.people.get(id)?.name ?? "Unknown";
+
+export const wordsOf = (quote) =>
+  quote.spans.map((span) => store.book.text.slice(...span).replaceAll("_", "")).join(" ");
+
+export const passesFilter = (quote) => store.filter === null || quote.speaker === store.filter;
+
+export const paragraphAt = (offset) => firstIndex(store.book.paragraphs, ([, end]) => end > offset);
+
+export const chapterAt = (offset) => firstIndex(store.book.chapters, (c) => c.span[1] > offset);

@@ -1,0 +1,146 @@
+"""What the page can ask of the server."""
+
+import io
+import mimetypes
+import threading
+import zipfile
+from collections.abc import Awaitable, Callable
+from urllib.parse import quote
+
+import msgspec
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.middleware import Middleware
+from starlette.middleware.trustedhost import TrustedHostMiddleware
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from kowairo import page
+from kowairo.corrections.editor import Editor, Outdated
+from kowairo.corrections.edits import Edit
+from kowairo.errors import KowairoError
+from kowairo.export import FORMATS, render
+from kowairo.review.guard import SameSiteOnly
+
+_JSON = "application/json"
+
+
+class _Call(msgspec.Struct, forbid_unknown_fields=True):
+    """The body of every POST."""
+
+    revision: str = ""
+    """The revision that the page is showing."""
+    edit: Edit | None = None
+    to: str = ""
+    character: str | None = None
+
+
+def application(editor: Editor) -> Starlette:
+    # Windows may have another type on record, and browsers refuse to run a module sent as that.
+    mimetypes.add_type("text/javascript", ".js")
+    api = _Api(editor)
+    calls = (api.open, api.sync, api.edit, api.undo, api.redo, api.export)
+    routes = [Route(f"/api/{c.__name__}", api.endpoint(c), methods=["POST"]) for c in calls]
+    return Starlette(
+        routes=[*routes, Mount("/", StaticFiles(directory=page.STATIC, html=True))],
+        middleware=[
+            Middleware(TrustedHostMiddleware, allowed_hosts=["127.0.0.1", "localhost"]),
+            Middleware(SameSiteOnly),
+        ],
+    )
+
+
+class _Api:
+    def __init__(self, editor: Editor) -> None:
+        self._editor = editor
+        self._lock = threading.Lock()
+
+    def endpoint(
+        self, call: Callable[[_Call], Response]
+    ) -> Callable[[Request], Awaitable[Response]]:
+        def answer(body: bytes) -> Response:
+            with self._lock:
+                try:
+                    return call(msgspec.json.decode(body, type=_Call))
+                except Outdated as error:
+                    return _json({"error": str(error), "state": self._state()}, 409)
+                except (KowairoError, msgspec.DecodeError, UnicodeDecodeError) as error:
+                    return _json({"error": str(error)}, 400)
+
+        async def respond(request: Request) -> Response:
+            # A form on another site can send any body, but not this type.
+            if request.headers.get("content-type", "").partition(";")[0] != _JSON:
+                return _json({"error": f"The request must be {_JSON}."}, 415)
+            return await run_in_threadpool(answer, await request.body())
+
+        return respond
+
+    def open(self, _: _Call) -> Response:
+        self._editor.refresh(wait=False)
+        book = page.book(self._editor.analysis)
+        book["title"] = book["title"] or self._editor.path.stem
+        formats = [{"name": name} | entry._asdict() for name, entry in FORMATS.items()]
+        return _json({"book": book, "state": self._state(), "formats": formats})
+
+    def sync(self, call: _Call) -> Response:
+        """Answer the page's regular question: has anything changed?"""
+        self._editor.refresh(wait=False)
+        # The page asks once it is showing, so preparing the model does not slow its opening.
+        self._editor.prepare()
+        return _json({} if call.revision == self._editor.revision else {"state": self._state()})
+
+    def edit(self, call: _Call) -> Response:
+        if call.edit is None:
+            raise KowairoError("The request names no edit.")
+        self._require_seen(call)
+        self._editor.apply(call.edit, wait=False)
+        return _json({"state": self._state()})
+
+    def undo(self, call: _Call) -> Response:
+        self._require_seen(call)
+        self._editor.undo()
+        return _json({"state": self._state()})
+
+    def redo(self, call: _Call) -> Response:
+        self._require_seen(call)
+        self._editor.redo()
+        return _json({"state": self._state()})
+
+    def export(self, call: _Call) -> Response:
+        self._editor.refresh()
+        content = render(self._editor.analysis, call.to, character=call.character)
+        name = f"{self._editor.path.stem}-{call.to}{FORMATS[call.to].suffix or '.zip'}"
+        disposition = f"attachment; filename*=UTF-8''{quote(name, safe='', errors='replace')}"
+        return Response(
+            content if isinstance(content, bytes) else _zip(content),
+            media_type="application/octet-stream",
+            headers={"Content-Disposition": disposition},
+        )
+
+    def _require_seen(self, call: _Call) -> None:
+        if call.revision != self._editor.revision:
+            raise Outdated("The book was changed in another tab. This is the latest; try again.")
+
+    def _state(self) -> dict[str, object]:
+        editor = self._editor
+        return page.state(editor.analysis) | {
+            "revision": editor.revision,
+            "undoable": editor.undoable,
+            "redoable": editor.redoable,
+            "changes": editor.changes,
+            "deciding": editor.is_deciding,
+        }
+
+
+def _json(value: object, status: int = 200) -> Response:
+    return Response(msgspec.json.encode(value), status, media_type=_JSON)
+
+
+def _zip(folder: dict[str, bytes]) -> bytes:
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in folder.items():
+            archive.writestr(name, content)
+    return file.getvalue()

@@ -1,0 +1,246 @@
+"""Each format, read back by a parser other than the one that wrote it."""
+
+import csv
+import io
+import json
+import os
+from dataclasses import replace
+from pathlib import Path
+
+import networkx
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from lxml import etree
+
+from kowairo.analysis import Character
+from kowairo.errors import KowairoError
+from kowairo.export import FORMATS, render
+
+from .. import story
+
+STORY = story.analysis()
+NASTY = "=<b>\"Tom\" & 'co'</b>\t\x0b\u2028]]>"
+AWKWARD = story.analysis(
+    story.SOURCE.replace("Ask the", f"{NASTY} . .\n. Ask the").replace("{tom", "{1-tom"),
+    [Character(id=id, name=NASTY) for id in ("1-tom", "tom", "nora", "miss-vale")],
+)
+TEI = {"t": "http://www.tei-c.org/ns/1.0"}
+SSML = {"s": "http://www.w3.org/2001/10/synthesis"}
+XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
+
+
+def letters(text):
+    return "".join(filter(str.isalnum, text))
+
+
+def json_lines(content):
+    return [json.loads(line) for line in content.decode().splitlines()]
+
+
+def table(content):
+    rows = content.decode().splitlines()
+    return list(csv.DictReader(rows, delimiter="\t", quoting=csv.QUOTE_NONE))
+
+
+def ssml_roots(folder):
+    return [etree.fromstring(folder[name]) for name in sorted(folder)]
+
+
+def scripts(analysis):
+    """Return all the words of each script."""
+    creator = render(analysis, "audiobook-creator")["speaker_attributed_book.jsonl"]
+    tei = etree.fromstring(render(analysis, "tei")).find("t:text", TEI)
+    return [
+        "".join(segment["text"] for segment in json_lines(render(analysis, "jsonl"))),
+        "".join(line["text"] for line in json.loads(render(analysis, "alexandria"))),
+        "".join(line["line"] for line in json_lines(creator)),
+        "".join(t for root in ssml_roots(render(analysis, "ssml")) for t in root.itertext()),
+        "".join(tei.itertext()),
+        "".join(row["word"] for row in table(render(analysis, "booknlp")["book.tokens"])),
+    ]
+
+
+WORDS = st.text("ab é語<&\"'“—.\n", min_size=1, max_size=12).map(
+    lambda s: f"x{' '.join(s.split())}"
+)
+PARAGRAPHS = st.lists(
+    WORDS | WORDS.map("“{{tom:{}}}”".format) | WORDS.map("{{?:{}}}".format), min_size=1
+)
+
+
+@given(st.lists(PARAGRAPHS.map(" ".join), min_size=1, max_size=5))
+def test_scripts_hold_the_whole_story_once_in_order(paragraphs):
+    analysis = story.analysis("\n\n".join(["# One", *paragraphs, "# Two", *paragraphs]))
+    assert set(map(letters, scripts(analysis))) == {letters(analysis.text)}
+
+
+def test_scripts_keep_markup_and_control_characters_as_text():
+    assert set(map(letters, scripts(AWKWARD))) == {letters(AWKWARD.text)}
+
+
+@pytest.mark.parametrize("to", sorted(FORMATS.keys() - {"chat"}))
+def test_a_book_with_no_dialogue_exports(to):
+    assert render(story.analysis("# One\n\nNobody spoke.", cast=()), to)
+
+
+def test_jsonl_segments_tile_the_story():
+    segments = json_lines(render(STORY, "jsonl"))
+    assert "".join(segment["text"] for segment in segments) == STORY.text
+    assert all(s["text"] == STORY.text[s["start"] : s["end"]] for s in segments)
+    speech = [(s["speaker"], s["chapter"], s["text"]) for s in segments if s["kind"] == "speech"]
+    assert speech[0] == ("nora", 0, "You are late,")
+    assert speech[-1] == (None, 1, "Mind the step!")
+
+
+def test_jsonl_leaves_out_what_is_not_story():
+    licensed = replace(STORY, text=STORY.text + "A licence.\n")
+    assert json_lines(render(licensed, "jsonl"))[-1]["end"] == STORY.chapters[-1].span.end
+
+
+def test_csv_has_a_row_a_quote_and_no_formulas():
+    content = render(AWKWARD, "csv")
+    assert content.startswith(b"\xef\xbb\xbf")
+    rows = list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"), newline="")))
+    assert len(rows) == len(AWKWARD.quotes)
+    assert rows[0]["text"] == "You are late, and you have brought the wrong rope."
+    assert rows[3]["text"].startswith("'=<b>") and rows[3]["speaker"].startswith("'=<b>")
+    assert not any(cell.startswith(tuple("=+-@")) for row in rows for cell in row.values())
+
+
+def test_alexandria_has_capital_names_and_no_marks():
+    lines = [tuple(line.values()) for line in json.loads(render(STORY, "alexandria"))]
+    assert lines[2:4] == [("NORA", "You are late,", ""), ("NARRATOR", "said Nora,", "")]
+    assert ("MISS VALE", "Count the buoys with me,", "Whispered.") in lines
+    assert lines[-1] == ("NARRATOR", "Mind the step!", "")
+
+
+@pytest.mark.parametrize("marked", ["“{tom:Go,}”", "« {tom:Go,} »", "'{tom:Go,}'", "— {tom:Go,}"])
+def test_audiobook_creator_keeps_the_marks_with_the_speech(marked):
+    folder = render(story.analysis(f"# One\n\n{marked} he said."), "audiobook-creator")
+    assert json_lines(folder["speaker_attributed_book.jsonl"])[1:] == [
+        {"speaker": "tom", "line": marked.replace("{tom:", "").replace("}", "")},
+        {"speaker": "narrator", "line": "he said."},
+    ]
+
+
+def test_audiobook_creator_scores_every_speaker():
+    scores = json.loads(render(STORY, "audiobook-creator")["character_gender_map.json"])["scores"]
+    found = {name: entry["gender_score"] for name, entry in scores.items()}
+    assert found == {"narrator": 0, "tom": 4, "nora": 8, "miss vale": 9}
+
+
+def test_namesakes_keep_separate_voices():
+    assert len({line["speaker"] for line in json.loads(render(AWKWARD, "alexandria"))}) == 4
+
+
+def test_ssml_takes_voices_by_name_then_gender():
+    voices = {"narrator": "N", "female": "F", "miss vale": "V"}
+    first, second = ssml_roots(render(STORY, "ssml", voices=voices))
+    assert first.get("version") == "1.0"
+    assert first.get("{http://www.w3.org/XML/1998/namespace}lang") == "en-US"
+    assert first.xpath("s:voice/@name", namespaces=SSML)[:3] == ["N", "F", "N"]
+    assert second.xpath("s:voice/@name", namespaces=SSML) == ["N", "V", "N"]
+
+
+@pytest.mark.parametrize(
+    ("voices", "cause"), [({"Tom": "T"}, "narrator"), ({"narrator": "N", "Tim": "T"}, "Tim")]
+)
+def test_ssml_refuses_a_mistaken_map(voices, cause):
+    with pytest.raises(KowairoError, match=cause):
+        render(STORY, "ssml", voices=voices)
+
+
+def test_ssml_files_each_fit_one_request():
+    chatter = ["“{tom:No.}” “{nora:Yes.}”"] * 60
+    analysis = story.analysis("\n\n".join(["# One", *chatter, "It rained. " * 2000, "x" * 9000]))
+    roots = ssml_roots(render(analysis, "ssml"))
+    assert max(len(root) for root in roots) == 50
+    texts = [root.xpath("//s:p/text()", namespaces=SSML) for root in roots]
+    assert max(len("".join(parts)) for parts in texts) <= 6000
+    assert letters("".join(map("".join, texts))) == letters(analysis.text)
+
+
+@pytest.mark.parametrize("analysis", [STORY, AWKWARD])
+def test_tei_pointers_resolve_and_parts_are_chained(analysis):
+    root = etree.fromstring(render(analysis, "tei"))
+    pointers = root.xpath("//@who | //@toWhom | //@next | //@prev")
+    assert {pointer[1:] for pointer in pointers} <= set(root.xpath("//@xml:id"))
+    said = {element.get(XML_ID): element for element in root.iterfind(".//t:said", TEI)}
+    chained = [said[e.get("next")[1:]].text[:6] for e in said.values() if e.get("next")]
+    assert chained == ["and yo", "Father"]
+    assert len(root.findall(".//t:listPerson/t:person", TEI)) == len(analysis.characters)
+
+
+@pytest.mark.skipif("KOWAIRO_SCHEMAS" not in os.environ, reason="see docs/export.md")
+@pytest.mark.parametrize(
+    ("to", "name"), [("tei", "tei_all.rng"), ("gexf", "gexf.xsd"), ("graphml", "graphml.xsd")]
+)
+def test_xml_is_valid(to, name):
+    kind = etree.RelaxNG if name.endswith("rng") else etree.XMLSchema
+    schema = kind(file=Path(os.environ["KOWAIRO_SCHEMAS"], name))
+    for analysis in (STORY, AWKWARD, story.analysis("# One\n\nNobody spoke.", cast=())):
+        assert schema.validate(etree.fromstring(render(analysis, to))), schema.error_log
+
+
+@pytest.mark.parametrize("to", ["gexf", "graphml"])
+def test_networks_say_who_speaks_to_whom(to):
+    read = getattr(networkx, f"read_{to}")
+    graph = read(io.BytesIO(render(STORY, to)))
+    edges = {("tom", "nora", 5), ("nora", "tom", 3), ("miss-vale", "tom", 1)}
+    assert set(graph.edges(data="weight")) == edges
+    assert graph.nodes["tom"] == {"label": "Tom", "gender": "male", "lines": 5}
+    assert read(io.BytesIO(render(AWKWARD, to))).nodes["nora"]["label"].startswith(NASTY[:20])
+
+
+def test_chat_alternates_and_merges_turns():
+    first, second = (chat["messages"] for chat in json_lines(render(STORY, "chat")))
+    assert [message["role"] for message in first] == ["user", "assistant"] * 2
+    assert second[1]["content"].splitlines()[::2] == [
+        "Yes.",
+        "Father said that it was _cheaper_ than church.",
+    ]
+    [chat] = json_lines(render(STORY, "chat", character="Nora"))
+    assert chat["messages"][1] == {"role": "assistant", "content": "Then who took the long one?"}
+
+
+@pytest.mark.parametrize("analysis", [STORY, AWKWARD])
+def test_booknlp_tables_agree_with_the_text_and_each_other(analysis):
+    folder = render(analysis, "booknlp")
+    tokens, quotes = table(folder["book.tokens"]), table(folder["book.quotes"])
+    for number, token in enumerate(tokens):
+        source = analysis.text[int(token["byte_onset"]) : int(token["byte_offset"])]
+        assert (token["word"].split(), token["token_ID_within_document"]) == (
+            source.split(),
+            str(number),
+        )
+    for quote in quotes:
+        inside = tokens[int(quote["quote_start"]) : int(quote["quote_end"]) + 1]
+        assert quote["quote"] == " ".join(token["word"] for token in inside)
+    assert quotes[0]["quote"] == "“ You are late , ”"
+    assert quotes[-1]["char_id"] == "None"
+    ids = {str(character["id"]) for character in json.loads(folder["book.book"])["characters"]}
+    assert {quote["char_id"] for quote in quotes[:-1]} <= ids
+
+
+def test_booknlp_entities_are_the_names_in_the_text():
+    rows = table(render(STORY, "booknlp")["book.entities"])
+    assert [(row["COREF"], row["prop"], row["text"]) for row in rows] == [
+        ("2", "PROP", "Nora"),
+        ("1", "NOM", "the deckhand"),
+        *[("3", "PROP", "Miss Vale")] * 2,
+        ("1", "PROP", "Tom"),
+    ]
+
+
+def test_booknlp_has_the_columns_of_real_output(shared):
+    samples, folder = shared / "data/booknlp-files", render(STORY, "booknlp")
+    for kind in ("tokens", "quotes", "entities"):
+        [sample] = samples.glob(f"*.{kind}")
+        assert folder[f"book.{kind}"].splitlines()[0] == sample.read_bytes().splitlines()[0]
+    [sample] = samples.glob("*.book")
+    ours, theirs = (
+        json.loads(b)["characters"][0] for b in (folder["book.book"], sample.read_bytes())
+    )
+    for part in (lambda c: c, lambda c: c["g"], lambda c: c["mentions"]):
+        assert part(ours).keys() == part(theirs).keys()

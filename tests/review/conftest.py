@@ -1,0 +1,19 @@
+import pytest
+
+from kowairo import storage
+from kowairo.corrections.editor import Editor
+from kowairo.review import Review
+
+from .. import story
+
+
+@pytest.fixture
+def path(tmp_path):
+    storage.save(story.analysis(), tmp_path / "ferry “船”.json")
+    return tmp_path / "ferry “船”.json"
+
+
+@pytest.fixture
+def server(path):
+    with Review(Editor(path, model=story.TurnTaker), port=0) as running:
+        yield running

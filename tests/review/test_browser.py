@@ -1,0 +1,271 @@
+"""The page, used as a person would use it, in real Chromium."""
+
+import json
+import re
+import shutil
+import zipfile
+from dataclasses import replace
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from kowairo import storage
+from kowairo.analysis import Character
+from kowairo.corrections.carry import carry_over
+from kowairo.corrections.edits import Assign
+from kowairo.export import export
+
+from .. import story
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="needs Chromium on PATH")
+expect.set_options(timeout=20_000)
+
+MARKUP = "</script><img src=x onerror=alert(1)><!--"
+EXCHANGE = ["Nora", "Tom", "Nora", "Tom", "Nora"]
+REPAIRED = ["Nora", "Nora", "Tom", "Nora", "Tom"]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM)
+
+
+@pytest.fixture
+def visit(browser):
+    """Open an address in a new tab. Any script error or outside request fails the test."""
+    problems = []
+    with browser.new_context(viewport={"width": 1400, "height": 900}) as context:
+
+        def open_tab(url):
+            page = context.new_page()
+            allowed = (url, "data:", "blob:")
+            page.on("pageerror", problems.append)
+            page.on("console", lambda m: "Security Policy" in m.text and problems.append(m.text))
+            page.on("request", lambda r: r.url.startswith(allowed) or problems.append(r.url))
+            page.goto(url)
+            page.wait_for_selector(".row")
+            return page
+
+        yield open_tab
+    assert problems == []
+
+
+@pytest.fixture
+def page(server, visit):
+    return visit(server.url)
+
+
+def names(page, chapter=0):
+    return page.locator(f'[data-chapter="{chapter}"] .label > span')
+
+
+def click_line(page, words, **options):
+    page.locator(".speech", has_text=words).first.click(**options)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def correct_the_exchange(page):
+    click_line(page, "only rope")
+    page.keyboard.press("1")
+    expect(names(page)).to_have_text(REPAIRED)
+
+
+def test_opening_shows_the_story_with_every_line_named(page):
+    expect(page).to_have_title("The Ferry · Kowairo")
+    expect(names(page)).to_have_text(EXCHANGE)
+    expect(names(page, 1)).to_have_text(["Miss Vale", "Tom", "Tom", "Tom", "Unknown"])
+    analysis = story.analysis()
+    expect(page.locator("#book p")).to_have_text([p.of(analysis.text) for p in analysis.paragraphs])
+    click_line(page, "only rope")
+    page.keyboard.press("e")
+    expect(page.locator("#line li")).to_have_text(["Takes turns", "Otherwise: Nora 40%"])
+
+
+def test_one_key_repairs_an_exchange_and_shows_what_changed(page, path):
+    correct_the_exchange(page)
+    expect(page.locator("#changes")).to_contain_text("3 other lines changed")
+    expect(page.locator(".label small")).to_have_text(["was Nora", "was Tom", "was Nora"])
+    assert story.speakers(storage.load(path))[:5] == [name.lower() for name in REPAIRED]
+
+
+def test_reloading_keeps_the_correction_the_place_and_the_undo(page, path):
+    correct_the_exchange(page)
+    page.reload()
+    expect(names(page)).to_have_text(REPAIRED)
+    expect(page.locator(".speech.chosen")).to_contain_text("only rope")
+    page.keyboard.press("Control+z")
+    expect(names(page)).to_have_text(EXCHANGE)
+    assert storage.load(path) == story.analysis()
+    press(page, "Redo")
+    expect(names(page)).to_have_text(REPAIRED)
+
+
+def test_the_queue_is_worked_from_the_keyboard(page, path):
+    page.keyboard.press("n")
+    expect(page.locator(".speech.chosen")).to_have_text("Mind the step!")
+    page.keyboard.press("s")
+    page.get_by_label("Name", exact=True).fill("A Sailor")
+    for _ in range(5):
+        page.keyboard.press("Enter")
+    expect(page.locator("#progress")).to_contain_text("Nothing is left in the queue")
+    assert story.speakers(storage.load(path))[9] == "a-sailor"
+    assert sum(quote.confirmed for quote in storage.load(path).quotes) == 5
+
+
+def test_merging_and_undoing(page, path):
+    press(page, "Cast")
+    page.get_by_role("checkbox", name="Nora").check()
+    page.get_by_role("checkbox", name="Miss Vale").check()
+    press(page, "Merge ticked")
+    press(page, "Merge")
+    expect(page.locator("tbody .name")).to_have_text(["Tom", "Nora"])
+    assert storage.load(path).quotes[5].speaker == "nora"
+    press(page, "Undo")
+    expect(page.locator("tbody .name")).to_have_text(["Tom", "Nora", "Miss Vale"])
+
+
+def test_renaming_splitting_and_setting_a_gender(page, path):
+    press(page, "Cast")
+    page.get_by_label("Gender of Nora").select_option("unknown")
+    expect(page.locator("#undo")).to_be_enabled()
+    press(page, "Edit Tom")
+    page.get_by_label("Name", exact=True).fill("Nora")
+    press(page, "Save")
+    expect(page.locator(".problem")).to_have_text("There is already a character called Nora.")
+    page.get_by_label("Name", exact=True).fill("Thomas")
+    press(page, "Save")
+    press(page, "Split Thomas")
+    page.get_by_label("The other person’s name").fill("Deckhand")
+    page.get_by_label("the deckhand").check()
+    page.get_by_label("The Crossing").check()
+    press(page, "Split")
+    expect(page.locator("tbody .name")).to_have_count(4)
+    saved = storage.load(path)
+    assert story.speakers(saved)[6:9] == ["deckhand"] * 3
+    assert {(c.name, c.gender) for c in saved.characters} >= {
+        ("Thomas", "male"),
+        ("Nora", "unknown"),
+    }
+
+
+def test_many_lines_are_reassigned_by_range_or_by_filter(page):
+    click_line(page, "only rope")
+    click_line(page, "harbour", modifiers=["Shift"])
+    page.locator("#line").get_by_role("button", name="Miss Vale").click()
+    expect(names(page)).to_have_text(["Nora", *["Miss Vale"] * 3, "Nora"])
+    page.locator("#speakers").get_by_role("button", name="Nora").click()
+    expect(page.locator(".row:visible")).to_have_count(2)
+    press(page, "Choose all")
+    page.keyboard.press("0")
+    expect(names(page)).to_have_text(["Unknown", *["Miss Vale"] * 3, "Unknown"])
+
+
+def test_selected_words_become_speech_after_an_emoji_and_a_line_becomes_narration(page, path):
+    page.locator("#book p", has_text="Come aboard").evaluate(
+        """(p) => {
+            const text = p.firstChild.firstChild, at = text.data.indexOf("Come");
+            getSelection().setBaseAndExtent(text, at, text, at + "Come aboard, ".length);
+        }"""
+    )
+    page.get_by_role("button", name="Mark as speech").click()
+    expect(page.locator(".speech.chosen")).to_have_text("Come aboard,")
+    click_line(page, "Mind the step")
+    page.keyboard.press("x")
+    expect(page.locator(".speech", has_text="Mind the step")).to_have_count(0)
+    saved = storage.load(path)
+    assert saved.quotes[5].spans == (story.span_of(saved, "Come aboard,"),)
+
+
+def test_search_steps_through_the_matches(page):
+    page.keyboard.press("/")
+    page.keyboard.type("ROPE")
+    page.keyboard.press("Enter")
+    expect(page.locator("#found")).to_have_text("2 of 2")
+    assert page.evaluate("[...CSS.highlights.get('match')].map(String)") == ["rope", "rope"]
+
+
+def test_the_pictures_lead_back_to_the_book(page):
+    press(page, "Pictures")
+    expect(page.locator(".network .tie title")).to_have_text(
+        ["Miss Vale and Tom: 1 line", "Tom and Nora: 8 lines"]
+    )
+    page.locator(".presence rect").last.click()
+    expect(page.locator(".speech.chosen")).to_have_text("Count the buoys with me,")
+
+
+def test_exporting_downloads_the_corrected_book(page):
+    correct_the_exchange(page)
+    press(page, "Export")
+    page.get_by_label("audiobook-creator").check()
+    with page.expect_download() as download:
+        press(page, "Download")
+    assert re.fullmatch("ferry .+-audiobook-creator.zip", download.value.suggested_filename)
+    with zipfile.ZipFile(download.value.path()) as archive:
+        lines = map(json.loads, archive.read("speaker_attributed_book.jsonl").splitlines())
+    assert {"speaker": "tom", "line": "“Then who took the long one?”"} in lines
+
+
+def test_a_second_tab_keeps_up_and_loses_nothing(page, server, visit, path):
+    other = visit(server.url)
+    correct_the_exchange(page)
+    expect(names(other)).to_have_text(REPAIRED)
+    click_line(other, "Mind the step")
+    other.keyboard.press("1")
+    expect(names(page, 1).last).to_have_text("Tom")
+    assert [i for i, quote in enumerate(storage.load(path).quotes) if quote.confirmed] == [1, 9]
+
+
+def test_a_new_edition_is_shown_with_the_corrections_that_no_longer_fit(page, path):
+    old = Assign([3], "Nora").apply(story.analysis()).analysis
+    source = story.SOURCE.replace("Ask the harbour master.", "I dare not say.")
+    storage.save(carry_over(old, story.analysis(source)), path)
+    page.get_by_text("1 correction without a place").click()
+    expect(page.locator("#misfits li")).to_have_text("“Ask the harbour master.”, given to Nora")
+    press(page, "Discard them")
+    expect(page.locator("#misfits")).to_be_empty()
+
+
+def test_a_stopped_server_is_announced(page, server):
+    server.close()
+    expect(page.get_by_role("alert")).to_contain_text("not answering")
+
+
+@pytest.mark.parametrize("exported", [False, True])
+def test_markup_in_a_book_stays_text(server, visit, path, exported):
+    source = story.SOURCE.replace("Mind the step", MARKUP).replace("The Quay", MARKUP)
+    cast = [Character(id=c.id, name=MARKUP, aliases=(MARKUP * 2,)) for c in story.CAST]
+    storage.save(replace(story.analysis(source, cast), title=MARKUP, author=MARKUP), path)
+    [file] = export(path, "html", path.with_name("page.html"))
+    page = visit(file.as_uri() if exported else server.url)
+    for selector in ("h1", "#book h2", ".label", "#queue q", "#speakers .name"):
+        expect(page.locator(selector).first).to_contain_text(MARKUP)
+    for view in ("Cast", "Pictures"):
+        press(page, view)
+        expect(page.locator("img")).to_have_count(0)
+
+
+def test_the_exported_page_can_be_read_but_not_edited(visit, path):
+    [file] = export(path, "html", path.with_name("page.html"))
+    page = visit(file.as_uri())
+    click_line(page, "only rope")
+    for key in "1e":
+        page.keyboard.press(key)
+    expect(page.locator("#line")).to_contain_text("Takes turns")
+    expect(page.get_by_role("button", name=re.compile("Confirm|Undo|Export"))).to_have_count(0)
+    expect(names(page)).to_have_text(EXCHANGE)
+
+
+def test_a_phone_can_correct_a_line_without_scrolling_sideways(page):
+    page.set_viewport_size({"width": 360, "height": 720})
+    click_line(page, "only rope")
+    page.locator("#line").get_by_role("button", name="Nora 40%").click()
+    expect(names(page)).to_have_text(REPAIRED)
+    for view, selector in (("Book", "#reader"), ("Cast", "#cast"), ("Pictures", "#pictures")):
+        press(page, view)
+        for element in ("body", selector):
+            assert page.locator(element).evaluate("(e) => e.scrollWidth <= e.clientWidth")
