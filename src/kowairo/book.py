@@ -1,5 +1,6 @@
 """A book as read from a file: one text, and offsets into it."""
 
+from bisect import bisect_left
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -40,3 +41,7 @@ class Book:
     chapters: tuple[Chapter, ...]
     paragraphs: tuple[Span, ...]
     """The story's paragraphs in order, without headings or surrounding white space."""
+
+    def paragraphs_by_chapter(self) -> list[tuple[Span, ...]]:
+        cuts = [bisect_left(self.paragraphs, (c.span.start, 0)) for c in self.chapters[1:]]
+        return [self.paragraphs[a:b] for a, b in zip([0, *cuts], [*cuts, None], strict=True)]

@@ -1,0 +1,154 @@
+"""How a book uses each name, and the evidence that two names are one person or two."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from itertools import combinations
+
+from kowairo.analysis import Gender
+from kowairo.english import lexicon
+from kowairo.english.document import NARRATION
+from kowairo.english.mentions import Kind, Mention, Role
+from kowairo.english.names import Name
+from kowairo.english.reading import Reading
+
+_SCENE_PARAGRAPHS = 30
+_CROWD = 8
+_GENDERED: dict[str, Gender] = {
+    **dict.fromkeys(["he", "his", "himself"], "male"),
+    **dict.fromkeys(["she", "her", "herself"], "female"),
+    **dict.fromkeys(["its", "itself"], "unknown"),
+}
+_OWN = frozenset(["head", "eyes", "hand", "hands", "face", "voice", "own", "way", "lips", "feet"])
+
+
+@dataclass
+class Usage:
+    """The counts for one form of a name, or for one description."""
+
+    described: bool
+    spellings: Counter[str] = field(default_factory=Counter)
+    total: int = 0
+    narrated: int = 0
+    subject: int = 0
+    tags: int = 0
+    called: int = 0
+    answered: int = 0
+    """How often it is called beside a turn whose tag names the speaker."""
+    with_article: int = 0
+    as_place: int = 0
+    pronouns: Counter[Gender] = field(default_factory=Counter)
+    scenes: Counter[int] = field(default_factory=Counter)
+    apart: Counter["Form"] = field(default_factory=Counter)
+    """Signs that another form is someone else: they share a sentence, or talk to each other."""
+    together: Counter["Form"] = field(default_factory=Counter)
+    """Signs that another form is the same person: one is called, and the other answers."""
+
+
+Form = tuple[bool, Name]
+"""Whether it is a description, and its words."""
+
+
+def form_of(mention: Mention) -> Form | None:
+    if mention.kind == Kind.NAME:
+        return False, mention.name
+    if mention.kind == Kind.DESCRIPTION and mention.role != Role.VOCATIVE:
+        return True, mention.name
+    return None
+
+
+def survey(reading: Reading) -> dict[Form, Usage]:
+    """Count how every name and description is used."""
+    usages: dict[Form, Usage] = {}
+    for mention in reading.mentions:
+        if form := form_of(mention):
+            if form not in usages:
+                usages[form] = Usage(described=form[0])
+            _count(reading, mention, usages[form])
+    _compare_sentences(reading, usages)
+    _compare_turns(reading, usages)
+    return usages
+
+
+def _count(reading: Reading, mention: Mention, usage: Usage) -> None:
+    document = reading.document
+    passage = document.passages[mention.passage]
+    before = document.lower[mention.first - 1]
+    usage.spellings[" ".join(document.words[mention.first : mention.stop])] += 1
+    usage.total += 1
+    usage.narrated += passage.quote == NARRATION
+    usage.called += mention.role == Role.VOCATIVE
+    usage.with_article += before in ("the", "a", "an")
+    usage.as_place += before in lexicon.PLACE_PREPOSITIONS and mention.role != Role.POSSESSOR
+    usage.scenes[passage.paragraph // _SCENE_PARAGRAPHS] += 1
+    if mention.role == Role.SUBJECT:
+        usage.subject += 1
+        if gender := _next_pronoun(reading, mention):
+            usage.pronouns[gender] += 1
+
+
+def _next_pronoun(reading: Reading, mention: Mention) -> Gender | None:
+    """Return the gender of the pronoun that takes up a subject, before anyone else comes in."""
+    document = reading.document
+    index = mention.passage
+    rivals = (m.first for m in reading.by_passage[index] if m.first > mention.first and form_of(m))
+    stop = min(next(rivals, document.passages[index].stop), mention.stop + 12)
+    for at in range(mention.stop, stop):
+        word = document.lower[at]
+        if word in _GENDERED and (word != "her" or document.lower[at + 1] in _OWN):
+            return _GENDERED[word]
+        if word in ("him", "her"):
+            return None
+    if stop < document.passages[index].stop or any(
+        m.first < mention.first for m in reading.by_passage[index]
+    ):
+        return None
+    following = document.passages[index + 1 : index + 3]
+    paragraph = document.passages[index].paragraph
+    told = [p for p in following if p.quote == NARRATION and p.paragraph == paragraph]
+    return _GENDERED.get(document.lower[told[0].first]) if told else None
+
+
+def _compare_sentences(reading: Reading, usages: dict[Form, Usage]) -> None:
+    document = reading.document
+    for passage, mentions in zip(document.passages, reading.by_passage, strict=True):
+        named = [(m, form) for m in mentions if (form := form_of(m))]
+        for index, (first, a) in enumerate(named):
+            for second, b in named[index + 1 : index + 4]:
+                between = document.lower[first.stop : second.first]
+                if a == b or len(between) > 12 or between in ([","], [",", "the"], ["was"], ["is"]):
+                    continue
+                if passage.quote == NARRATION or between == ["and"]:
+                    _note(usages, "apart", a, b)
+
+
+def _compare_turns(reading: Reading, usages: dict[Form, Usage]) -> None:
+    document = reading.document
+    speakers = [form_of(tag.subject) if tag and tag.adjacent else None for tag in reading.tags]
+    paragraphs = document.quote_paragraphs
+    turns: defaultdict[int, set[Form]] = defaultdict(set)
+    for paragraph, speaker in zip(paragraphs, speakers, strict=True):
+        if speaker:
+            usages[speaker].tags += 1
+            turns[paragraph].add(speaker)
+    for paragraph, forms in turns.items():
+        if len(forms) == 1 and len(next_turn := turns.get(paragraph + 1, set())) == 1:
+            for a, b in combinations(forms | next_turn, 2):
+                _note(usages, "apart", a, b)
+    for quote, paragraph in enumerate(paragraphs):
+        own = turns.get(paragraph, set())
+        beside = (turns.get(paragraph - 1, set()) | turns.get(paragraph + 1, set())) - own
+        for mention in reading.in_quote(quote):
+            if mention.kind != Kind.NAME:
+                continue
+            form = False, mention.name
+            if (speaker := speakers[quote]) and speaker != form:
+                _note(usages, "apart", speaker, form)
+            if mention.role == Role.VOCATIVE and 0 < len(beside) < _CROWD:
+                usages[form].answered += 1
+                for other in beside - {form}:
+                    _note(usages, "together", form, other)
+
+
+def _note(usages: dict[Form, Usage], relation: str, a: Form, b: Form) -> None:
+    getattr(usages[a], relation)[b] += 1
+    getattr(usages[b], relation)[a] += 1

@@ -1,0 +1,1 @@
+"""English words, tokens and the little grammar that dialogue needs."""

@@ -1,0 +1,134 @@
+"""Recognising names by their capitals, and taking them apart."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from kowairo.analysis import Gender
+from kowairo.english import lexicon
+from kowairo.english.document import Document
+from kowairo.english.tokens import tokenize
+
+SENTENCE_HEADS = frozenset(["", ".", "!", "?", ":", "—", "…", '"', "'", "(", "["])
+_RANKS = frozenset(["king", "queen", "prince", "princess", "duke", "duchess", "earl", "countess"])
+_LOWER_TITLES = frozenset(["uncle", "aunt", "cousin"])
+_LONGEST = 6
+
+
+class Name(NamedTuple):
+    """A name in lower case, its title in standard form: ("mr", ("walter", "penhale"))."""
+
+    title: str
+    parts: tuple[str, ...]
+
+    @property
+    def gender(self) -> Gender:
+        """What the title, or else the given name, tells."""
+        by_title = lexicon.TITLE_GENDER.get(self.title, "unknown")
+        if by_title != "unknown" or not self.parts or self.title and len(self.parts) == 1:
+            return by_title
+        by_noun = lexicon.PERSON_NOUNS.get(self.parts[-1], "unknown")
+        return lexicon.GIVEN_NAMES.get(self.parts[0], by_noun)
+
+
+def parse_name(words: Iterable[str]) -> Name:
+    """Take apart a name's lower-case tokens."""
+    parts = [p for word in words if word[0].isalnum() for p in word.rstrip(".").split("-the-")]
+    if len(parts) > 1 and parts[0] in ("the", "a", "an"):
+        del parts[0]
+    title = ""
+    while parts and parts[0] in lexicon.TITLES:
+        standard = lexicon.TITLES[parts.pop(0)]
+        title = title if title in ("mrs", "miss", "lady") else standard
+    names = [p for p in parts if len(p) > 1 and p not in lexicon.NAME_PARTICLES] or parts
+    return Name(title, tuple(names))
+
+
+def name_of(text: str) -> Name:
+    return parse_name(token.lower() for token in tokenize(text))
+
+
+class NameFinder:
+    """Finds names, judging a capital at the head of a sentence by the rest of the book."""
+
+    def __init__(self, document: Document, known: Iterable[str] = ()) -> None:
+        self._words, self._lower = words, lower = document.words, document.lower
+        everywhere = Counter(words)
+        within = Counter(
+            words[i]
+            for i, word in enumerate(words)
+            if word.istitle() and words[i - 1] not in SENTENCE_HEADS
+        )
+        self._capitals = {
+            word
+            for word in everywhere
+            if word[:1].isupper() and _may_be_name(word, everywhere[word.lower()], within[word.title()])
+        }
+        vouched = {part for name in known for part in name_of(name).parts} - lexicon.FUNCTION_WORDS
+        self._proper = {
+            word
+            for word in self._capitals
+            if word.lower() in vouched
+            or _is_proper(word, everywhere[word.lower()], within[word.title()])
+        }
+        self._proper |= {
+            word
+            for i, word in enumerate(words)
+            if word in self._capitals and lower[i - 1] in lexicon.SPEECH_VERBS and not words[i - 2]
+        }
+
+    def end_of_name(self, first: int) -> int:
+        """Return the token after the name that starts at `first`, or `first` if none does."""
+        words, at = self._words, first
+        while self._is_title(at):
+            at += 1
+        if at == first and words[at] not in self._proper:
+            at_head = words[at - 1] in SENTENCE_HEADS
+            if at_head or words[at] not in self._capitals or words[at].isupper():
+                return first
+        titled = at > first
+        while at - first < _LONGEST:
+            word = words[at]
+            if self._lower[at].rstrip(".") in ("mr", "mrs", "miss", "dr", "sir"):
+                break
+            if word in self._capitals or titled and at == first + 1 and self._is_titled(at):
+                at += 1
+            elif at > first and self._is_link(at) and words[at + 1] in self._capitals:
+                at += 2
+            else:
+                break
+        return at
+
+    def _is_title(self, at: int) -> bool:
+        word = self._words[at]
+        if word in _LOWER_TITLES:
+            after_article = self._lower[at - 1] in lexicon.DETERMINERS
+            return not after_article and self._words[at + 1] in self._capitals
+        return word[:1].isupper() and self._lower[at].rstrip(".") in lexicon.TITLES
+
+    def _is_titled(self, at: int) -> bool:
+        """Whether a common word is a surname here: Mr. Young, Mrs. Will."""
+        abbreviated = self._lower[at - 1].rstrip(".") in lexicon.ABBREVIATIONS
+        return abbreviated and self._words[at].istitle() and self._lower[at] != "i"
+
+    def _is_link(self, at: int) -> bool:
+        lower = self._lower
+        return lower[at] in lexicon.NAME_PARTICLES or lower[at] == "of" and lower[at - 1] in _RANKS
+
+
+def _may_be_name(word: str, in_lower_case: int, within: int) -> bool:
+    lower = word.lower().rstrip(".") if len(word) > 2 else word.lower()
+    if lower in lexicon.COMMON_WORDS:
+        # Will and May are names in a book that capitalises them in mid-sentence.
+        return lower in ("will", "may") and within > 0 and word.istitle()
+    return len(word) > 1 and (not word.isupper() or word.endswith(".") or in_lower_case == 0)
+
+
+def _is_proper(word: str, in_lower_case: int, within: int) -> bool:
+    lower = word.lower()
+    if within:
+        return within * (4 if lower in lexicon.GIVEN_NAMES else 1) >= in_lower_case
+    if lower in lexicon.GIVEN_NAMES:
+        return in_lower_case < 2
+    is_word = lexicon.is_manner_adverb(lower) or lower.endswith(("ing", "ed"))
+    return not (in_lower_case or is_word or lower in lexicon.PERSON_NOUNS or word.isupper())

@@ -1,0 +1,169 @@
+"""Speech tags: the clause beside a quote that says who spoke it, to whom, and how."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from kowairo.english import lexicon
+from kowairo.english.document import NARRATION, Document
+from kowairo.english.mentions import Mention, Role
+from kowairo.english.subjects import SubjectFinder, inverted_subject, main_subject
+
+_REACH = 14
+_STOPS = (".", "!", "?", "…", "—")
+_SPEECH_NOUNS = ("reply", "answer", "remark", "cry")
+
+
+class Tag(NamedTuple):
+    subject: Mention
+    verb: int | None
+    """The speech verb's token. A play's label has none, nor has an action that runs into speech."""
+    adjacent: bool
+    """Whether the quote, the subject and the verb stand side by side."""
+    listener: Mention | None = None
+
+
+def find_tag(
+    document: Document,
+    by_passage: Sequence[Sequence[Mention]],
+    quote: int,
+    subject_of: SubjectFinder,
+) -> Tag | None:
+    if document.quotes[quote].label:
+        return _label(document, by_passage, quote)
+    found = [
+        tag
+        for passage, leads in _tag_passages(document, quote)
+        if (tag := _tag_in(document, by_passage[passage], passage, leads, subject_of))
+    ]
+    return min(found, key=lambda tag: (tag.verb is None, not tag.adjacent), default=None)
+
+
+def delivery(document: Document, tag: Tag) -> str | None:
+    """Return how a tag says that the words were spoken: "whispered angrily"."""
+    if tag.verb is None:
+        return None
+    lower, passage = document.lower, document.passages[tag.subject.passage]
+    words = [lower[tag.verb]] if lower[tag.verb] in lexicon.MANNER_VERBS | lexicon.THOUGHT_VERBS else []
+    if lexicon.is_manner_adverb(lower[tag.verb - 1]):
+        words.append(lower[tag.verb - 1])
+    at = max(tag.verb + 1, tag.subject.stop)
+    if tag.listener and tag.listener.first <= at + 2:
+        at = tag.listener.stop
+    while lower[at] in (",", "very", "rather", "quite", "more", "somewhat", "almost"):
+        at += 1
+    if lexicon.is_manner_adverb(lower[at]) and not lower[at + 1].endswith("ing"):
+        words.append(lower[at])
+    elif lower[at] in ("in", "with"):
+        for end in range(at + 1, min(at + 7, passage.stop)):
+            if lower[end] in lexicon.DELIVERY_NOUNS and lower[end + 1] != "of":
+                words.append(" ".join(lower[at : end + 1]).replace(" ,", ","))
+                break
+    return " ".join(words) or None
+
+
+def _label(document: Document, by_passage: Sequence[Sequence[Mention]], quote: int) -> Tag | None:
+    label = document.quotes[quote].label
+    assert label is not None
+    for passage in range(document.quote_passages[quote][0], -1, -1):
+        if document.starts[document.passages[passage].first] <= label.start:
+            named = (m for m in by_passage[passage] if document.starts[m.first] == label.start)
+            return next((Tag(mention, None, adjacent=True) for mention in named), None)
+        if document.passages[passage].quote not in (NARRATION, quote):
+            break
+    return None
+
+
+def _tag_passages(document: Document, quote: int) -> Iterator[tuple[int, bool]]:
+    """Yield the narration that shares a sentence with a quote, and whether it leads into it."""
+    for index in document.quote_passages[quote]:
+        after = document.narration_beside(index, 1)
+        if after is not None and _trails(document, after):
+            yield after, False
+    first = document.quote_passages[quote][0]
+    if first and document.passages[first - 1].quote == NARRATION and _leads(document, first - 1):
+        yield first - 1, True
+
+
+def _trails(document: Document, index: int) -> bool:
+    """Whether the narration after a quote is part of the quote's sentence."""
+    lower, passages = document.lower, document.passages
+    speech, narration = passages[index - 1], passages[index]
+    next_quote = passages[min(index + 1, len(passages) - 1)].quote
+    leads_on = lower[narration.stop - 1] in (",", ":") and next_quote not in (NARRATION, speech.quote)
+    stop = lower[speech.stop - 1]
+    if stop not in _STOPS or document.words[narration.first].islower():
+        return not (leads_on and lower[narration.first] in ("and", "when", "to", "but", "while"))
+    opening = range(narration.first, min(narration.first + 5, narration.stop))
+    speaks = any(lexicon.starts_speech_verb(lower, at) for at in opening)
+    return speaks and not leads_on and (stop != "." or narration.stop - narration.first < 6)
+
+
+def _leads(document: Document, index: int) -> bool:
+    """Whether the narration before a quote introduces it."""
+    lower, passages = document.lower, document.passages
+    narration = passages[index]
+    last = lower[narration.stop - 1]
+    same_paragraph = narration.paragraph == passages[index + 1].paragraph
+    if last in (",", ":", "—") or same_paragraph and last not in (*_STOPS, "'", ")"):
+        return True
+    before = passages[max(index - 1, 0)]
+    after_speech = before.quote != NARRATION and before.paragraph == narration.paragraph
+    closing = range(max(narration.first, narration.stop - 4), narration.stop)
+    speaks = any(lexicon.starts_speech_verb(lower, at) for at in closing)
+    return speaks and not after_speech and last not in _STOPS
+
+
+def _tag_in(
+    document: Document,
+    mentions: Sequence[Mention],
+    index: int,
+    leads: bool,
+    subject_of: SubjectFinder,
+) -> Tag | None:
+    lower, passage = document.lower, document.passages[index]
+    runs_on = document.words[passage.first].islower() or lower[passage.first - 2] == ","
+    tokens = range(passage.first, passage.stop)
+    for verb in tokens[::-1][: 2 * _REACH] if leads else tokens[:_REACH]:
+        word = lower[verb]
+        # Hard against a quote that ends in a comma, any verb will do: "chattered Nora".
+        loose = word in lexicon.TAG_VERBS or runs_on and word.endswith("ed")
+        loose = loose and not leads and verb - passage.first < 5
+        if not (loose or lexicon.starts_speech_verb(lower, verb)) or lower[verb - 1] in lexicon.ARTICLES:
+            continue
+        if subject := _beside(document, mentions, verb):
+            first, stop = min(verb, subject.first), max(verb + 1, subject.stop)
+            if passage.stop - stop <= 2 if leads else first - passage.first <= 1:
+                return Tag(subject, verb, True, _listener(lower, mentions, subject, verb))
+        if owner := _speech_owner(lower, mentions, verb):
+            return Tag(owner, verb, False)
+        if subject := subject_of(document, mentions, verb):
+            return Tag(subject, verb, False, _listener(lower, mentions, subject, verb))
+    actor = main_subject(document, mentions) if runs_on or leads else None
+    return Tag(actor, None, False) if actor else None
+
+
+def _beside(document: Document, mentions: Sequence[Mention], verb: int) -> Mention | None:
+    """Return the subject that stands next to a verb, on either side."""
+    for mention in mentions:
+        if mention.role == Role.SUBJECT and mention.stop == verb:
+            return mention
+    if any(m.role == Role.SUBJECT and m.stop < verb for m in mentions):
+        return None
+    return inverted_subject(document, mentions, verb)
+
+
+def _speech_owner(lower: list[str], mentions: Sequence[Mention], noun: int) -> Mention | None:
+    """Return the owner in "was her reply", where the speech word is a noun."""
+    owners = (m for m in mentions if m.role == Role.POSSESSOR and 0 <= noun - m.stop <= 2)
+    return next(owners, None) if lower[noun] in _SPEECH_NOUNS else None
+
+
+def _listener(
+    lower: list[str], mentions: Sequence[Mention], subject: Mention, verb: int
+) -> Mention | None:
+    for mention in mentions:
+        if mention.role == Role.OBJECT and verb < mention.first < verb + _REACH and mention != subject:
+            before = mention.first - 1 - (lower[mention.first - 1] == "the")
+            if before == verb or lower[before] in ("to", "at", "addressing", "toward", "towards"):
+                return mention
+    return None

@@ -1,0 +1,1 @@
+"""Corpora with known answers, and the measures taken on them."""

@@ -1,0 +1,77 @@
+"""Finding the speech in a book, whatever its convention."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from kowairo.analysis import Quote
+from kowairo.book import Book, Span
+from kowairo.english.tokens import SENTENCE_END
+from kowairo.quotes import dashes, marked, plays, tags
+from kowairo.quotes.marks import CORNERS, DOUBLE, Style
+from kowairo.quotes.piece import Piece
+
+_SAMPLE = 40
+
+
+def find_quotes(book: Book) -> list[Quote]:
+    """Return a book's quotes in reading order, with no speakers yet."""
+    text, japanese = book.text, book.language == "ja"
+    chapters = book.paragraphs_by_chapter()
+    votes = [marked.votes(text, part[:: len(part) // _SAMPLE + 1]) for part in chapters]
+    overall: Counter[Style] = sum(votes, Counter())
+    usual = max(overall, key=overall.__getitem__, default=CORNERS if japanese else DOUBLE)
+    quotes: list[Quote] = []
+    for paragraphs, local in zip(chapters, votes, strict=True):
+        # A collection may change its convention from one story to the next.
+        style = max(local, key=local.__getitem__) if local.total() > 4 > 4 * local[usual] else usual
+        found = marked.find(text, paragraphs, style, japanese)
+        if japanese:
+            quotes += [Quote(spans=(p.span,), continued=p.continued) for ps in found for p in ps]
+        else:
+            quotes += _english(text, paragraphs, found)
+    return quotes
+
+
+def _english(text: str, paragraphs: Sequence[Span], found: list[list[Piece]]) -> Iterator[Quote]:
+    leading = sum(
+        bool(pieces) and pieces[0].span.start - paragraph.start < 3
+        for paragraph, pieces in zip(paragraphs, found, strict=True)
+    )
+    play = plays.find(text, paragraphs) if leading < len(paragraphs) / 5 else {}
+    dashed = dashes.votes(text, paragraphs) > leading / 2
+    for index, (paragraph, pieces) in enumerate(zip(paragraphs, found, strict=True)):
+        if play:
+            turns = play[index]
+        elif not (dashed and (turns := dashes.find(text, paragraph))):
+            turns = _turns(text, pieces, paragraph)
+        for turn in turns:
+            spans = tuple(piece.span for piece in turn)
+            yield Quote(spans=spans, continued=turn[0].continued, label=turn[0].label)
+
+
+def _turns(text: str, pieces: list[Piece], paragraph: Span) -> list[list[Piece]]:
+    """Gather the pieces of speeches that a tag or an action breaks."""
+    turns: list[list[Piece]] = []
+    for piece in pieces:
+        if turns and _same_speech(text, turns[-1][-1].span, piece.span, paragraph):
+            turns[-1].append(piece)
+        else:
+            turns.append([piece])
+    return turns
+
+
+def _same_speech(text: str, first: Span, second: Span, paragraph: Span) -> bool:
+    gap = text[first.end + 1 : second.start - 1].strip()
+    if not any(c.isalpha() for c in gap):
+        return False
+    breaks = len(SENTENCE_END.findall(gap))
+    if text[second.start].islower() and not breaks:
+        return True
+    if breaks or tags.follows(text, second, paragraph):
+        return False
+    is_tag = tags.follows(text, first, paragraph)
+    if gap[-1] in ".!?":
+        return is_tag or not gap[0].islower() or text[first.end - 1] == ","
+    if gap[0].isupper() and text[first.end - 1] in ".!?":
+        return False
+    return is_tag and not tags.has_second_speaker(gap)

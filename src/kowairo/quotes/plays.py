@@ -1,0 +1,89 @@
+"""Speech in plays, where each turn starts with the speaker's name."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from kowairo.book import Span
+from kowairo.english import lexicon
+from kowairo.quotes.marks import trimmed
+from kowairo.quotes.piece import Piece
+
+_WORD = r"(?:(?:Mrs?|MRS?|Ms|MS|Dr|DR|St|ST)\.|(?:\d\w\w|[A-ZÀ-Þ][^\W_]*)(?:['’-][^\W_]+)*)"
+_LABEL = re.compile(
+    rf"[_*]*(?P<name>{_WORD}(?:[^\S\n](?:{_WORD}|of|the|de|and)){{0,4}})[_*]*"
+    r"(?P<mark>[^\S\n]*[.:][_*]*(?=\s|$|[—(\[])|(?=[^\S\n]*[_*]*[(\[])|[^\S\n]*(?=\n|$))"
+)
+_DIRECTION = re.compile(r"[_*]*(?:\[[^\[\]]*(?:\]|$)|\([^()]*\))[_*]*[.:]?")
+_STAGE = re.compile(r"[_*\[(]|(?:Enter|Re-enter|Exit|Exeunt|ACT|SCENE|Scene|CURTAIN|Curtain)\b")
+_NOT_SPEAKERS = frozenset(["note", "p", "nb", "date", "subject", "answer", "question", "part"])
+
+
+def find(text: str, paragraphs: Sequence[Span]) -> dict[int, list[list[Piece]]]:
+    """Return the turns in each of a chapter's paragraphs, if the chapter is set as a play."""
+    labels = [_labels(text, paragraph) for paragraph in paragraphs]
+    names = Counter(label["name"].casefold() for found in labels for label in found)
+    sure = {
+        label["name"].casefold()
+        for found in labels
+        for label in found
+        if label["name"].isupper() or ":" in label["mark"] or names[label["name"].casefold()] > 1
+    }
+    labels = [[label for label in found if label["name"].casefold() in sure] for found in labels]
+    turns = sum(map(len, labels))
+    if turns < 3 or len(sure) < 2 or turns == len(sure) or turns < len(paragraphs) / 4:
+        return {}
+    result: dict[int, list[list[Piece]]] = {}
+    speaker, spoken = None, False
+    for index, (paragraph, found) in enumerate(zip(paragraphs, labels, strict=True)):
+        if not found and (speaker is None or _STAGE.match(text, *paragraph) and spoken):
+            result[index] = []
+            continue
+        cuts = [label.start() for label in found] + [paragraph.end]
+        parts = [(None, Span(paragraph.start, cuts[0]))]
+        parts += [(label, Span(label.end(), end)) for label, end in zip(found, cuts[1:], strict=True)]
+        result[index] = []
+        for label, part in parts:
+            if label:
+                speaker, spoken = Span(*label.span("name")), False
+            if speaker and (spans := _without_directions(text, part)):
+                result[index].append([Piece(span, spoken, speaker) for span in spans])
+                spoken = True
+    return result
+
+
+def _labels(text: str, paragraph: Span) -> list[re.Match[str]]:
+    """Find the label that opens a paragraph, and any in capitals that open its later lines."""
+    found = []
+    for line in re.compile(r"(?:^|(?<=\n))[^\S\n]*(?=\S)").finditer(paragraph.of(text)):
+        label = _LABEL.match(text, paragraph.start + line.end(), paragraph.end)
+        if label is None or not _is_name(label["name"]):
+            continue
+        marked = bool(label["mark"].strip())
+        if line.start() == 0:
+            alone = label.end() == paragraph.end
+            if label["name"].isupper() or marked and not alone:
+                found.append(label)
+        elif marked and (label["name"].isupper() or ":" in label["mark"]):
+            found.append(label)
+    return found
+
+
+def _is_name(name: str) -> bool:
+    words = name.casefold().split()
+    if words[0] in ("act", "scene", "chapter", "enter") or re.fullmatch("[ivxlc]+", words[0]):
+        return False
+    if words[-1] in lexicon.ABBREVIATIONS:
+        return False
+    is_common = all(word in lexicon.COMMON_WORDS or word in _NOT_SPEAKERS for word in words)
+    return not is_common or words in (["all"], ["both"])
+
+
+def _without_directions(text: str, part: Span) -> list[Span]:
+    spans, start = [], part.start
+    for direction in _DIRECTION.finditer(text, *part):
+        spans.append(Span(start, direction.start()))
+        start = direction.end()
+    spans.append(Span(start, part.end))
+    kept = (trimmed(text, span) for span in spans)
+    return [span for span in kept if span and any(c.isalnum() for c in span.of(text))]

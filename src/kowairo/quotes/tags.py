@@ -1,0 +1,115 @@
+"""Seeing speech tags ("said Nora") in raw text, to tell speech from what surrounds it."""
+
+import re
+
+from kowairo.book import Span
+from kowairo.english import lexicon
+from kowairo.english.tokens import SENTENCE_END
+from kowairo.quotes.marks import Marked, trimmed
+
+_PAST = "|".join(sorted(v for v in lexicon.SPEECH_VERBS if lexicon.is_finite_verb(v)))
+_TITLE = r"(?:[A-Z][a-z]{0,3}\.|uncle|aunt|old|little|young)"
+_NAME = rf"(?:{_TITLE}\s+)?[A-ZÀ-Þ][\w\u0300-\u036f’'-]+(?:\s+[A-ZÀ-Þ][\w\u0300-\u036f’'-]+){{0,2}}"
+_PHRASE = r"(?:the|a|an|his|her|my|their|one|another)\s+(?:[\w’'-]+\s+){0,3}?[\w’'-]+"
+_SUBJECT = rf"(?:he|she|I|they|we|it|someone|somebody|{_NAME}|{_PHRASE})"
+_TAG_AFTER = re.compile(
+    rf"[_*]*[\"”’'»«›‹」』]?[\s,—–-]*(?:(?P<verb>[a-z]+)\s+(?:(?:in|on|out|up)\s+)?{_SUBJECT}\b)?"
+)
+_SUBJECT_FIRST = re.compile(rf"[_*]*[\"”’'»«›‹」』]?[\s,—–-]*{_SUBJECT}\s+(?:\w+ly\s+|had\s+|would\s+)?")
+_RUN_ON_TAG = re.compile(
+    rf"(?:(?<=[,!?…])|(?<=\.\.\.))\s+(?:(?:{_PAST})\s+{_SUBJECT}"
+    rf"|(?!I\b){_SUBJECT}\s+(?:\w+ly\s+)?(?:{_PAST}|went\s+on|broke\s+in|put\s+in))\b"
+)
+_TAG_END = re.compile(r"[,:;]\s+|(?<!\bMr)(?<!\bDr)(?<!\bMrs)(?<!\bSt)[.!?]\s+")
+_ACTION = re.compile(r"(?:and\s+)?(?:\w+ing|\w+ly|with|in\s+an?|as|who|while|when|after)\b")
+_NARRATED = re.compile(rf"(?:He|She|They|{_NAME})\s+(?:\w+ly\s+)?(?:\w+ed|took|stood|rose|sat)\b")
+_WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?")
+_PERSONAL = frozenset(["i", "you", "me", "my", "your", "we", "our", "i'm", "i’m"])
+_ANSWERS = frozenset(["yes", "no", "oh", "ah", "hello", "thanks", "well"])
+_OPENING = "\"“„'‘`«»‹›「『_* \n\xa0\u202f"
+_NAMING = frozenset(["called", "call", "calls", "calling", "named", "entitled", "termed", "word", "as"])
+
+
+def ends_in_stop(text: str, span: Span) -> bool:
+    return span.of(text).rstrip("_*'’\"”) ")[-1:] in tuple(".,!?;:…—–―-。！？")
+
+
+def follows(text: str, span: Span, within: Span) -> bool:
+    """Whether a tag comes straight after a quotation."""
+    end = min(within.end, span.end + 120)
+    inverted = _TAG_AFTER.match(text, span.end, end)
+    if inverted and inverted["verb"] in lexicon.TAG_VERBS:
+        return True
+    subject = _SUBJECT_FIRST.match(text, span.end, end)
+    if subject is None:
+        return False
+    return lexicon.starts_speech_verb([*_WORD.findall(text, subject.end(), end)[:2], "", ""], 0)
+
+
+def resumes(text: str, tag: Span) -> bool:
+    """Whether a tag says that the same speaker is going on."""
+    words = _WORD.findall(text, *tag)[:4]
+    return not {"continued", "added", "went", "resumed", "concluded", "finished"}.isdisjoint(words)
+
+
+def is_speech(text: str, quotation: Marked, paragraph: Span, previous: Span | None) -> bool:
+    """Tell speech from scare quotes, titles and cited words. `previous` is the last speech."""
+    span = quotation.span
+    lead = text[max(paragraph.start, span.start - 80) : span.start].rstrip(_OPENING)
+    words = _WORD.findall(span.of(text))
+    stopped = ends_in_stop(text, span)
+    personal = not _PERSONAL.isdisjoint(word.lower() for word in words)
+    if not lead or lead[-1] in ".!?\"”’»":
+        rest = text[span.end + 1 : min(paragraph.end, span.end + 40)].lstrip()
+        runs_on = rest[:1].islower() and not stopped and not personal and len(words) < 6
+        return not runs_on or follows(text, span, paragraph)
+    if not words:
+        return False
+    before = [word.lower() for word in _WORD.findall(lead)[-12:]] or [""]
+    capital = words[0][0].isupper()
+    is_title = all(w[0].isupper() or w in lexicon.FUNCTION_WORDS for w in words)
+    if capital and (words[0].lower() in _ANSWERS or text[span.end - 1] in "!?"):
+        return before[-1] not in _NAMING or before[-1].startswith("call") and len(words) < 3
+    if previous and text[previous.end - 1] not in ".!?" and (stopped or len(words) > 3):
+        return before[-1] not in _NAMING and before[-1] not in lexicon.DETERMINERS
+    if lead[-1] in ",:;—–-―()":
+        introduced = previous is not None or not lexicon.SPEECH_VERBS.isdisjoint(before)
+        return introduced or not is_title and (stopped and len(words) > 2 or len(words) > 5)
+    if before[-1] in _NAMING:
+        return False
+    if not lexicon.SPEECH_VERBS.isdisjoint(before[-2:]) and before[-1] not in ("as", "of", "the"):
+        return capital or stopped or personal
+    if is_title or not stopped:
+        return personal and not is_title and len(words) > 3
+    return personal or len(words) > (2 if capital else 7)
+
+
+def split(text: str, span: Span) -> list[Span]:
+    """Cut the tags out of speech that has no closing mark."""
+    pieces, start = [], span.start
+    while tag := _RUN_ON_TAG.search(text, start, span.end):
+        if text[tag.end() : tag.end() + 6].startswith((" that ", " he ", " she ", " it ")):
+            break
+        pieces.append(Span(start, tag.start()))
+        start = _end_of_tag(text, tag.end(), span.end)
+    pieces.append(Span(start, span.end))
+    return [piece for piece in (trimmed(text, piece) for piece in pieces) if piece]
+
+
+def _end_of_tag(text: str, at: int, end: int) -> int:
+    while stop := _TAG_END.search(text, at, end):
+        at = stop.end()
+        if stop[0][0] in ".!?":
+            while _NARRATED.match(text, at, end):
+                sentence = SENTENCE_END.search(text, at, end)
+                at = sentence.end() if sentence else end
+            return at
+        if not _ACTION.match(text, at, end):
+            return at
+    return end
+
+
+def has_second_speaker(gap: str) -> bool:
+    """Whether the words between two quotations may hand the turn to someone else."""
+    verbs = [word for word in _WORD.findall(gap) if word in lexicon.SPEECH_VERBS]
+    return len(verbs) > 1 or ";" in gap[:-1]

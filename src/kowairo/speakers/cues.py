@@ -1,0 +1,181 @@
+"""What the text says about each person at each event: named in the tag, called, spoken of."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import IntEnum, auto
+
+import numpy as np
+
+from kowairo.arrays import Floats, Ints
+from kowairo.english import lexicon
+from kowairo.english.document import NARRATION
+from kowairo.english.mentions import Kind, Mention, Role
+from kowairo.english.reading import Reading
+from kowairo.people import Cast
+from kowairo.speakers.events import Event, gender_code
+from kowairo.speakers.sieves import Link, Sieve
+
+
+class Cue(IntEnum):
+    TAGGED = 0
+    ACTS = auto()
+    NARRATED = auto()
+    CALLED = auto()
+    SPOKEN_OF = auto()
+    PASSED_OVER = auto()
+    """Named in narration that is too far from any speech to make an event."""
+    DESCRIBED = auto()
+    NAMESAKE = auto()
+    NAMESAKE_CALLED = auto()
+    CALLED_FIRST = auto()
+    CALLED_LAST = auto()
+    LISTENS = auto()
+    INTRODUCED = auto()
+    SIFTED = auto()
+    NARRATES = auto()
+
+
+REMEMBERED = (Cue.TAGGED, Cue.ACTS, Cue.NARRATED, Cue.CALLED, Cue.SPOKEN_OF)
+"""The cues whose distance from an event is a feature too."""
+_INTRODUCTIONS = (["i", "am"], ["name", "is"], ["name", "'s"], ["call", "me"])
+_NAMESAKES = 4
+
+
+@dataclass(frozen=True)
+class Cues:
+    hits: Ints
+    """[n, 3]: an event, a person and a cue, in the order of the events."""
+    genders: Floats
+    """[events, 3]: the gender of the subject, of the tag's listener and of whoever is called."""
+    traits: Floats
+    """[people, 9]: what is true of a person throughout the book; the first is their gender."""
+
+
+def find_cues(reading: Reading, cast: Cast, events: list[Event], links: list[Link | None]) -> Cues:
+    finder = _Finder(reading, cast)
+    found = [
+        (t, person, cue)
+        for t, event in enumerate(events)
+        for person, cue in (
+            finder.in_narration(event.mention)
+            if event.quote == NARRATION
+            else finder.in_quote(event.quote, links[event.quote])
+        )
+        if person is not None
+    ]
+    found += _passed_over(reading, cast, events)
+    hits = np.array(found, np.int64).reshape(-1, 3)
+    hits = hits[np.argsort(hits[:, 0], kind="stable")]
+    return Cues(hits, _genders(reading, events), _traits(cast, hits))
+
+
+class _Finder:
+    def __init__(self, reading: Reading, cast: Cast) -> None:
+        self.reading, self.cast = reading, cast
+        self.bearers: defaultdict[str, dict[int, None]] = defaultdict(dict)
+        for number, person in enumerate(cast.people):
+            for name in person.names:
+                for word in (*name.parts, name.title if name.title not in ("mr", "mrs", "miss") else ""):
+                    if word and len(self.bearers[word]) < 4 * _NAMESAKES:
+                        self.bearers[word][number] = None
+
+    def in_narration(self, mention: Mention | None) -> Iterator[tuple[int | None, Cue]]:
+        assert mention is not None
+        yield from self._subject(mention, Cue.ACTS if mention.role == Role.SUBJECT else Cue.NARRATED)
+        yield self._narrator(mention.passage), Cue.NARRATES
+
+    def in_quote(self, quote: int, link: Link | None) -> Iterator[tuple[int | None, Cue]]:
+        document, who = self.reading.document, self.cast.who
+        own = document.quote_passages[quote]
+        yield self._narrator(own[0]), Cue.NARRATES
+        if tag := self.reading.tags[quote]:
+            yield from self._subject(tag.subject, Cue.TAGGED)
+            yield who(tag.listener) if tag.listener else None, Cue.LISTENS
+        if link and link.sieve > Sieve.DEPENDENCY:
+            yield who(link.mention), Cue.SIFTED
+        for mention in self.reading.in_quote(quote):
+            before = document.lower[max(mention.first - 2, 0) : mention.first]
+            if before in _INTRODUCTIONS or before[1:] == ["i'm"]:
+                yield who(mention), Cue.INTRODUCED
+            elif mention.role != Role.VOCATIVE:
+                yield who(mention), Cue.SPOKEN_OF
+            else:
+                yield who(mention), Cue.CALLED
+                yield from ((other, Cue.NAMESAKE_CALLED) for other in self._namesakes(mention))
+                if mention.first - document.passages[own[0]].first < 4:
+                    yield who(mention), Cue.CALLED_FIRST
+                if document.passages[own[-1]].stop - mention.stop < 8:
+                    yield who(mention), Cue.CALLED_LAST
+
+    def _subject(self, mention: Mention, cue: Cue) -> Iterator[tuple[int | None, Cue]]:
+        person = self.cast.who(mention)
+        yield person, cue
+        if mention.kind == Kind.DESCRIPTION:
+            yield person, Cue.DESCRIBED
+        yield from ((other, Cue.NAMESAKE) for other in self._namesakes(mention))
+
+    def _namesakes(self, mention: Mention) -> list[int]:
+        """Return the others whom a name or a title might also fit."""
+        if mention.kind not in (Kind.NAME, Kind.DESCRIPTION) or len(mention.name.parts) > 1:
+            return []
+        word = (*mention.name.parts, mention.name.title)[0]
+        clash = -gender_code(mention.gender) or None
+        return [
+            other
+            for other in self.bearers.get(lexicon.TITLES.get(word, word), ())
+            if other != self.cast.who(mention)
+            and gender_code(self.cast.people[other].character.gender) != clash
+        ][:_NAMESAKES]
+
+    def _narrator(self, passage: int) -> int | None:
+        return self.cast.narrators[self.reading.document.passages[passage].chapter]
+
+
+def _passed_over(reading: Reading, cast: Cast, events: list[Event]) -> list[tuple[int, int, Cue]]:
+    passages = reading.document.passages
+    seen = {event.mention.first for event in events if event.mention}
+    missed = [
+        (mention.passage, person)
+        for mention in reading.mentions
+        if mention.kind == Kind.NAME
+        and mention.first not in seen
+        and passages[mention.passage].quote == NARRATION
+        and (person := cast.who(mention)) is not None
+    ]
+    following = np.searchsorted([e.passage for e in events], [p for p, _ in missed])
+    return [
+        (t, person, Cue.PASSED_OVER)
+        for t, (_, person) in zip(following.tolist(), missed, strict=True)
+        if t < len(events)
+    ]
+
+
+def _genders(reading: Reading, events: list[Event]) -> Floats:
+    genders = np.zeros((len(events), 3), np.float32)
+    for t, event in enumerate(events):
+        if event.mention:
+            genders[t, 0] = gender_code(event.mention.gender)
+        if event.quote != NARRATION:
+            if (tag := reading.tags[event.quote]) and tag.listener:
+                genders[t, 1] = gender_code(tag.listener.gender)
+            calls = (m for m in reading.in_quote(event.quote) if m.role == Role.VOCATIVE)
+            genders[t, 2] = np.sign(sum(gender_code(mention.gender) for mention in calls))
+    return genders
+
+
+def _traits(cast: Cast, hits: Ints) -> Floats:
+    counts = np.zeros((len(cast.people), len(Cue)), np.float32)
+    np.add.at(counts, (hits[:, 1], hits[:, 2]), 1)
+    counts = counts[:, [Cue.TAGGED, Cue.ACTS, Cue.CALLED, Cue.SPOKEN_OF]]
+    shares = np.log1p(100 * counts / (counts.sum(0) + 5)) / 3
+    kinds = [
+        (
+            gender_code(person.character.gender),
+            person.character.gender == "unknown",
+            person.described,
+            person.listed,
+        )
+        for person in cast.people
+    ]
+    return np.c_[np.reshape(kinds, (-1, 4)), shares, counts[:, 0] > 0].astype(np.float32)

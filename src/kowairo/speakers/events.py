@@ -1,0 +1,176 @@
+"""A book as the network sees it: a row of events, each a quote or a mention in nearby narration."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from kowairo.arrays import Floats, Ints
+from kowairo.english.document import NARRATION
+from kowairo.english.mentions import Kind, Mention, Role
+from kowairo.english.reading import Reading
+from kowairo.english.subjects import main_subject
+from kowairo.people import Cast
+from kowairo.speakers.sieves import Link, Sieve
+
+_AFTER_SPEECH, _BEFORE_SPEECH = 4, 10
+_GENDER_CODES = {"unknown": 0, "female": 1, "male": -1}
+SHARED_FEATURES = 48
+
+
+class Event(NamedTuple):
+    passage: int
+    quote: int
+    """The quote's index, or NARRATION."""
+    mention: Mention | None
+    """For a quote, the subject of its tag."""
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """The events, as arrays."""
+
+    of_quote: Ints
+    """Each quote's event."""
+    shared: Floats
+    """[events, SHARED_FEATURES]: what is true of an event whoever the candidate is."""
+    neighbours: Ints
+    """[events, 6]: the two turns before and after, and the last and next like subject; or -1."""
+
+    def __len__(self) -> int:
+        return len(self.shared)
+
+
+def gender_code(gender: str) -> int:
+    return _GENDER_CODES[gender]
+
+
+def timeline(reading: Reading, cast: Cast, events: list[Event], links: list[Link | None]) -> Timeline:
+    of_quote = np.array([t for t, e in enumerate(events) if e.quote != NARRATION], np.int64)
+    shared = np.zeros((len(events), SHARED_FEATURES), np.float32)
+    shared[:, :23] = np.reshape(list(_placings(reading, cast, events)), (-1, 23))
+    shared[of_quote, 23:] = np.reshape(list(_quote_traits(reading, links)), (-1, 25))
+    return Timeline(of_quote, shared, _neighbours(reading, events, of_quote))
+
+
+def find_events(reading: Reading, cast: Cast) -> Iterator[Event]:
+    document = reading.document
+    in_tags = {tag.subject.first for tag in reading.tags if tag and tag.adjacent}
+    for quote, run in groupby(range(len(document.passages)), lambda i: document.passages[i].quote):
+        passages = list(run)
+        if quote != NARRATION:
+            if passages[0] == document.quote_passages[quote][0]:
+                tag = reading.tags[quote]
+                yield Event(passages[0], quote, tag.subject if tag else None)
+            continue
+        told = [
+            Event(index, NARRATION, mention)
+            for index in passages
+            for mention in _telling(reading.by_passage[index], cast, in_tags)
+        ]
+        if len(told) > _AFTER_SPEECH + _BEFORE_SPEECH:
+            del told[_AFTER_SPEECH:-_BEFORE_SPEECH]
+        yield from told
+
+
+def _telling(mentions: list[Mention], cast: Cast, in_tags: set[int]) -> Iterator[Mention]:
+    """Yield a sentence's mentions, less those that repeat one or name no person."""
+    seen: set[object] = set()
+    for mention in mentions:
+        person = cast.who(mention)
+        key = mention.gender if mention.kind == Kind.PRONOUN else mention.name if person is None else person
+        if person is None and mention.kind in (Kind.NAME, Kind.NARRATOR):
+            continue
+        slight = mention.role == Role.POSSESSOR and mention.kind != Kind.NAME and bool(seen)
+        if not slight and (key, mention.role) not in seen and mention.first not in in_tags:
+            yield mention
+        seen.add((key, mention.role))
+
+
+def _placings(reading: Reading, cast: Cast, events: list[Event]) -> Iterator[list[float]]:
+    document = reading.document
+    spoken = set(document.quote_paragraphs)
+    last = None
+    for event in events:
+        passage, mention = document.passages[event.passage], event.mention
+        last = last or passage._replace(chapter=-1)
+        first = mention.first if mention and event.quote == NARRATION else passage.first
+        row = [
+            event.quote != NARRATION,
+            passage.chapter != last.chapter,
+            passage.paragraph != last.paragraph,
+            min(passage.paragraph - last.paragraph, 6) / 3,
+            passage == last,
+            np.log1p(max(passage.first - last.stop, 0)) / 4,
+            passage.paragraph in spoken,
+            event.passage == 0 or document.passages[event.passage - 1].paragraph != passage.paragraph,
+            first == passage.first,
+            cast.narrators[passage.chapter] is not None,
+        ] + [0.0] * 13
+        if mention:
+            row[10 + mention.kind] = row[14 + mention.role] = 1
+            row[18 + gender_code(mention.gender) + 1] = 1
+            row[21] = cast.who(mention) is not None
+            row[22] = mention == main_subject(document, reading.by_passage[mention.passage])
+        last = passage
+        yield row
+
+
+def _quote_traits(reading: Reading, links: list[Link | None]) -> Iterator[list[float]]:
+    document = reading.document
+    lower, passages, paragraphs = document.lower, document.passages, document.quote_paragraphs
+    earlier: list[set[str]] = [set(), set()]
+    for index, (quote, tag, link) in enumerate(zip(document.quotes, reading.tags, links, strict=True)):
+        own = document.quote_passages[index]
+        tokens = [word for i in own for word in lower[passages[i].first : passages[i].stop]]
+        words = {word for word in tokens if len(word) > 3}
+        mentions = reading.in_quote(index)
+        gap = paragraphs[index] - paragraphs[index - 1] if index else 9
+        row = [
+            quote.continued,
+            quote.label is not None,
+            len(own) > 1,
+            np.log1p(len(tokens)) / 4,
+            tokens[-1:] == ["?"],
+            "?" in tokens,
+            tokens[-1:] == ["—"],
+            gap == 0,
+            gap == 1,
+            gap == 2,
+            document.narration_beside(own[-1], 1) is not None,
+            bool(tag and tag.adjacent),
+            bool(tag and tag.verb is not None),
+            bool(tag and tag.subject.passage < own[0]),
+            any(m.role == Role.VOCATIVE and m.kind == Kind.NAME for m in mentions),
+            any(m.role == Role.VOCATIVE and m.kind != Kind.NAME for m in mentions),
+            *(len(words & other) / (2 + min(len(words), len(other))) for other in earlier),
+            *(link is not None and link.sieve == sieve for sieve in Sieve),
+        ]
+        earlier = [words, earlier[0]]
+        yield row
+
+
+def _neighbours(reading: Reading, events: list[Event], of_quote: Ints) -> Ints:
+    neighbours = np.full((len(events), 6), -1)
+    if not len(of_quote):
+        return neighbours
+    document = reading.document
+    starts = np.array([not quote.continued for quote in document.quotes])
+    starts[1:] &= np.diff(document.quote_paragraphs) > 0
+    starts[0] = True
+    firsts, lasts = of_quote[starts], of_quote[np.roll(starts, -1)]
+    at = np.arange(len(events))
+    before, after = np.searchsorted(lasts, at), np.searchsorted(firsts, at, "right")
+    lasts, firsts = np.r_[-1, -1, lasts], np.r_[firsts, -1, -1]
+    neighbours[:, :4] = np.c_[lasts[before], lasts[before + 1], firsts[after], firsts[after + 1]]
+    latest: dict[str, int] = {}
+    for t, event in enumerate(events):
+        if (mention := event.mention) and mention.role == Role.SUBJECT:
+            if (previous := latest.get(mention.gender)) is not None:
+                neighbours[t, 4], neighbours[previous, 5] = previous, t
+            latest[mention.gender] = t
+        else:
+            neighbours[t, 4] = max(latest.values(), default=-1)
+    return neighbours

@@ -1,0 +1,174 @@
+"""What the book itself teaches, given a first guess at its speakers.
+
+Each person has words that they use, words that are used to them, descriptions that stand for them
+and people that they talk to. An event is scored only by the parts of the book that lie away from
+it, so that a wrong guess cannot vouch for itself.
+"""
+
+from collections.abc import Hashable, Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from kowairo.arrays import Floats, Ints
+from kowairo.english.document import NARRATION
+from kowairo.english.mentions import Kind, Role
+from kowairo.english.reading import Reading
+from kowairo.speakers.events import Event, Timeline
+
+HABITS = 14
+_BLOCK, _FOLDS = 48, 8
+_PROFILED = 40
+
+
+class Guesses(NamedTuple):
+    """For each event, a person (or -1) and how far to trust that."""
+
+    speaker: Ints
+    speaker_weight: Floats
+    addressee: Ints
+    addressee_weight: Floats
+
+
+class Bag(NamedTuple):
+    """Things that occur at events, in the order of the events. Each is there at least twice."""
+
+    events: Ints
+    keys: Ints
+
+
+class Bags(NamedTuple):
+    words: Bag
+    pairs: Bag
+    names: Bag
+    calls: Bag
+    descriptions: Bag
+
+
+class Habits(NamedTuple):
+    scores: Floats
+    """[events, profiles + 1, HABITS]. The last profile is that of anyone who has none."""
+    profile: Ints
+    """Each person's profile."""
+
+
+def collect(reading: Reading, events: list[Event], timeline: Timeline) -> Bags:
+    document = reading.document
+    numbers: dict[str, int] = {}
+    ids = np.array([numbers.setdefault(word, len(numbers)) for word in document.lower])
+    event_at = np.full(len(ids), -1)
+    for passage in document.passages:
+        if passage.quote != NARRATION:
+            event_at[passage.first : passage.stop + 1] = timeline.of_quote[passage.quote]
+    spoken = np.flatnonzero(event_at >= 0)
+    names, calls, descriptions = [], [], []
+    for t, event in enumerate(events):
+        if (mention := event.mention) and mention.kind in (Kind.NAME, Kind.DESCRIPTION):
+            descriptions.append((t, mention.name))
+        for mention in reading.in_quote(event.quote) if event.quote != NARRATION else ():
+            (calls if mention.role == Role.VOCATIVE else names).append((t, mention.name))
+    return Bags(
+        _bag(event_at[spoken], ids[spoken]),
+        _bag(event_at[spoken], ids[spoken] * len(numbers) + ids[spoken - 1]),
+        *(_named_bag(found) for found in (names, calls, descriptions)),
+    )
+
+
+def learn(bags: Bags, guesses: Guesses, timeline: Timeline, people: int) -> Habits:
+    is_quote = np.zeros(len(timeline), np.float32)
+    is_quote[timeline.of_quote] = 1
+    spoken = guesses.speaker_weight * is_quote
+    known = guesses.speaker >= 0
+    lines = np.bincount(guesses.speaker[known], spoken[known], people)
+    profiled = np.argsort(-lines, kind="stable")[: min(_PROFILED, np.count_nonzero(lines))]
+    width = len(profiled) + 1
+    profile = np.full(people + 1, width - 1)
+    profile[profiled] = np.arange(width - 1)
+    speaker, addressee = profile[guesses.speaker], profile[guesses.addressee]
+    heard = guesses.addressee_weight * is_quote
+    every = Bag(timeline.of_quote, np.zeros_like(timeline.of_quote))
+    before, after = (_partners(timeline, speaker, side) for side in (1, 2))
+    channels = [
+        (bags.words, speaker, spoken, 8.0),
+        (bags.words, speaker, spoken, 60.0),
+        (bags.pairs, speaker, spoken, 8.0),
+        (bags.names, speaker, spoken, 3.0),
+        (bags.calls, speaker, spoken, 2.0),
+        (bags.calls, addressee, heard, 2.0),
+        (bags.words, addressee, heard, 20.0),
+        (bags.names, addressee, heard, 3.0),
+        (bags.descriptions, speaker, guesses.speaker_weight, 2.0),
+        (before, speaker, spoken, 4.0),
+        (after, speaker, spoken, 4.0),
+    ]
+    scores = np.zeros((len(speaker), width, HABITS), np.float32)
+    for index, (bag, who, weight, smoothing) in enumerate(channels):
+        scores[..., index] = _associate(bag, who, weight, width, smoothing)
+    scores[..., -3] = _share(bags.descriptions, speaker, guesses.speaker_weight, width)
+    scores[..., -2] = _share(bags.calls, addressee, heard, width)
+    scores[..., -1] = np.sqrt(_share(every, speaker, spoken, width))
+    scores[:, -1] = 0
+    return Habits(scores, profile[:-1])
+
+
+def _bag(events: Ints, keys: Ints) -> Bag:
+    """Count a key once an event, and drop those that only one event has."""
+    _, keys = np.unique(keys, return_inverse=True)
+    size = keys.max(initial=0) + 1
+    events, keys = np.divmod(np.unique(events * size + keys), size)
+    repeated = np.bincount(keys)[keys] > 1
+    return Bag(events[repeated], np.unique(keys[repeated], return_inverse=True)[1])
+
+
+def _named_bag(found: Iterable[tuple[int, Hashable]]) -> Bag:
+    numbers: dict[Hashable, int] = {}
+    rows = [(t, numbers.setdefault(key, len(numbers))) for t, key in found]
+    return _bag(*np.array(rows, np.int64).reshape(-1, 2).T)
+
+
+def _partners(timeline: Timeline, speaker: Ints, side: int) -> Bag:
+    """Return, for each quote, who is guessed to have the turn beside it."""
+    beside = timeline.neighbours[timeline.of_quote, side]
+    return Bag(timeline.of_quote[beside >= 0], speaker[beside[beside >= 0]])
+
+
+def _counts_elsewhere(bag: Bag, who: Ints, weight: Floats, width: int) -> tuple[Floats, Floats]:
+    """Return how often each entry's key goes with each profile, and each profile's share of all."""
+    fold = bag.events // _BLOCK % _FOLDS
+    pairs, pair = np.unique(bag.keys * _FOLDS + fold, return_inverse=True)
+    person, weights = who[bag.events], weight[bag.events]
+
+    def table(rows: Ints, height: int) -> Floats:
+        counts = np.bincount(rows * width + person, weights, height * width)
+        return counts.reshape(height, width).astype(np.float32)
+
+    elsewhere = table(bag.keys, bag.keys.max() + 1)[pairs // _FOLDS] - table(pair, len(pairs))
+    by_fold = table(fold, _FOLDS)
+    totals = by_fold.sum(0) - by_fold + 1
+    return np.maximum(elsewhere, 0)[pair], (totals / totals.sum(1, keepdims=True))[fold]
+
+
+def _associate(bag: Bag, who: Ints, weight: Floats, width: int, smoothing: float) -> Floats:
+    """Return how much likelier each profile is for an event, given its keys."""
+    if not len(bag.events):
+        return np.zeros((len(who), width), np.float32)
+    counts, prior = _counts_elsewhere(bag, who, weight, width)
+    lift = np.log((counts / prior + smoothing) / (counts.sum(1, keepdims=True) + smoothing))
+    total, size = _by_event(bag, lift, len(who))
+    return np.arcsinh(total / size**0.25)
+
+
+def _share(bag: Bag, who: Ints, weight: Floats, width: int) -> Floats:
+    """Return how much of the use of an event's keys goes with each profile."""
+    if not len(bag.events):
+        return np.zeros((len(who), width), np.float32)
+    counts, _ = _counts_elsewhere(bag, who, weight, width)
+    total, size = _by_event(bag, counts / (counts.sum(1, keepdims=True) + 1), len(who))
+    return total / size
+
+
+def _by_event(bag: Bag, values: Floats, events: int) -> tuple[Floats, Floats]:
+    present, starts, sizes = np.unique(bag.events, return_index=True, return_counts=True)
+    total, size = np.zeros((events, values.shape[1]), np.float32), np.ones((events, 1), np.float32)
+    total[present], size[present, 0] = np.add.reduceat(values, starts), sizes
+    return total, size

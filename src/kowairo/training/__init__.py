@@ -1,0 +1,1 @@
+"""Making the shipped weights. Nothing else in the package imports torch."""
