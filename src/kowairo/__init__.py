@@ -1,1 +1,41 @@
 """Kowairo: who speaks each line of a novel."""
+
+import importlib
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from kowairo.analysis import Analysis as Analysis
+    from kowairo.analysis import Character as Character
+    from kowairo.analysis import Quote as Quote
+    from kowairo.corrections.editor import Editor as Editor
+    from kowairo.corrections.saving import save_over as save_over
+    from kowairo.errors import KowairoError as KowairoError
+    from kowairo.evaluate.speakers import evaluate_speakers as evaluate_speakers
+    from kowairo.export import export_analysis as export_analysis
+    from kowairo.pipeline import analyze as analyze
+    from kowairo.review import review_analysis as review_analysis
+    from kowairo.storage import load as load
+    from kowairo.storage import save as save
+
+# Each name is imported when it is first used, so that the command starts at once.
+_HOMES = {
+    "Analysis": "analysis",
+    "Character": "analysis",
+    "Editor": "corrections.editor",
+    "Quote": "analysis",
+    "KowairoError": "errors",
+    "analyze": "pipeline",
+    "evaluate_speakers": "evaluate.speakers",
+    "export_analysis": "export",
+    "load": "storage",
+    "review_analysis": "review",
+    "save": "storage",
+    "save_over": "corrections.saving",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -29,3 +29,18 @@ class Cast:
 
     def who(self, mention: Mention) -> int | None:
         return self.referents.get(mention.first)
+
+    def only_listed(self) -> "Cast":
+        """Return the cast of a finished analysis, which was handed back as a list.
+
+        Its people were found and not vouched for, and nobody outside it may be chosen.
+        """
+        people = [person._replace(listed=False) for person in self.people if person.listed]
+        return Cast(
+            people,
+            {token: person for token, person in self.referents.items() if person < len(people)},
+            [
+                None if person is None or person >= len(people) else person
+                for person in self.narrators
+            ],
+        )

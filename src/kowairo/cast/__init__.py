@@ -21,9 +21,13 @@ def find_cast(reading: Reading, listed: Sequence[Character] = ()) -> Cast:
     referents = _referents(reading, people)
     told = narrators.first_person_chapters(reading)
     tellers = narrators.find_narrators(reading, lambda m: referents.get(m.first), told)
-    declared = (p for p in people if p.listed and naming.NARRATOR in (p.listed.name, *p.listed.aliases))
+    declared = (
+        p for p in people if p.listed and naming.NARRATOR in (p.listed.name, *p.listed.aliases)
+    )
     unnamed = next(declared, Identity())
-    tellers = [(teller or unnamed) if own else None for teller, own in zip(tellers, told, strict=True)]
+    tellers = [
+        (teller or unnamed) if own else None for teller, own in zip(tellers, told, strict=True)
+    ]
     if unnamed in tellers and unnamed not in people:
         people.append(unnamed)
     for mention in reading.mentions:
@@ -82,7 +86,9 @@ def _referents(reading: Reading, people: Sequence[Identity]) -> dict[int, Identi
                 for near in range(chapter - 2, chapter + 3) if role else ():
                     holders[role, near][person] += 3 if near == chapter else 1
     for mention in reading.mentions:
-        if (role := _role_word(mention)) and (found := holders.get((role, passages[mention.passage].chapter))):
+        if (role := _role_word(mention)) and (
+            found := holders.get((role, passages[mention.passage].chapter))
+        ):
             person, weight = found.most_common(1)[0]
             if 3 * weight > 2 * found.total():
                 referents[mention.first] = person
@@ -99,7 +105,9 @@ def _role_word(mention: Mention) -> str | None:
 def _people(identities: Sequence[Identity]) -> list[Person]:
     named = [naming.name_and_aliases(person) for person in identities]
     kept = [person.listed.id if person.listed else "" for person in identities]
-    ids = iter(naming.unique_ids((n for (n, _), id in zip(named, kept, strict=True) if not id), kept))
+    ids = iter(
+        naming.unique_ids((n for (n, _), id in zip(named, kept, strict=True) if not id), kept)
+    )
     return [
         Person(
             Character(

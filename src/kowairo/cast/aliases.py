@@ -18,7 +18,21 @@ _MARRIED = frozenset(["mrs", "madame", "signora", "frau", "señora", "widow"])
 _UNMARRIED = frozenset(["miss", "mademoiselle", "signorina", "fräulein"])
 _WITH_GIVEN_NAME = frozenset(["sir", "dame", "uncle", "aunt", "cousin", "king", "queen", "don"])
 _GRAND = frozenset(["sir", "lord", "lady"])
-_PLAIN_TITLES = frozenset(["dr", "professor", "reverend", "mr", "monsieur", "master", "comrade", "cousin", "uncle", "aunt", "ms"])
+_PLAIN_TITLES = frozenset(
+    [
+        "dr",
+        "professor",
+        "reverend",
+        "mr",
+        "monsieur",
+        "master",
+        "comrade",
+        "cousin",
+        "uncle",
+        "aunt",
+        "ms",
+    ]
+)
 _MOST_OPTIONS = 24
 
 
@@ -32,7 +46,12 @@ def gather(usages: dict[Form, Usage], listed: list[Identity]) -> list[Identity]:
     names = [form[1] for form in usages if not form[0] and form not in taken]
     firsts = {name.parts[0] for name in names if len(name.parts) > 1}
     lasts = {name.parts[-1] for name in names if len(name.parts) > 1}
-    names.sort(key=lambda name: (_turn(name, usages[False, name], firsts, lasts), -usages[False, name].total))
+    names.sort(
+        key=lambda name: (
+            _turn(name, usages[False, name], firsts, lasts),
+            -usages[False, name].total,
+        )
+    )
     for name in names:
         usage = usages[False, name]
         new = Identity({(False, name): usage})
@@ -120,7 +139,9 @@ def _best_match(new: Identity, name: Name, options: Iterable[Identity]) -> Ident
         if fit and not _genders_clash(new, person, name):
             apart, together = new.apart(person), new.together(person)
             smaller = min(new.count(), person.count())
-            if apart <= fit * (0.5 + 0.025 * smaller) + together / 2 and (fit >= 1 or together > apart):
+            if apart <= fit * (0.5 + 0.025 * smaller) + together / 2 and (
+                fit >= 1 or together > apart
+            ):
                 support = math.log(_presence(new, person) + 0.02) + math.log1p(together)
                 scored.append((2 * math.log(fit) + support - math.log1p(apart), person))
     return max(scored, key=lambda pair: pair[0])[1] if scored else None
@@ -135,11 +156,16 @@ def _unnamed_fit(new: Identity, person: Identity) -> float:
 
 def _is_other_generation(new: Identity, name: Name, person: Identity) -> bool:
     """Whether the narration sets a plain name against a grand one: Tom, and Sir Thomas."""
+
     def narrated(identity: Identity, grand: bool) -> int:
-        return sum(u.narrated for (_, n), u in identity.forms.items() if (n.title in _GRAND) == grand)
+        return sum(
+            u.narrated for (_, n), u in identity.forms.items() if (n.title in _GRAND) == grand
+        )
 
     grand = name.title in _GRAND
-    return narrated(new, grand) > 8 and narrated(person, not grand) > 8 + 3 * narrated(person, grand)
+    return narrated(new, grand) > 8 and narrated(person, not grand) > 8 + 3 * narrated(
+        person, grand
+    )
 
 
 def _presence(new: Identity, person: Identity) -> float:
@@ -161,7 +187,12 @@ def _fit(name: Name, person: Identity) -> float:
     titles = person.titles
     if not name.parts:
         return 1.0 * (name.title in titles and name.title in lexicon.OFFICES)
-    if name.title in _MARRIED and titles & _UNMARRIED or name.title in _UNMARRIED and titles & _MARRIED:
+    if (
+        name.title in _MARRIED
+        and titles & _UNMARRIED
+        or name.title in _UNMARRIED
+        and titles & _MARRIED
+    ):
         return 0.0
     fit = max((_name_fit(name, other) for other in person.names if other.parts), default=0.0)
     if len(name.parts) > 1 or not name.title or name.title in titles:
@@ -199,7 +230,11 @@ def _name_fit(name: Name, other: Name) -> float:
 
 def _is_wife(name: Name) -> bool:
     """Whether a woman is going by her husband's given name."""
-    return name.title in _MARRIED and lexicon.GIVEN_NAMES.get(name.parts[0]) == "male" and len(name.parts) > 1
+    return (
+        name.title in _MARRIED
+        and lexicon.GIVEN_NAMES.get(name.parts[0]) == "male"
+        and len(name.parts) > 1
+    )
 
 
 def _same_given(a: str, b: str) -> bool:

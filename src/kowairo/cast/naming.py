@@ -13,7 +13,9 @@ NARRATOR = "Narrator"
 
 def name_and_aliases(person: Identity) -> tuple[str, tuple[str, ...]]:
     """Return a person's fullest usual name, and every name that they go by."""
-    used = sorted((item for item in person.forms.items() if item[1].total), key=lambda i: -i[1].total)
+    used = sorted(
+        (item for item in person.forms.items() if item[1].total), key=lambda i: -i[1].total
+    )
     aliases = [spelling for form, usage in used for spelling in _spellings(form, usage)]
     if person.listed:
         name = person.listed.name
@@ -26,7 +28,18 @@ def name_and_aliases(person: Identity) -> tuple[str, tuple[str, ...]]:
         (described, name), usage = item
         usual = usage.total > 1 or total < 40
         proper = not described and bool(name.parts)
-        return proper, usual and len(name.parts) > 1, usage.total * (1 + 2 * bool(name.title and len(name.parts) == 1 and name.parts[0] not in lexicon.GIVEN_NAMES))
+        return (
+            proper,
+            usual and len(name.parts) > 1,
+            usage.total
+            * (
+                1
+                + 2
+                * bool(
+                    name.title and len(name.parts) == 1 and name.parts[0] not in lexicon.GIVEN_NAMES
+                )
+            ),
+        )
 
     return _spellings(*max(used, key=merit))[0], tuple(dict.fromkeys(aliases))
 
@@ -52,10 +65,17 @@ def _spellings(form: Form, usage: Usage) -> list[str]:
     if described:
         return [" ".join([name.title or "the", *name.parts])]
     article = "the " if 2 * usage.with_article > usage.total else ""
-    return list(dict.fromkeys(article + _in_title_case(s) for s, _ in usage.spellings.most_common()))
+    return list(
+        dict.fromkeys(article + _in_title_case(s) for s, _ in usage.spellings.most_common())
+    )
 
 
 def _in_title_case(spelling: str) -> str:
-    return " ".join(
-        word.title() if word.isupper() and not word[0].isdigit() else word for word in spelling.split()
-    ).replace("1 ST ", "1st ").replace("2 ND ", "2nd ")
+    return (
+        " ".join(
+            word.title() if word.isupper() and not word[0].isdigit() else word
+            for word in spelling.split()
+        )
+        .replace("1 ST ", "1st ")
+        .replace("2 ND ", "2nd ")
+    )

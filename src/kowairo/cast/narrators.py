@@ -18,7 +18,12 @@ Resolver = Callable[[Mention], Identity | None]
 
 _CHANGE = 6.0
 _UNNAMED = 0.05
-_INTRODUCTIONS = (["my", "name", "is"], ["my", "name", "was"], ["my", "name", "'s"], ["", "call", "me"])
+_INTRODUCTIONS = (
+    ["my", "name", "is"],
+    ["my", "name", "was"],
+    ["my", "name", "'s"],
+    ["", "call", "me"],
+)
 
 
 def first_person_chapters(reading: Reading) -> list[bool]:
@@ -37,12 +42,17 @@ def first_person_chapters(reading: Reading) -> list[bool]:
             tags[chapter] += tag.subject.kind == Kind.NARRATOR
     in_earnest = 40 * sum(tags) > sum(all_tags) or sum(own) > sum(others) / 3
     return [
-        tags[c] > 0 and (in_earnest or 12 * tags[c] > all_tags[c]) or in_earnest and 8 * own[c] > others[c]
+        tags[c] > 0
+        and (in_earnest or 12 * tags[c] > all_tags[c])
+        or in_earnest
+        and 8 * own[c] > others[c]
         for c in range(count)
     ]
 
 
-def find_narrators(reading: Reading, who: Resolver, first_person: Sequence[bool]) -> list[Identity | None]:
+def find_narrators(
+    reading: Reading, who: Resolver, first_person: Sequence[bool]
+) -> list[Identity | None]:
     """Return each chapter's narrator, or None where there is none or the book does not name them."""
     scores = _scores(reading, who)
     chapters = [c for c, told in enumerate(first_person) if told]
@@ -56,7 +66,8 @@ def find_narrators(reading: Reading, who: Resolver, first_person: Sequence[bool]
         best = max(range(len(states)), key=totals.__getitem__)
         origins.append([s if t >= totals[best] - _CHANGE else best for s, t in enumerate(totals)])
         totals = [
-            max(total, totals[best] - _CHANGE) + (scores[chapter].get(state, 0) if state else _UNNAMED)
+            max(total, totals[best] - _CHANGE)
+            + (scores[chapter].get(state, 0) if state else _UNNAMED)
             for state, total in zip(states, totals, strict=True)
         ]
     narrators: list[Identity | None] = [None] * len(first_person)
@@ -77,7 +88,9 @@ def _scores(reading: Reading, who: Resolver) -> list[dict[Identity, float]]:
     for mention in reading.mentions:
         if mention.kind != Kind.NARRATOR and (person := who(mention)):
             chapter = document.passages[mention.passage].chapter
-            scores[chapter][person] = scores[chapter].get(person, 0) + _sign(reading, mention, spoke)
+            scores[chapter][person] = scores[chapter].get(person, 0) + _sign(
+                reading, mention, spoke
+            )
     for chapter, score in zip(document.book.chapters, scores, strict=True):
         for person in score:
             score[person] += _CHANGE * _heads(chapter.title, person)
@@ -111,6 +124,8 @@ def _heads(title: str, person: Identity) -> bool:
         return any(list(name.parts) == words for name in person.names if name.parts)
     words = [lexicon.TITLES.get(word, word) for word in words[:8]]
     return any(
-        name.title in lexicon.OFFICES and name.title in words or not set(name.parts).isdisjoint(words)
+        name.title in lexicon.OFFICES
+        and name.title in words
+        or not set(name.parts).isdisjoint(words)
         for name in person.names
     )

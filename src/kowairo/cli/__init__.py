@@ -11,7 +11,7 @@ from collections.abc import Sequence
 
 from kowairo.errors import KowairoError
 
-COMMANDS: tuple[str, ...] = ("review", "export")
+COMMANDS: tuple[str, ...] = ("analyze", "review", "export", "evaluate")
 
 
 def main(argv: Sequence[str] | None = None) -> int:

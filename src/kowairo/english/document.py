@@ -80,7 +80,9 @@ def parse(book: Book, quotes: Sequence[Quote]) -> Document:
         words.append("")
         starts.append(span.end)
     words += [""] * 4
-    document.quote_paragraphs.extend(document.passages[own[0]].paragraph for own in document.quote_passages)
+    document.quote_paragraphs.extend(
+        document.passages[own[0]].paragraph for own in document.quote_passages
+    )
     lowered = {word: word.lower() for word in set(words)}
     document.lower.extend(map(lowered.__getitem__, words))
     return document

@@ -82,19 +82,25 @@ def _in_narration(
             continue
         word = lower[at]
         if labels and (end := labels.get(document.starts[at])):
-            free = next(i for i in range(at, passage.stop + 1) if document.starts[i] >= end or not words[i])
+            free = next(
+                i for i in range(at, passage.stop + 1) if document.starts[i] >= end or not words[i]
+            )
             name = parse_name(lower[at:free])
             yield Mention(at, free, index, Kind.NAME, Role.SUBJECT, name, name.gender)
         elif word in lexicon.DETERMINERS and (stop := _end_of_description(document, at, nouns)):
             yield _description(document, at, stop, index)
             free = stop
-        elif word in _PRONOUNS and not (word in lexicon.POSSESSIVES and _is_tag_subject(lower, at, at + 1)):
+        elif word in _PRONOUNS and not (
+            word in lexicon.POSSESSIVES and _is_tag_subject(lower, at, at + 1)
+        ):
             kind, role, gender = _PRONOUNS[word]
             if word == "her" and lower[at + 1].isalpha() and not _ends_phrase(lower[at + 1]):
                 role = Role.POSSESSOR
             yield Mention(at, at + 1, index, kind, role, Name("", (word,)), gender)
         elif word == "it" and _is_tag_subject(lower, at, at + 1):
-            yield Mention(at, at + 1, index, Kind.PRONOUN, Role.SUBJECT, Name("", ("it",)), "unknown")
+            yield Mention(
+                at, at + 1, index, Kind.PRONOUN, Role.SUBJECT, Name("", ("it",)), "unknown"
+            )
         elif (word != words[at] or word in lexicon.TITLES) and (stop := names.end_of_name(at)) > at:
             name = parse_name(lower[at:stop])
             yield Mention(at, stop, index, Kind.NAME, _role(lower, at, stop), name, name.gender)
@@ -107,7 +113,9 @@ def _in_speech(document: Document, index: int, names: NameFinder) -> Iterator[Me
     for at in range(passage.first, passage.stop):
         word = lower[at]
         if word in ('"', "'"):
-            nested = not nested and lower[at - 1] in (",", ":", "", "—", ".") and words[at + 1].istitle()
+            nested = (
+                not nested and lower[at - 1] in (",", ":", "", "—", ".") and words[at + 1].istitle()
+            )
         elif at < free:
             continue
         elif (word != words[at] or word in lexicon.TITLES) and (stop := names.end_of_name(at)) > at:
@@ -115,13 +123,21 @@ def _in_speech(document: Document, index: int, names: NameFinder) -> Iterator[Me
             calls = not nested and _is_call(document, at, stop)
             if name.parts or calls:
                 kind = Kind.NAME if name.parts else Kind.DESCRIPTION
-                role = Role.VOCATIVE if calls else Role.POSSESSOR if lower[stop] == "'s" else Role.OBJECT
+                role = (
+                    Role.VOCATIVE
+                    if calls
+                    else Role.POSSESSOR
+                    if lower[stop] == "'s"
+                    else Role.OBJECT
+                )
                 name = name if name.parts else Name("", (lower[stop - 1],))
                 gender = name.gender if kind == Kind.NAME else parse_name(lower[at:stop]).gender
                 yield Mention(at, stop, index, kind, role, name, gender)
         elif word in lexicon.ADDRESS_TERMS and not nested and _is_call(document, at, at + 1):
             gender = lexicon.PERSON_NOUNS.get(word) or parse_name([word]).gender
-            yield Mention(at, at + 1, index, Kind.DESCRIPTION, Role.VOCATIVE, Name("", (word,)), gender)
+            yield Mention(
+                at, at + 1, index, Kind.DESCRIPTION, Role.VOCATIVE, Name("", (word,)), gender
+            )
 
 
 def _is_call(document: Document, first: int, stop: int) -> bool:
@@ -137,7 +153,11 @@ def _is_call(document: Document, first: int, stop: int) -> bool:
         return False
     if lower[first - 1] == "," and lower[first - 3] in lexicon.POSSESSIVES:
         return lower[first - 2] not in lexicon.PERSON_NOUNS or lower[first - 4] in _CALL_STARTS
-    return lower[first - 1] in _CALL_STARTS or lower[first - 1] == "you" and lower[first - 2] == "thank"
+    return (
+        lower[first - 1] in _CALL_STARTS
+        or lower[first - 1] == "you"
+        and lower[first - 2] == "thank"
+    )
 
 
 def _ends_phrase(word: str) -> bool:
@@ -181,7 +201,12 @@ def _description(document: Document, first: int, stop: int, passage: int) -> Men
 
 
 def _role(lower: list[str], first: int, stop: int) -> Role:
-    if lower[stop] == "'s" or lower[stop] == "s" or lower[stop] == "'" and lower[stop - 1][-1] == "s":
+    if (
+        lower[stop] == "'s"
+        or lower[stop] == "s"
+        or lower[stop] == "'"
+        and lower[stop - 1][-1] == "s"
+    ):
         return Role.POSSESSOR
     if _is_tag_subject(lower, first, stop) or "who" in lower[stop : stop + 2]:
         return Role.SUBJECT
@@ -243,7 +268,11 @@ def _speaking_noun(lower: list[str], tag: Passage) -> int:
             return at - 1 if word in ("said", "asked", "cried", "replied", "answered") else 0
         if not word[:1].isalpha() or _ends_phrase(word) or word.endswith("ing"):
             listed = word == "," and lower[first] in ("a", "an")
-            return at - 1 if inverted and not listed and word != "'s" and not _is_modifier(lower[at - 1]) else 0
+            return (
+                at - 1
+                if inverted and not listed and word != "'s" and not _is_modifier(lower[at - 1])
+                else 0
+            )
     return 0
 
 

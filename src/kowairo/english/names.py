@@ -62,7 +62,8 @@ class NameFinder:
         self._capitals = {
             word
             for word in everywhere
-            if word[:1].isupper() and _may_be_name(word, everywhere[word.lower()], within[word.title()])
+            if word[:1].isupper()
+            and _may_be_name(word, everywhere[word.lower()], within[word.title()])
         }
         vouched = {part for name in known for part in name_of(name).parts} - lexicon.FUNCTION_WORDS
         self._proper = {

@@ -31,7 +31,9 @@ def inverted_subject(document: Document, mentions: Sequence[Mention], verb: int)
     lower = document.lower
     for mention in mentions:
         if mention.first > verb and mention.role != Role.POSSESSOR:
-            is_object = lower[mention.first] in ("him", "her", "me") and mention.kind != Kind.DESCRIPTION
+            is_object = (
+                lower[mention.first] in ("him", "her", "me") and mention.kind != Kind.DESCRIPTION
+            )
             return mention if verb_before(lower, mention.first) == verb and not is_object else None
     return None
 

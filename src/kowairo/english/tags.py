@@ -43,7 +43,9 @@ def delivery(document: Document, tag: Tag) -> str | None:
     if tag.verb is None:
         return None
     lower, passage = document.lower, document.passages[tag.subject.passage]
-    words = [lower[tag.verb]] if lower[tag.verb] in lexicon.MANNER_VERBS | lexicon.THOUGHT_VERBS else []
+    words = (
+        [lower[tag.verb]] if lower[tag.verb] in lexicon.MANNER_VERBS | lexicon.THOUGHT_VERBS else []
+    )
     if lexicon.is_manner_adverb(lower[tag.verb - 1]):
         words.append(lower[tag.verb - 1])
     at = max(tag.verb + 1, tag.subject.stop)
@@ -89,7 +91,10 @@ def _trails(document: Document, index: int) -> bool:
     lower, passages = document.lower, document.passages
     speech, narration = passages[index - 1], passages[index]
     next_quote = passages[min(index + 1, len(passages) - 1)].quote
-    leads_on = lower[narration.stop - 1] in (",", ":") and next_quote not in (NARRATION, speech.quote)
+    leads_on = lower[narration.stop - 1] in (",", ":") and next_quote not in (
+        NARRATION,
+        speech.quote,
+    )
     stop = lower[speech.stop - 1]
     if stop not in _STOPS or document.words[narration.first].islower():
         return not (leads_on and lower[narration.first] in ("and", "when", "to", "but", "while"))
@@ -128,7 +133,10 @@ def _tag_in(
         # Hard against a quote that ends in a comma, any verb will do: "chattered Nora".
         loose = word in lexicon.TAG_VERBS or runs_on and word.endswith("ed")
         loose = loose and not leads and verb - passage.first < 5
-        if not (loose or lexicon.starts_speech_verb(lower, verb)) or lower[verb - 1] in lexicon.ARTICLES:
+        if (
+            not (loose or lexicon.starts_speech_verb(lower, verb))
+            or lower[verb - 1] in lexicon.ARTICLES
+        ):
             continue
         if subject := _beside(document, mentions, verb):
             first, stop = min(verb, subject.first), max(verb + 1, subject.stop)
@@ -162,7 +170,11 @@ def _listener(
     lower: list[str], mentions: Sequence[Mention], subject: Mention, verb: int
 ) -> Mention | None:
     for mention in mentions:
-        if mention.role == Role.OBJECT and verb < mention.first < verb + _REACH and mention != subject:
+        if (
+            mention.role == Role.OBJECT
+            and verb < mention.first < verb + _REACH
+            and mention != subject
+        ):
             before = mention.first - 1 - (lower[mention.first - 1] == "the")
             if before == verb or lower[before] in ("to", "at", "addressing", "toward", "towards"):
                 return mention

@@ -8,9 +8,7 @@ from kowairo.english import lexicon
 
 _ABBREVIATIONS = sorted(form for a in lexicon.ABBREVIATIONS for form in (a.title(), a.upper()))
 _NOT_AFTER_ABBREVIATION = "".join(rf"(?<!\b{a}\.)" for a in [*_ABBREVIATIONS, "[A-HJ-Z]"])
-SENTENCE_END = re.compile(
-    rf"[.!?]{_NOT_AFTER_ABBREVIATION}[\"”’')_*]*\s+(?=[\"“‘'(_*]*[A-ZÀ-Þ])"
-)
+SENTENCE_END = re.compile(rf"[.!?]{_NOT_AFTER_ABBREVIATION}[\"”’')_*]*\s+(?=[\"“‘'(_*]*[A-ZÀ-Þ])")
 
 _LETTERS = r"[^\W\d_]+(?:[\u0300-\u036f\xad]+[^\W\d_]*)*"
 TOKEN = re.compile(

@@ -83,7 +83,9 @@ def _spans(row: dict[str, str], who: dict[str, str]) -> list[GoldSpan]:
     speaker = None if name in _NOBODY else who.get(name, name)
     listed = row.get("addressees", "")
     addressees = tuple(
-        who[plain(a)] for a in ast.literal_eval(listed if "[" in listed else "[]") if plain(a) in who
+        who[plain(a)]
+        for a in ast.literal_eval(listed if "[" in listed else "[]")
+        if plain(a) in who
     )
     return [
         GoldSpan(Span(start, end), speaker, row["quoteType"], addressees)

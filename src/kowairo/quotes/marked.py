@@ -90,7 +90,12 @@ def _was_slip(text: str, previous: Piece, first: Marked) -> bool:
     """Whether the last paragraph only lacks its closing mark, and a new speaker has begun."""
     brief = previous.span.end - previous.span.start < 200 and not previous.continued
     tag = Span(first.span.end, min(len(text), first.span.end + 80))
-    return brief and first.closed and tags.follows(text, first.span, tag) and not tags.resumes(text, tag)
+    return (
+        brief
+        and first.closed
+        and tags.follows(text, first.span, tag)
+        and not tags.resumes(text, tag)
+    )
 
 
 def _before_tag(
@@ -100,6 +105,6 @@ def _before_tag(
     goes_on = index + 1 < len(paragraphs) and text[paragraphs[index + 1].start] in style.opening
     if goes_on and span.end == paragraphs[index].end and span.end - span.start > 200:
         return [span]
-    if any(text.find(mark, *span) >= 0 for mark in "\"“‘"):
+    if any(text.find(mark, *span) >= 0 for mark in '"“‘'):
         return [span]
     return tags.split(text, span)[:1]

@@ -41,7 +41,9 @@ def find(text: str, paragraphs: Sequence[Span]) -> dict[int, list[list[Piece]]]:
             continue
         cuts = [label.start() for label in found] + [paragraph.end]
         parts = [(None, Span(paragraph.start, cuts[0]))]
-        parts += [(label, Span(label.end(), end)) for label, end in zip(found, cuts[1:], strict=True)]
+        parts += [
+            (label, Span(label.end(), end)) for label, end in zip(found, cuts[1:], strict=True)
+        ]
         result[index] = []
         for label, part in parts:
             if label:

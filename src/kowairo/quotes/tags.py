@@ -15,7 +15,9 @@ _SUBJECT = rf"(?:he|she|I|they|we|it|someone|somebody|{_NAME}|{_PHRASE})"
 _TAG_AFTER = re.compile(
     rf"[_*]*[\"”’'»«›‹」』]?[\s,—–-]*(?:(?P<verb>[a-z]+)\s+(?:(?:in|on|out|up)\s+)?{_SUBJECT}\b)?"
 )
-_SUBJECT_FIRST = re.compile(rf"[_*]*[\"”’'»«›‹」』]?[\s,—–-]*{_SUBJECT}\s+(?:\w+ly\s+|had\s+|would\s+)?")
+_SUBJECT_FIRST = re.compile(
+    rf"[_*]*[\"”’'»«›‹」』]?[\s,—–-]*{_SUBJECT}\s+(?:\w+ly\s+|had\s+|would\s+)?"
+)
 _RUN_ON_TAG = re.compile(
     rf"(?:(?<=[,!?…])|(?<=\.\.\.))\s+(?:(?:{_PAST})\s+{_SUBJECT}"
     rf"|(?!I\b){_SUBJECT}\s+(?:\w+ly\s+)?(?:{_PAST}|went\s+on|broke\s+in|put\s+in))\b"
@@ -27,7 +29,9 @@ _WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?")
 _PERSONAL = frozenset(["i", "you", "me", "my", "your", "we", "our", "i'm", "i’m"])
 _ANSWERS = frozenset(["yes", "no", "oh", "ah", "hello", "thanks", "well"])
 _OPENING = "\"“„'‘`«»‹›「『_* \n\xa0\u202f"
-_NAMING = frozenset(["called", "call", "calls", "calling", "named", "entitled", "termed", "word", "as"])
+_NAMING = frozenset(
+    ["called", "call", "calls", "calling", "named", "entitled", "termed", "word", "as"]
+)
 
 
 def ends_in_stop(text: str, span: Span) -> bool:
@@ -59,7 +63,7 @@ def is_speech(text: str, quotation: Marked, paragraph: Span, previous: Span | No
     words = _WORD.findall(span.of(text))
     stopped = ends_in_stop(text, span)
     personal = not _PERSONAL.isdisjoint(word.lower() for word in words)
-    if not lead or lead[-1] in ".!?\"”’»":
+    if not lead or lead[-1] in '.!?"”’»':
         rest = text[span.end + 1 : min(paragraph.end, span.end + 40)].lstrip()
         runs_on = rest[:1].islower() and not stopped and not personal and len(words) < 6
         return not runs_on or follows(text, span, paragraph)

@@ -58,7 +58,12 @@ def tiling(events: int, stride: int, offset: int = 0) -> list[int]:
 
 
 def believe(
-    network: Network, script: Script, habits: Habits, firsts: Iterable[int], fixed: Ints, into: Beliefs
+    network: Network,
+    script: Script,
+    habits: Habits,
+    firsts: Iterable[int],
+    fixed: Ints,
+    into: Beliefs,
 ) -> None:
     """Add a network's opinions on some windows."""
     views = (window(script, habits, first, fixed) for first in firsts)

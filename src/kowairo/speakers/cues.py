@@ -76,13 +76,18 @@ class _Finder:
         self.bearers: defaultdict[str, dict[int, None]] = defaultdict(dict)
         for number, person in enumerate(cast.people):
             for name in person.names:
-                for word in (*name.parts, name.title if name.title not in ("mr", "mrs", "miss") else ""):
+                for word in (
+                    *name.parts,
+                    name.title if name.title not in ("mr", "mrs", "miss") else "",
+                ):
                     if word and len(self.bearers[word]) < 4 * _NAMESAKES:
                         self.bearers[word][number] = None
 
     def in_narration(self, mention: Mention | None) -> Iterator[tuple[int | None, Cue]]:
         assert mention is not None
-        yield from self._subject(mention, Cue.ACTS if mention.role == Role.SUBJECT else Cue.NARRATED)
+        yield from self._subject(
+            mention, Cue.ACTS if mention.role == Role.SUBJECT else Cue.NARRATED
+        )
         yield self._narrator(mention.passage), Cue.NARRATES
 
     def in_quote(self, quote: int, link: Link | None) -> Iterator[tuple[int | None, Cue]]:

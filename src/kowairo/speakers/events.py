@@ -47,7 +47,9 @@ def gender_code(gender: str) -> int:
     return _GENDER_CODES[gender]
 
 
-def timeline(reading: Reading, cast: Cast, events: list[Event], links: list[Link | None]) -> Timeline:
+def timeline(
+    reading: Reading, cast: Cast, events: list[Event], links: list[Link | None]
+) -> Timeline:
     of_quote = np.array([t for t, e in enumerate(events) if e.quote != NARRATION], np.int64)
     shared = np.zeros((len(events), SHARED_FEATURES), np.float32)
     shared[:, :23] = np.reshape(list(_placings(reading, cast, events)), (-1, 23))
@@ -80,7 +82,13 @@ def _telling(mentions: list[Mention], cast: Cast, in_tags: set[int]) -> Iterator
     seen: set[object] = set()
     for mention in mentions:
         person = cast.who(mention)
-        key = mention.gender if mention.kind == Kind.PRONOUN else mention.name if person is None else person
+        key = (
+            mention.gender
+            if mention.kind == Kind.PRONOUN
+            else mention.name
+            if person is None
+            else person
+        )
         if person is None and mention.kind in (Kind.NAME, Kind.NARRATOR):
             continue
         slight = mention.role == Role.POSSESSOR and mention.kind != Kind.NAME and bool(seen)
@@ -105,7 +113,8 @@ def _placings(reading: Reading, cast: Cast, events: list[Event]) -> Iterator[lis
             passage == last,
             np.log1p(max(passage.first - last.stop, 0)) / 4,
             passage.paragraph in spoken,
-            event.passage == 0 or document.passages[event.passage - 1].paragraph != passage.paragraph,
+            event.passage == 0
+            or document.passages[event.passage - 1].paragraph != passage.paragraph,
             first == passage.first,
             cast.narrators[passage.chapter] is not None,
         ] + [0.0] * 13
@@ -122,7 +131,9 @@ def _quote_traits(reading: Reading, links: list[Link | None]) -> Iterator[list[f
     document = reading.document
     lower, passages, paragraphs = document.lower, document.passages, document.quote_paragraphs
     earlier: list[set[str]] = [set(), set()]
-    for index, (quote, tag, link) in enumerate(zip(document.quotes, reading.tags, links, strict=True)):
+    for index, (quote, tag, link) in enumerate(
+        zip(document.quotes, reading.tags, links, strict=True)
+    ):
         own = document.quote_passages[index]
         tokens = [word for i in own for word in lower[passages[i].first : passages[i].stop]]
         words = {word for word in tokens if len(word) > 3}

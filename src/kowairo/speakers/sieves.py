@@ -96,7 +96,10 @@ class _Sifter:
     def paragraph_final(self, quote: int) -> Mention | None:
         passages = self.document.passages
         first, *_ = own = self.document.quote_passages[quote]
-        if own[-1] + 1 < len(passages) and passages[own[-1] + 1].paragraph == passages[first].paragraph:
+        if (
+            own[-1] + 1 < len(passages)
+            and passages[own[-1] + 1].paragraph == passages[first].paragraph
+        ):
             return None
         before = self.document.narration_beside(first, -1)
         mentions = [] if before is None else self.reading.by_passage[before]
@@ -108,7 +111,9 @@ class _Sifter:
         if quote != self.turns[turn][0] and self.document.quotes[quote].continued:
             return self._mention(quote - 1)
         alone = self.document.quote_paragraphs[quote] not in self.narrated
-        return self._two_back(turn) if alone and self._gap(turn) == self._gap(turn - 1) == 1 else None
+        return (
+            self._two_back(turn) if alone and self._gap(turn) == self._gap(turn - 1) == 1 else None
+        )
 
     def loose_conversation(self, quote: int) -> Mention | None:
         """Alternate although a paragraph of narration comes between."""

@@ -37,22 +37,30 @@ def masked_words(reading: Reading, cast: Cast) -> list[str | None]:
         if mention.kind == Kind.NAME:
             person = cast.who(mention)
             kind = "thing" if person is None else cast.people[person].character.gender
-            words[mention.first : mention.stop] = [f"<{kind}>"] + [None] * (mention.stop - mention.first - 1)
+            words[mention.first : mention.stop] = [f"<{kind}>"] + [None] * (
+                mention.stop - mention.first - 1
+            )
     for before, passage in zip(document.passages, document.passages[1:], strict=False):
         if before.paragraph != passage.paragraph:
             words[before.stop] = "<paragraph>"
     return words
 
 
-def stream(reading: Reading, cast: Cast, events: list[Event], vocabulary: Mapping[str, int]) -> Stream:
+def stream(
+    reading: Reading, cast: Cast, events: list[Event], vocabulary: Mapping[str, int]
+) -> Stream:
     document = reading.document
-    words = np.array([-1 if w is None else vocabulary.get(w, 1) for w in masked_words(reading, cast)])
+    words = np.array(
+        [-1 if w is None else vocabulary.get(w, 1) for w in masked_words(reading, cast)]
+    )
     marks = np.zeros(len(words), np.int64)
     keep = np.zeros(len(words), bool)
     for passage in document.passages:
         if passage.quote != NARRATION:
             marks[passage.first : passage.stop] = MARKS // 2
-            keep[max(passage.first - _BEFORE - 2, 0) : min(passage.first + _HEAD, passage.stop)] = True
+            keep[max(passage.first - _BEFORE - 2, 0) : min(passage.first + _HEAD, passage.stop)] = (
+                True
+            )
             keep[max(passage.stop - _TAIL, passage.first) : passage.stop + _AFTER] = True
     for mention in reading.mentions:
         marks[mention.first] += 1 + mention.role

@@ -52,7 +52,9 @@ class Window(NamedTuple):
     anchors: Ints
 
 
-def prepare(reading: Reading, cast: Cast, links: list[Link | None], vocabulary: Mapping[str, int]) -> Script:
+def prepare(
+    reading: Reading, cast: Cast, links: list[Link | None], vocabulary: Mapping[str, int]
+) -> Script:
     events = list(find_events(reading, cast))
     line = timeline(reading, cast, events, links)
     return Script(
@@ -79,19 +81,24 @@ def first_guesses(script: Script) -> Guesses:
         beside = speaker[script.timeline.neighbours[:, side]]
         addressee = np.where((addressee < 0) & (beside != speaker[:-1]), beside, addressee)
     speaker = speaker[:-1]
-    return Guesses(speaker, (speaker >= 0).astype(np.float32), addressee, (addressee >= 0).astype(np.float32))
+    return Guesses(
+        speaker, (speaker >= 0).astype(np.float32), addressee, (addressee >= 0).astype(np.float32)
+    )
 
 
-def window(script: Script, learned: Habits, first: int, fixed: Ints) -> Window:
+def window(
+    script: Script, learned: Habits, first: int, fixed: Ints, room: int = CANDIDATES
+) -> Window:
     """Return the window that starts at an event. `fixed` is each event's sure speaker, or -1."""
     line = script.timeline
     stop = min(first + LENGTH, len(line))
     hits = script.cues.hits
     hits = hits[slice(*np.searchsorted(hits[:, 0], [first - _REACH, stop + _REACH]))]
     people, presence = _candidates(script, learned, hits, first, stop, fixed[first:stop])
+    people, presence = people[:room], presence[:room]
     agreement = script.cues.genders[first:stop, None] * script.cues.traits[people, :1]
     traits = np.c_[script.cues.traits[people], np.log1p(presence) / 3]
-    cells = np.zeros((stop - first, CANDIDATES, CELL_FEATURES), np.float32)
+    cells = np.zeros((stop - first, room, CELL_FEATURES), np.float32)
     cells[:, : len(people)] = np.concatenate(
         [
             (fixed[first:stop, None] == people)[..., None],
@@ -108,7 +115,7 @@ def window(script: Script, learned: Habits, first: int, fixed: Ints) -> Window:
     text = slice(max(anchors.min() - 8, 0), anchors.max() + 9)
     return Window(
         first,
-        np.pad(people, (0, CANDIDATES - len(people)), constant_values=-1),
+        np.pad(people, (0, room - len(people)), constant_values=-1),
         cells,
         line.shared[first:stop],
         np.where((neighbours >= first) & (neighbours < stop), neighbours - first + 1, 0),
@@ -157,4 +164,8 @@ def _cue_features(hits: Ints, people: Ints, first: int, stop: int) -> list[Float
     last = np.maximum.accumulate(np.where(seen, at, -np.inf))[_REACH - 1 : -_REACH - 1]
     coming = np.minimum.accumulate(np.where(seen, at, np.inf)[::-1])[::-1][_REACH + 1 : -_REACH + 1]
     here = at[_REACH:-_REACH]
-    return [np.sqrt(counts[_REACH:-_REACH].clip(0, 4)), (here - last) ** -0.4, (coming - here) ** -0.4]
+    return [
+        np.sqrt(counts[_REACH:-_REACH].clip(0, 4)),
+        (here - last) ** -0.4,
+        (coming - here) ** -0.4,
+    ]

@@ -59,7 +59,9 @@ def unlabelled(text: str, vocabulary: Mapping[str, int], seed: int) -> Example |
     known = np.flatnonzero(speakers >= 0)
     answers[known, speakers[known], 0] = True
     # Whoever has the turn beside a line is taken to be its addressee.
-    turn = np.flatnonzero((np.diff(reading.document.quote_paragraphs) == 1) & (np.diff(speakers) != 0))
+    turn = np.flatnonzero(
+        (np.diff(reading.document.quote_paragraphs) == 1) & (np.diff(speakers) != 0)
+    )
     for quote, other in ((turn, turn + 1), (turn + 1, turn)):
         told = speakers[other] >= 0
         answers[quote[told], speakers[other[told]], 1] = True
@@ -88,7 +90,9 @@ def labelled(novel: Novel, vocabulary: Mapping[str, int]) -> tuple[list[Example]
     for number in range(_EXCERPTS):
         first = max(paragraphs[number * len(quotes) // _EXCERPTS] - 1, 0)
         stop = first + _EXCERPT_PARAGRAPHS[number % len(_EXCERPT_PARAGRAPHS)]
-        short = dataclasses.replace(book, chapters=book.chapters[:1], paragraphs=book.paragraphs[first:stop])
+        short = dataclasses.replace(
+            book, chapters=book.chapters[:1], paragraphs=book.paragraphs[first:stop]
+        )
         excerpts.append(example(short, range(*np.searchsorted(paragraphs, [first, stop]))))
     return guises, [excerpt for excerpt in excerpts if len(excerpt.script.cues.traits)]
 
@@ -101,7 +105,9 @@ def gold_of_quotes(novel: Novel, quotes: Sequence[Quote]) -> list[GoldSpan | Non
     return gold
 
 
-def identify(novel: Novel, reading: Reading, cast: Cast, gold: Sequence[GoldSpan | None]) -> list[str | None]:
+def identify(
+    novel: Novel, reading: Reading, cast: Cast, gold: Sequence[GoldSpan | None]
+) -> list[str | None]:
     """Say which of the annotators' characters each named person of ours is."""
     who = by_name(novel.cast)
     votes: defaultdict[int, Counter[str]] = defaultdict(Counter)
@@ -114,7 +120,9 @@ def identify(novel: Novel, reading: Reading, cast: Cast, gold: Sequence[GoldSpan
             if (known := who.get(plain(name))) and not person.described:
                 votes[number][known] += 1000 if person.listed and not rank else 1 + (rank < 2)
     return [
-        votes[number].most_common(1)[0][0] if votes[number] and (person.listed or not person.described) else None
+        votes[number].most_common(1)[0][0]
+        if votes[number] and (person.listed or not person.described)
+        else None
         for number, person in enumerate(cast.people)
     ]
 

@@ -35,6 +35,7 @@ def fit(
     epochs: int,
     rate: float,
     seed: int = 0,
+    room: int = CANDIDATES,
     checkpoint: Callable[[SpeakerNetwork], None] = lambda network: None,
 ) -> None:
     """Train in place, ending on a moving average of the weights. `syllabus` gives each epoch's books."""
@@ -51,7 +52,7 @@ def fit(
     for epoch in range(epochs):
         books = syllabus(epoch)
         expected = sum(_count(book) for book in books) / _BATCH
-        lessons, losses = _lessons(books, chance), []
+        lessons, losses = _lessons(books, chance, room), []
         while group := list(islice(lessons, _BATCH)):
             done = (epoch + min(len(losses) / expected, 1)) / epochs
             for options in optimizer.param_groups:
@@ -73,18 +74,24 @@ def _count(book: Example) -> int:
     return len(tiling(len(book.script.timeline), LENGTH, LENGTH // 2))
 
 
-def _lessons(books: Sequence[Example], chance: np.random.Generator) -> Iterator[Lesson]:
+def _lessons(books: Sequence[Example], chance: np.random.Generator, room: int) -> Iterator[Lesson]:
     """Yield one epoch's windows, shuffled across a few dozen books at a time."""
     parts = -(-sum(_count(book) > 4 for book in books) // _SHUFFLED_BOOKS)
     for part in np.array_split(chance.permutation(len(books)), max(parts, 1)):
         beliefs = {int(index): Beliefs(len(books[index].script.timeline)) for index in part}
-        lessons = [each for index, b in beliefs.items() for each in _book_lessons(books[index], b, chance)]
+        lessons = [
+            each
+            for index, b in beliefs.items()
+            for each in _book_lessons(books[index], b, chance, room)
+        ]
         yield from (lessons[index] for index in chance.permutation(len(lessons)))
         for index, found in beliefs.items():
             books[index].guesses = found.guesses()
 
 
-def _book_lessons(book: Example, beliefs: Beliefs, chance: np.random.Generator) -> Iterator[Lesson]:
+def _book_lessons(
+    book: Example, beliefs: Beliefs, chance: np.random.Generator, room: int
+) -> Iterator[Lesson]:
     script = book.script
     second_pass = book.guesses is not None and chance.random() < 0.7
     guesses = book.guesses if book.guesses and second_pass else windows.first_guesses(script)
@@ -92,11 +99,13 @@ def _book_lessons(book: Example, beliefs: Beliefs, chance: np.random.Generator) 
     events, of_quote = len(script.timeline), script.timeline.of_quote
     # A few answers are given away, as a reviewer would, so that the network learns to spread them.
     speakers = book.answers[:, :-1, 0]
-    given = (speakers.sum(1) == 1) & (chance.random(len(of_quote)) < chance.choice([0, 0, 0, 0.03, 0.1]))
+    given = (speakers.sum(1) == 1) & (
+        chance.random(len(of_quote)) < chance.choice([0, 0, 0, 0.03, 0.1])
+    )
     fixed = np.full(events, -1)
     fixed[of_quote[given]] = speakers[given].argmax(1)
     for first in tiling(events, LENGTH, int(chance.integers(LENGTH // 4, LENGTH + LENGTH // 4))):
-        view = windows.window(script, habits, first, fixed)
+        view = windows.window(script, habits, first, fixed, room)
         targets = _targets(book, view)
         if targets[..., 0].any():
             yield Lesson(view._replace(cells=view.cells.astype(np.float16)), targets, beliefs)
@@ -110,13 +119,15 @@ def _targets(book: Example, view: Window) -> Bools:
     unnamed = ~right[..., 0].any(1, keepdims=True)
     right[..., 0] |= book.stand_ins[quotes][:, view.people] & present & unnamed
     nobody = book.answers[quotes, -1] & ~right.any(1)
-    targets = np.zeros((LENGTH, CANDIDATES + 1, 2), bool)
+    targets = np.zeros((LENGTH, len(present) + 1, 2), bool)
     targets[of_quote[quotes] - view.first] = np.concatenate([right, nobody[:, None]], 1)
     return targets
 
 
 def _loss(network: SpeakerNetwork, lessons: Sequence[Lesson]) -> Tensor:
-    inputs = {k: torch.from_numpy(v) for k, v in windows.batch([each.view for each in lessons]).items()}
+    inputs = {
+        k: torch.from_numpy(v) for k, v in windows.batch([each.view for each in lessons]).items()
+    }
     inputs["cells"] = inputs["cells"].float()
     logits = torch.stack(network(**inputs)).log_softmax(3)
     for lesson, found in zip(lessons, logits[-1].detach().exp().numpy(), strict=True):

@@ -14,7 +14,7 @@ from kowairo.speakers.stream import ANCHORS, MARKS
 from kowairo.speakers.windows import CELL_FEATURES
 
 EMBEDDING = 48
-_NEIGHBOURS = 6
+NEIGHBOURS = 6
 
 
 class TextEncoder(nn.Module):
@@ -51,10 +51,12 @@ class Layer(nn.Module):
         self.nobody = nn.Linear(width, 2)
         self.pooled = nn.Linear(3 * width, width)
         self.own = nn.Linear(width, width)
-        self.guesses = nn.Linear(2 * (_NEIGHBOURS + 1), width)
+        self.guesses = nn.Linear(2 * (NEIGHBOURS + 1), width)
         self.out = nn.Linear(width, width)
 
-    def forward(self, x: Tensor, event: Tensor, absent: Tensor, neighbours: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(
+        self, x: Tensor, event: Tensor, absent: Tensor, neighbours: Tensor
+    ) -> tuple[Tensor, Tensor]:
         """Take and return [windows, events, candidates, width], and return the layer's logits."""
         windows, events, candidates, width = x.shape
         along = self.before(x).transpose(0, 1).reshape(events, windows * candidates, width)
@@ -64,7 +66,7 @@ class Layer(nn.Module):
         p = logits.softmax(2)[:, :, :-1]
         pooled = torch.cat([(p.transpose(2, 3) @ y).flatten(2), event], -1)
         around = _rows(functional.pad(p.flatten(2), (0, 0, 1, 0)), neighbours)
-        around = around.reshape(windows, events, _NEIGHBOURS, candidates, 2).transpose(2, 3)
+        around = around.reshape(windows, events, NEIGHBOURS, candidates, 2).transpose(2, 3)
         mixed = self.own(y) + self.guesses(3 * torch.cat([p, around.flatten(3)], -1))
         return x + self.out(functional.relu(mixed + self.pooled(pooled)[:, :, None])), logits
 
@@ -100,7 +102,9 @@ class SpeakerNetwork(nn.Module):
         for layer in self.layers:
             x, logits = layer(x, event, absent, neighbours)
             guesses.append(logits)
-        final = torch.cat([2 * self.guess(self.norm(x)) + absent, self.nobody(event)[:, :, None]], 2)
+        final = torch.cat(
+            [2 * self.guess(self.norm(x)) + absent, self.nobody(event)[:, :, None]], 2
+        )
         return [*guesses, final]
 
 

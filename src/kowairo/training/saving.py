@@ -1,0 +1,50 @@
+"""Writing trained networks as the ONNX files that the product runs."""
+
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+
+from kowairo.speakers.events import SHARED_FEATURES
+from kowairo.speakers.stream import ANCHORS
+from kowairo.speakers.windows import CANDIDATES, CELL_FEATURES
+from kowairo.training.network import NEIGHBOURS, SpeakerNetwork
+
+
+class Ensemble(nn.Module):
+    """The mean of some networks' probabilities."""
+
+    def __init__(self, members: Sequence[SpeakerNetwork]) -> None:
+        super().__init__()
+        self.members = nn.ModuleList(members)
+
+    def forward(self, *inputs: Tensor) -> Tensor:
+        return torch.stack([member(*inputs)[-1].softmax(2) for member in self.members]).mean(0)
+
+
+def save_onnx(members: Sequence[SpeakerNetwork], path: Path) -> None:
+    windows, events, words = 2, 7, 30
+    inputs = {
+        "present": torch.ones(windows, CANDIDATES),
+        "cells": torch.zeros(windows, events, CANDIDATES, CELL_FEATURES),
+        "shared": torch.zeros(windows, events, SHARED_FEATURES),
+        "neighbours": torch.zeros(windows, events, NEIGHBOURS, dtype=torch.long),
+        "words": torch.zeros(windows, words, dtype=torch.long),
+        "marks": torch.zeros(windows, words, dtype=torch.long),
+        "anchors": torch.zeros(windows, events, ANCHORS, dtype=torch.long),
+    }
+    axes = {name: {0: "windows", 1: f"{name}_length"} for name in inputs}
+    with warnings.catch_warnings():
+        # The tracing exporter is deprecated, but it keeps each LSTM as one fused operator.
+        warnings.simplefilter("ignore")
+        torch.onnx.export(
+            Ensemble(members).eval(),
+            tuple(inputs.values()),
+            path,
+            input_names=list(inputs),
+            output_names=["probabilities"],
+            dynamic_axes=axes | {"cells": {0: "windows", 1: "events", 2: "candidates"}},
+            dynamo=False,
+        )
