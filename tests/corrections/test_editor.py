@@ -52,6 +52,17 @@ def test_edits_are_saved_while_the_model_is_still_being_prepared(editor):
     assert [change.quote for change in slow.changes] == [3, 4, 5]
 
 
+def test_a_bulk_edit_is_decided_a_little_at_a_time(editor):
+    exchange = "# Part\n\n“{nora:One.}”\n\n“{nora?:Two.}”\n\n"
+    storage.save(story.analysis(exchange * 20), editor.path)
+    editor.refresh()
+    editor.apply(Assign(range(0, 40, 2), "Nora"), wait=False)
+    assert editor.is_deciding
+    while editor.is_deciding:
+        editor.refresh(wait=False)
+    assert editor.changes == tuple(Change(index, "nora", "tom") for index in range(1, 40, 2))
+
+
 def test_another_programs_work_is_never_overwritten(editor):
     editor.apply(Assign([0], "Nora"))
     Editor(editor.path, model=story.TurnTaker).apply(Assign([9], "Tom"))

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from kowairo import storage
+from kowairo import export_analysis, storage
 from kowairo.cli import main
-from kowairo.export import FORMATS, export
+from kowairo.export import FORMATS
 
 from .. import story
 
@@ -46,18 +46,18 @@ def test_a_mistake_gets_one_sentence(path, arguments, cause, capsys, monkeypatch
 def test_a_voice_file_may_be_utf16(path):
     voices = path.with_name("voices.json")
     voices.write_text(json.dumps({"narrator": "en-GB-Reader"}), encoding="utf-16")
-    written = export(path, "ssml", path.with_name("ssml"), voices=voices)
+    written = export_analysis(path, "ssml", path.with_name("ssml"), voices=voices)
     assert 'name="en-GB-Reader"' in written[0].read_text(encoding="utf-8")
 
 
 def test_a_new_ssml_export_removes_only_its_own_leftovers(tmp_path):
     for name in ("009-001.ssml", "intro.ssml"):
         (tmp_path / name).touch()
-    export(story.analysis(), "ssml", tmp_path)
+    export_analysis(story.analysis(), "ssml", tmp_path)
     names = sorted(path.name for path in tmp_path.iterdir())
     assert names == ["001-001.ssml", "002-001.ssml", "intro.ssml"]
 
 
 def test_audiobook_creator_may_be_given_its_script_as_the_output(tmp_path):
-    written = export(story.analysis(), "audiobook-creator", tmp_path / "script.jsonl")
+    written = export_analysis(story.analysis(), "audiobook-creator", tmp_path / "script.jsonl")
     assert written == [tmp_path / "script.jsonl", tmp_path / "character_gender_map.json"]

@@ -9,11 +9,10 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from kowairo import storage
+from kowairo import export_analysis, storage
 from kowairo.analysis import Character
 from kowairo.corrections.carry import carry_over
 from kowairo.corrections.edits import Assign
-from kowairo.export import export
 
 from .. import story
 
@@ -240,7 +239,7 @@ def test_markup_in_a_book_stays_text(server, visit, path, exported):
     source = story.SOURCE.replace("Mind the step", MARKUP).replace("The Quay", MARKUP)
     cast = [Character(id=c.id, name=MARKUP, aliases=(MARKUP * 2,)) for c in story.CAST]
     storage.save(replace(story.analysis(source, cast), title=MARKUP, author=MARKUP), path)
-    [file] = export(path, "html", path.with_name("page.html"))
+    [file] = export_analysis(path, "html", path.with_name("page.html"))
     page = visit(file.as_uri() if exported else server.url)
     for selector in ("h1", "#book h2", ".label", "#queue q", "#speakers .name"):
         expect(page.locator(selector).first).to_contain_text(MARKUP)
@@ -250,7 +249,7 @@ def test_markup_in_a_book_stays_text(server, visit, path, exported):
 
 
 def test_the_exported_page_can_be_read_but_not_edited(visit, path):
-    [file] = export(path, "html", path.with_name("page.html"))
+    [file] = export_analysis(path, "html", path.with_name("page.html"))
     page = visit(file.as_uri())
     click_line(page, "only rope")
     for key in "1e":

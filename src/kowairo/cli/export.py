@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from kowairo.export import FORMATS, export
+from kowairo.export import FORMATS, export_analysis
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    paths = export(
+    paths = export_analysis(
         args.analysis, args.to, args.output, character=args.character, voices=args.voices
     )
     written = f"{len(paths)} files to {paths[0].parent}" if len(paths) > 1 else args.output

@@ -13,9 +13,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from kowairo.review import review
+    from kowairo.review import review_analysis
 
-    running = review(args.analysis, port=args.port, browser=not args.no_browser)
+    running = review_analysis(args.analysis, port=args.port, browser=not args.no_browser)
     with running, suppress(KeyboardInterrupt):
         print(running.url, flush=True)
         print(f"Corrections are saved to {args.analysis} at once. Ctrl-C stops.", file=sys.stderr)

@@ -15,6 +15,8 @@ from kowairo.errors import KowairoError
 from kowairo.files import StrPath
 
 _UNDO_DEPTH = 500
+_AT_ONCE = 6
+"""The quotes decided again in one go when nobody is waiting, so that the next edit gets a turn."""
 
 
 class Change(NamedTuple):
@@ -78,15 +80,16 @@ class Editor:
     def apply(self, edit: Edit, *, wait: bool = True) -> tuple[Change, ...]:
         """Save an edit, decide its conversations again, and return the other lines that changed.
 
-        With `wait=False`, a model that is still being prepared is left for a later `refresh`.
+        With `wait=False`, deciding that would take long is left for later calls of `refresh`.
         """
         with locked(self.path):
             self._require_current()
             before = self._step
             analysis, summary, around = edit.apply(before.analysis)
             waiting = {before.analysis.quotes[index].start for index in before.pending}
-            pending = {*around, *(i for i, q in enumerate(analysis.quotes) if q.start in waiting)}
-            self._save(_Step(cast.ranked(analysis), summary, pending=tuple(sorted(pending))))
+            backlog = (i for i, quote in enumerate(analysis.quotes) if quote.start in waiting)
+            pending = tuple(dict.fromkeys([*around, *backlog]))
+            self._save(_Step(cast.ranked(analysis), summary, pending=pending))
             self._past.append(before)
             self._future.clear()
         self.refresh(wait=wait)
@@ -104,27 +107,28 @@ class Editor:
         self._teacher.prepare(self.analysis)
 
     def refresh(self, *, wait: bool = True) -> None:
-        """Take in what another program has written to the file, or else finish deciding."""
+        """Go on deciding, and take in what another program has written to the file."""
         if self._step.pending and (wait or self._teacher.prepare(self.analysis).done()):
-            self._decide()
+            self._decide(len(self._step.pending) if wait else _AT_ONCE)
         if self._signature != self._stat():
             self._load()
 
-    def _decide(self) -> None:
+    def _decide(self, count: int) -> None:
         # Cleared first, so that a model which fails is reported once and not at every refresh.
         step, self._step = self._step, self._step._replace(pending=())
         model = self._teacher.prepare(step.analysis).result()
-        decided = cast.ranked(model.redecide(step.analysis, step.pending))
+        decided = cast.ranked(model.redecide(step.analysis, step.pending[:count]))
+        former = [quote.speaker for quote in step.analysis.quotes]
+        for change in step.changes:
+            former[change.quote] = change.before
         changes = tuple(
-            Change(index, old.speaker, new.speaker)
-            for index, (old, new) in enumerate(
-                zip(step.analysis.quotes, decided.quotes, strict=True)
-            )
-            if old.speaker != new.speaker
+            Change(index, former[index], quote.speaker)
+            for index, quote in enumerate(decided.quotes)
+            if quote.speaker != former[index]
         )
         with locked(self.path):
             if self._signature == self._stat():
-                self._save(_Step(decided, step.summary, changes))
+                self._save(_Step(decided, step.summary, changes, step.pending[count:]))
 
     def _travel(self, source: deque[_Step], target: deque[_Step], refusal: str) -> None:
         with locked(self.path):

@@ -73,7 +73,9 @@ class _Edition:
             index = max(0, min(at + own.start, len(self._spans) - 1))
             return abs(self._spans[index][0] - passage.start)
 
-        return sorted(votes, key=lambda at: (-votes[at], distance(at)))[:_GUESSES]
+        least = min((count for _, count in votes.most_common(_GUESSES)), default=0)
+        leaders = (at for at, count in votes.items() if count >= least)
+        return sorted(leaders, key=lambda at: (-votes[at], distance(at)))[:_GUESSES]
 
     def _fit(self, words: list[str], own: range, at: int) -> tuple[int, Span] | None:
         """Compare the passage with the text near a token. Return the letters shared, and where."""

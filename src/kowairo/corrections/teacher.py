@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
 from typing import Protocol
 
 from kowairo.analysis import Analysis
@@ -39,5 +40,8 @@ class Teacher:
         )
         if basis != self._basis:
             self._prepared.cancel()
-            self._basis, self._prepared = basis, self._worker.submit(self._model, analysis)
+            # The model outlives confirmations, which can be undone, so it is not prepared on them.
+            quotes = tuple(replace(quote, confirmed=False) for quote in analysis.quotes)
+            self._prepared = self._worker.submit(self._model, replace(analysis, quotes=quotes))
+            self._basis = basis
         return self._prepared

@@ -62,7 +62,7 @@ def render(
     return content
 
 
-def export(
+def export_analysis(
     analysis: Analysis | files.StrPath,
     to: str,
     output: files.StrPath,

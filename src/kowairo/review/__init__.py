@@ -1,5 +1,5 @@
 """The local server behind the review page."""
 
-from kowairo.review.server import Review, review
+from kowairo.review.server import Review, review_analysis
 
-__all__ = ["Review", "review"]
+__all__ = ["Review", "review_analysis"]

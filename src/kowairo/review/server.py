@@ -47,7 +47,7 @@ class Review:
         self.close()
 
 
-def review(analysis: StrPath, *, port: int | None = None, browser: bool = True) -> Review:
+def review_analysis(analysis: StrPath, *, port: int | None = None, browser: bool = True) -> Review:
     """Serve the review page for an analysis file in the background, and open it in a browser."""
     running = Review(Editor(analysis), port)
     if browser:

@@ -49,12 +49,16 @@ export const assignByDigit = (digit) =>
     return choice && answer("Assign", { speaker: choice.id });
   });
 
-export const assignByName = () =>
+/** The picker opens out of turn, or the letters of a name typed at once would act as commands. */
+export function assignByName() {
+  if (!focused()) return;
+  const picking = pickCharacter();
   inTurn(async () => {
-    const picked = focused() && (await pickCharacter());
-    if (picked?.id) await answer("Assign", { speaker: picked.id });
-    else if (picked) await answer("Add", { name: picked.name });
+    const picked = await picking;
+    if (!picked || !focused()) return;
+    await (picked.id ? answer("Assign", { speaker: picked.id }) : answer("Add", picked));
   });
+}
 
 export const markSpeech = () =>
   inTurn(async () => {

@@ -88,7 +88,7 @@ function evidence(quote) {
   const others = quote.alternatives.map(([id, odds]) => `${nameOf(id)} ${percent(odds)}`);
   const reasons = [
     quote.confirmed && "Confirmed in review",
-    ...quote.evidence,
+    ...quote.evidence.map((sign) => sign.charAt(0).toUpperCase() + sign.slice(1)),
     others.length > 0 && `Otherwise: ${others.join(", ")}`,
   ].filter(Boolean);
   const onclick = (event) => {

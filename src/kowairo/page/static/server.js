@@ -5,7 +5,7 @@ import { setState, store } from "./store.js";
 import { toast } from "./toast.js";
 
 const IDLE_MS = 1500;
-const DECIDING_MS = 150;
+const DECIDING_MS = 80;
 const LOST = "The server is not answering, so nothing can be corrected. Earlier work is saved.";
 let tail = Promise.resolve();
 let timer;
