@@ -32,6 +32,12 @@ def test_assigning_fixes_the_speaker_and_turns_the_line_round():
     assert not quote.doubtful and not quote.evidence
 
 
+def test_a_speech_of_several_paragraphs_is_assigned_whole_and_can_then_be_divided():
+    whole = edited(Assign([8], "Nora"))
+    assert story.speakers(whole)[6:9] == ["tom", "nora", "nora"]
+    assert story.speakers(edited(Assign([7], "Tom"), analysis=whole))[7:9] == ["tom", "nora"]
+
+
 def test_merging_moves_lines_names_and_every_other_reference():
     told = replace(STORY, chapters=tuple(replace(c, narrator="tom") for c in STORY.chapters))
     merged = edited(Merge(["Tom"], into="Nora"), analysis=told)

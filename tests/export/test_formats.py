@@ -84,6 +84,11 @@ def test_a_book_with_no_dialogue_exports(to):
     assert render(story.analysis("# One\n\nNobody spoke.", cast=()), to)
 
 
+def test_a_speaker_who_is_not_in_the_cast_is_named():
+    with pytest.raises(KowairoError, match="'tom', which is no character's id"):
+        render(replace(STORY, characters=STORY.characters[1:]), "alexandria")
+
+
 def test_jsonl_segments_tile_the_story():
     segments = json_lines(render(STORY, "jsonl"))
     assert "".join(segment["text"] for segment in segments) == STORY.text

@@ -28,13 +28,16 @@ class _Edit(msgspec.Struct, frozen=True, tag_field="edit", tag=True, forbid_unkn
 
 
 class Assign(_Edit, frozen=True):
-    """Fix the speaker of some quotes. None says that nobody can tell."""
+    """Fix the speaker of some quotes, and of the unconfirmed paragraphs of the same speeches.
+
+    None says that nobody can tell.
+    """
 
     quotes: Sequence[int]
     speaker: str | None
 
     def apply(self, analysis: Analysis) -> Edited:
-        indexes = _checked(analysis, self.quotes)
+        indexes = _whole(analysis, self.quotes)
         if not indexes:
             raise KowairoError("No line was chosen.")
         speaker = None if self.speaker is None else find_character(analysis, self.speaker)
@@ -55,7 +58,7 @@ class Add(_Edit, frozen=True):
     quotes: Sequence[int] = ()
 
     def apply(self, analysis: Analysis) -> Edited:
-        id, indexes = cast.new_id(analysis, self.name), _checked(analysis, self.quotes)
+        id, indexes = cast.new_id(analysis, self.name), _whole(analysis, self.quotes)
         names = cast.checked_names(analysis, id, [self.name, *self.aliases])
         person = Character(id=id, name=names[0], aliases=names, gender=self.gender, age=self.age)
         edited = lines.assign(cast.fix(analysis, person), dict.fromkeys(indexes, id))
@@ -171,12 +174,15 @@ class Discard(_Edit, frozen=True):
 Edit = Assign | Add | Describe | Merge | Split | MarkSpeech | MarkNarration | Discard
 
 
-def _checked(analysis: Analysis, quotes: Iterable[int]) -> list[int]:
-    indexes = sorted(set(quotes))
+def _whole(analysis: Analysis, quotes: Iterable[int]) -> list[int]:
+    """Check some quotes' indexes, and add those of the rest of their speeches."""
+    indexes = set(quotes)
     for index in indexes:
         if not 0 <= index < len(analysis.quotes):
             raise KowairoError(f"There is no quote {index}; this book has {len(analysis.quotes)}.")
-    return indexes
+    return sorted(
+        indexes.union(*filter(indexes.intersection, lines.open_speeches(analysis.quotes)))
+    )
 
 
 def _parts(analysis: Analysis, start: int, end: int) -> list[Span]:

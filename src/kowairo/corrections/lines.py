@@ -28,6 +28,20 @@ def assign(analysis: Analysis, speakers: Mapping[int, str | None]) -> Analysis:
     return replace(analysis, quotes=tuple(quotes))
 
 
+def open_speeches(quotes: Sequence[Quote]) -> list[range]:
+    """Group the unconfirmed quotes' indexes, keeping a speech of several paragraphs together."""
+    speeches: list[range] = []
+    for index, quote in enumerate(quotes):
+        if quote.confirmed:
+            continue
+        follows = quote.continued and speeches and speeches[-1].stop == index
+        if follows and quotes[index - 1].speaker == quote.speaker:
+            speeches[-1] = range(speeches[-1].start, index + 1)
+        else:
+            speeches.append(range(index, index + 1))
+    return speeches
+
+
 def touching(quotes: Sequence[Quote], span: Span) -> range:
     """Return the indexes of the quotes that reach into a span, tags included."""
     first = bisect_right(quotes, span.start, key=lambda quote: quote.end)

@@ -54,8 +54,11 @@ def render(
         raise KowairoError(f"There is no format called {to!r}; choose from {', '.join(FORMATS)}.")
     given = {"character": character, "voices": voices}
     options = {name: value for name, value in given.items() if value is not None}
-    for name in options.keys() - {FORMATS[to].option}:
-        raise KowairoError(f"The {to} format takes no {name}.")
+    if unwanted := options.keys() - {FORMATS[to].option}:
+        raise KowairoError(f"The {to} format takes no {min(unwanted)}.")
+    used = {id for quote in analysis.quotes for id in (quote.speaker, quote.addressee) if id}
+    if strangers := used - {character.id for character in analysis.characters}:
+        raise KowairoError(f"A quote names {min(strangers)!r}, which is no character's id.")
     module, function = FORMATS[to].writer.split(".")
     writer = getattr(import_module(f"{__name__}.{module}"), function)
     content: bytes | Folder = writer(analysis, **options)

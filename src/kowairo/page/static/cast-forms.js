@@ -73,7 +73,8 @@ async function save(name, fields) {
 }
 
 const group = (legend, options) =>
-  options.length > 0 && html("fieldset", null, html("legend", null, legend), html("div", null, options));
+  options.length > 0 &&
+  html("fieldset", null, html("legend", null, legend), html("div", null, options));
 
 const nameField = (label, value) =>
   field(label, html("input", { name: "name", value, required: true, autocomplete: "off" }));
@@ -82,11 +83,22 @@ const genderField = (gender) => field("Gender", select({ name: "gender" }, GENDE
 
 const personFields = ({ name, aliases, gender, age }) => [
   nameField("Name", name),
-  field("What the book calls them, one to a line", html("textarea", { name: "aliases", rows: 4 }, aliases.join("\n"))),
-  html("div", { class: "pair" }, genderField(gender), field("Age", select({ name: "age" }, AGES, age))),
+  field(
+    "What the book calls them, one to a line",
+    html("textarea", { name: "aliases", rows: 4 }, aliases.join("\n")),
+  ),
+  html(
+    "div",
+    { class: "pair" },
+    genderField(gender),
+    field("Age", select({ name: "age" }, AGES, age)),
+  ),
 ];
 
 const person = (values) => ({
   ...Object.fromEntries(values),
-  aliases: values.get("aliases").split("\n").filter((alias) => alias.trim()),
+  aliases: values
+    .get("aliases")
+    .split("\n")
+    .filter((alias) => alias.trim()),
 });

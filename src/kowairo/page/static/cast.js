@@ -27,7 +27,12 @@ function draw() {
     html(
       "div",
       { class: "toolbar" },
-      html("h2", null, "Cast", html("small", null, `${speakers} among ${plural(people.length, "character")}`)),
+      html(
+        "h2",
+        null,
+        "Cast",
+        html("small", null, `${speakers} among ${plural(people.length, "character")}`),
+      ),
       !store.readOnly && [merge, button({ onclick: addForm }, "Add a character")],
     ),
     html(
@@ -43,7 +48,11 @@ function draw() {
           [heading("Doubtful", "number roomy"), html("td")],
         ),
       ),
-      html("tbody", null, people.map((person) => row(person, before.has(person.id)))),
+      html(
+        "tbody",
+        null,
+        people.map((person) => row(person, before.has(person.id))),
+      ),
     ),
   );
   allowMerge();
@@ -53,16 +62,26 @@ function row(person, checked) {
   const { id, name } = person;
   const aliases = person.aliases.filter((alias) => alias !== name).join(" · ");
   const tick = !store.readOnly && html("input", { type: "checkbox", value: id, checked });
-  const onchange = ({ target }) => inTurn(() => edit("Describe", { character: id, gender: target.value }));
+  const onchange = ({ target }) =>
+    inTurn(() => edit("Describe", { character: id, gender: target.value }));
   const gender = select({ "aria-label": `Gender of ${name}`, onchange }, GENDERS, person.gender);
   const action = (verb, label, onclick) =>
     button({ class: "quiet", "aria-label": `${label} ${name}`, onclick }, verb);
   return html(
     "tr",
     null,
-    html("th", { scope: "row" }, html("label", null, tick, nameTag(id)), html("small", null, aliases)),
+    html(
+      "th",
+      { scope: "row" },
+      html("label", null, tick, nameTag(id)),
+      html("small", null, aliases),
+    ),
     html("td", null, store.readOnly ? new Map(GENDERS).get(person.gender) : gender),
-    html("td", { class: "number" }, action(person.lines, "Show the lines of", () => filterBy(id))),
+    html(
+      "td",
+      { class: "number" },
+      action(person.lines, "Show the lines of", () => filterBy(id)),
+    ),
     html("td", { class: "number roomy" }, person.doubtful || ""),
     html(
       "td",

@@ -5,7 +5,10 @@ import { inTurn } from "./server.js";
 
 /** Show a dialog, which removes itself when it closes. */
 export function openDialog(title, ...content) {
-  const close = button({ class: "quiet", "aria-label": "Close", onclick: () => dialog.close() }, "×");
+  const close = button(
+    { class: "quiet", "aria-label": "Close", onclick: () => dialog.close() },
+    "×",
+  );
   const dialog = html(
     "dialog",
     { "aria-label": title, onclose: () => dialog.remove() },
@@ -33,7 +36,12 @@ export function openForm(title, verb, fields, submit) {
     });
   };
   const cancel = button({ onclick: () => dialog.close() }, "Cancel");
-  const buttons = html("div", { class: "buttons" }, cancel, html("button", { class: "primary" }, verb));
+  const buttons = html(
+    "div",
+    { class: "buttons" },
+    cancel,
+    html("button", { class: "primary" }, verb),
+  );
   const dialog = openDialog(title, html("form", { onsubmit }, fields, problem, buttons));
 }
 

@@ -7,15 +7,25 @@ import { store } from "./store.js";
 
 export function exportForm(formats) {
   const speakers = [...store.people.values()].filter((person) => person.lines > 0);
-  const menu = select({ name: "character" }, speakers.map(({ id, name }) => [id, name]));
+  const menu = select(
+    { name: "character" },
+    speakers.map(({ id, name }) => [id, name]),
+  );
   const assistant = Object.assign(field("The assistant", menu), { hidden: true });
   const options = formats.map((format, index) => {
     const onchange = () => (assistant.hidden = format.option !== "character");
     const radio = { type: "radio", name: "to", value: format.name, checked: index === 0, onchange };
     return option(radio, html("b", null, format.name), html("small", null, format.summary));
   });
-  openForm("Export", "Download", [html("div", { class: "formats" }, options), assistant], (values) =>
-    download({ to: values.get("to"), character: assistant.hidden ? null : values.get("character") }),
+  openForm(
+    "Export",
+    "Download",
+    [html("div", { class: "formats" }, options), assistant],
+    (values) =>
+      download({
+        to: values.get("to"),
+        character: assistant.hidden ? null : values.get("character"),
+      }),
   );
 }
 

@@ -20,7 +20,13 @@ export function startHeader(formats) {
     offer(byId("undo"), store.state.undoable);
     offer(byId("redo"), store.state.redoable);
   });
-  const tools = { undo, redo, export: () => exportForm(formats), theme: switchTheme, help: showKeys };
+  const tools = {
+    undo,
+    redo,
+    export: () => exportForm(formats),
+    theme: switchTheme,
+    help: showKeys,
+  };
   for (const [id, run] of Object.entries(tools)) byId(id).addEventListener("click", run);
 }
 

@@ -19,9 +19,19 @@ const KEYS = [
     edits: true,
     run: (event) => actions.assignByDigit(Number(event.key)),
   },
-  { keys: ["s"], does: "Pick anyone by name, or add someone", edits: true, run: actions.assignByName },
+  {
+    keys: ["s"],
+    does: "Pick anyone by name, or add someone",
+    edits: true,
+    run: actions.assignByName,
+  },
   { keys: ["0"], does: "Say that nobody can tell", edits: true, run: () => actions.assign(null) },
-  { keys: ["x"], does: "Mark the line or selection as narration", edits: true, run: actions.markNarration },
+  {
+    keys: ["x"],
+    does: "Mark the line or selection as narration",
+    edits: true,
+    run: actions.markNarration,
+  },
   { keys: ["m"], does: "Mark the selection as speech", edits: true, run: actions.markSpeech },
   {
     keys: ["u"],
@@ -35,7 +45,11 @@ const KEYS = [
     does: "Next and previous line; with Shift, choose several",
     run: (event) => inTurn(() => step(event.key.toLowerCase() === "j" ? 1 : -1, event.shiftKey)),
   },
-  { keys: ["e"], does: "Show the evidence", run: () => update({ showEvidence: !store.showEvidence }) },
+  {
+    keys: ["e"],
+    does: "Show the evidence",
+    run: () => update({ showEvidence: !store.showEvidence }),
+  },
   { keys: ["/"], does: "Search", anywhere: true, run: () => byId("search").select() },
   { keys: ["Escape"], does: "Let go of the line, then of the filter", run: letGo },
   { keys: ["?"], does: "Show these keys", anywhere: true, run: showKeys },
@@ -48,13 +62,18 @@ export function startKeys() {
   // After a click, Enter should confirm the line and not press that button again.
   document.addEventListener("click", ({ detail, target }) => {
     const isTyping = document.activeElement.closest("dialog, input");
-    if (detail > 0 && !isTyping && target.closest("button, summary")) byId("reader").focus({ preventScroll: true });
+    if (detail > 0 && !isTyping && target.closest("button, summary"))
+      byId("reader").focus({ preventScroll: true });
   });
 }
 
 export function showKeys() {
   const rows = available().map(({ keys, shown = keys, does }) => [
-    html("dt", null, shown.map((name) => html("kbd", null, name[0].toUpperCase() + name.slice(1)))),
+    html(
+      "dt",
+      null,
+      shown.map((name) => html("kbd", null, name[0].toUpperCase() + name.slice(1))),
+    ),
     html("dd", null, does),
   ]);
   const pointer = "Shift-click or Ctrl-click to choose several lines.";

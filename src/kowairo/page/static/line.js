@@ -65,18 +65,24 @@ function answers() {
   const confirm = `Confirm ${speaker === null ? "as unknown" : nameOf(speaker)}`;
   return [
     speaker !== undefined &&
-      button({ class: "primary wide", onclick: actions.confirm }, html("span", null, confirm), key("Enter")),
+      button(
+        { class: "primary wide", onclick: actions.confirm },
+        html("span", null, confirm),
+        key("Enter"),
+      ),
     html(
       "div",
       { class: "choices" },
-      actions.choices().map(({ id, probability }, index) =>
-        choice(
-          `${index + 1}`,
-          () => actions.assign(id),
-          nameTag(id),
-          probability >= 0.005 && html("small", null, percent(probability)),
+      actions
+        .choices()
+        .map(({ id, probability }, index) =>
+          choice(
+            `${index + 1}`,
+            () => actions.assign(id),
+            nameTag(id),
+            probability >= 0.005 && html("small", null, percent(probability)),
+          ),
         ),
-      ),
       choice("S", actions.assignByName, "Someone else…"),
       speaker !== null && choice("0", () => actions.assign(null), "Nobody can tell"),
       store.chosen.length === 1 && choice("X", actions.markNarration, "Not speech"),
@@ -99,6 +105,10 @@ function evidence(quote) {
     "details",
     { open: store.showEvidence },
     html("summary", { onclick }, "Evidence", key("E")),
-    html("ul", null, (reasons.length > 0 ? reasons : ["None"]).map((r) => html("li", null, r))),
+    html(
+      "ul",
+      null,
+      (reasons.length > 0 ? reasons : ["None"]).map((r) => html("li", null, r)),
+    ),
   );
 }

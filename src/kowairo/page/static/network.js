@@ -18,7 +18,10 @@ export function network(people) {
   const ties = pairs.map((pair) => ({ ...pair, element: tie(pair, heaviest) }));
   const spotlight = (person) => {
     for (const { a, b, element } of ties) {
-      element.classList.toggle("faded", person !== null && a.person !== person && b.person !== person);
+      element.classList.toggle(
+        "faded",
+        person !== null && a.person !== person && b.person !== person,
+      );
     }
   };
   const [width, height] = [2 * (radius + LABEL_ROOM), 2 * radius + ROW];
@@ -87,6 +90,10 @@ function node({ person, side, x, y }, mostLines, spotlight) {
     },
     svg("title", null, `${person.name}: ${plural(person.lines, "line")}`),
     svg("circle", { cx: x, cy: y, r }),
-    svg("text", { x: x + side * (r + 8), y, "text-anchor": side > 0 ? "start" : "end" }, shorten(person.name)),
+    svg(
+      "text",
+      { x: x + side * (r + 8), y, "text-anchor": side > 0 ? "start" : "end" },
+      shorten(person.name),
+    ),
   );
 }

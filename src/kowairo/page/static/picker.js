@@ -10,7 +10,11 @@ const MOST_SHOWN = 9;
 /** Resolve to a character, to { name } for someone new, or to null if the user backs out. */
 export function pickCharacter() {
   const list = html("div", { class: "choices" });
-  const input = html("input", { "aria-label": "Name", placeholder: "Type a name", autocomplete: "off" });
+  const input = html("input", {
+    "aria-label": "Name",
+    placeholder: "Type a name",
+    autocomplete: "off",
+  });
   const dialog = openDialog("Who speaks?", input, list);
   let [entries, active, picked] = [[], 0, null];
   const pick = (entry) => {
@@ -18,7 +22,10 @@ export function pickCharacter() {
     dialog.close();
   };
   const draw = () =>
-    fill(list, entries.map((entry, index) => row(entry, index === active, () => pick(entry))));
+    fill(
+      list,
+      entries.map((entry, index) => row(entry, index === active, () => pick(entry))),
+    );
   const search = () => {
     [entries, active] = [matches(input.value.trim()), 0];
     draw();
@@ -40,7 +47,9 @@ function matches(typed) {
   const wanted = typed.toLowerCase();
   const isExact = (person) => person.name.toLowerCase() === wanted;
   const found = [...store.people.values()]
-    .filter((person) => [person.name, ...person.aliases].some((n) => n.toLowerCase().includes(wanted)))
+    .filter((person) =>
+      [person.name, ...person.aliases].some((n) => n.toLowerCase().includes(wanted)),
+    )
     .sort((a, b) => isExact(b) - isExact(a))
     .slice(0, MOST_SHOWN);
   return typed === "" || found.some(isExact) ? found : [...found, { name: typed }];

@@ -15,12 +15,18 @@ function figures() {
   const speakers = [...store.people.values()].filter((person) => person.lines > 0);
   if (speakers.length === 0) return html("p", { class: "hint" }, "No line has a speaker yet.");
   const shown = speakers.slice(0, MOST_SPEAKERS);
-  const cut = shown.length < speakers.length ? ` The ${shown.length} with most lines are shown.` : "";
+  const cut =
+    shown.length < speakers.length ? ` The ${shown.length} with most lines are shown.` : "";
   const figure = (title, caption, picture) =>
     html(
       "figure",
       null,
-      html("figcaption", null, html("h2", null, title), html("p", { class: "hint" }, caption + cut)),
+      html(
+        "figcaption",
+        null,
+        html("h2", null, title),
+        html("p", { class: "hint" }, caption + cut),
+      ),
       html("div", null, picture),
     );
   return [

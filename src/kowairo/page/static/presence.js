@@ -13,7 +13,8 @@ const PLOT_WIDTH = 735;
 export function presence(people) {
   const { chapters } = store.book;
   const cells = new Map(people.map((person) => [person.id, chapters.map(() => [])]));
-  for (const quote of store.state.quotes) cells.get(quote.speaker)?.[chapterAt(quote.start)].push(quote);
+  for (const quote of store.state.quotes)
+    cells.get(quote.speaker)?.[chapterAt(quote.start)].push(quote);
   const most = [...cells.values()].flat().reduce((max, lines) => Math.max(max, lines.length), 0);
   const column = Math.min(90, Math.max(4, PLOT_WIDTH / chapters.length));
   const [width, height] = [LABEL_ROOM + column * chapters.length, ROW * (people.length + 1)];
@@ -23,20 +24,32 @@ export function presence(people) {
       { ...paint(person.id), transform: `translate(${LABEL_ROOM} ${ROW * (index + 1)})` },
       svg("text", { x: -12, y: -9, "text-anchor": "end" }, shorten(person.name)),
       svg("line", { x2: column * chapters.length }),
-      cells.get(person.id).map((lines, chapter) => lines.length > 0 && bar(lines, chapter, column, most)),
+      cells
+        .get(person.id)
+        .map((lines, chapter) => lines.length > 0 && bar(lines, chapter, column, most)),
     ),
   );
   const every = [1, 2, 5, 10, 20, 50].find((step) => step * column >= 28);
   const ticks = chapters.map(
     (_, index) =>
       (index + 1) % every === 0 &&
-      svg("text", { class: "tick", x: LABEL_ROOM + column * (index + 0.5), y: height - 14 }, index + 1),
+      svg(
+        "text",
+        { class: "tick", x: LABEL_ROOM + column * (index + 0.5), y: height - 14 },
+        index + 1,
+      ),
   );
-  return svg("svg", { class: "presence", viewBox: `0 0 ${width + 10} ${height}`, width }, rows, ticks);
+  return svg(
+    "svg",
+    { class: "presence", viewBox: `0 0 ${width + 10} ${height}`, width },
+    rows,
+    ticks,
+  );
 }
 
+/** The square root keeps one long story within the story from flattening every other bar. */
 function bar(lines, chapter, column, most) {
-  const height = Math.max(2, (ROW - 4) * (lines.length / most));
+  const height = Math.max(2, (ROW - 4) * Math.sqrt(lines.length / most));
   const box = { x: column * (chapter + 0.1), y: -height, width: column * 0.8, height };
   const title = `${store.book.chapters[chapter].label}: ${plural(lines.length, "line")}`;
   return svg("rect", { ...box, onclick: () => goTo(lines[0].index) }, svg("title", null, title));

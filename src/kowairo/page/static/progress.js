@@ -78,7 +78,11 @@ function misfits() {
     null,
     html("summary", null, `${plural(lost.length, "correction")} without a place`),
     html("p", { class: "hint" }, "The book has changed. Each new analysis tries these again."),
-    html("ul", null, lost.map((description) => html("li", null, description))),
+    html(
+      "ul",
+      null,
+      lost.map((description) => html("li", null, description)),
+    ),
     button({ onclick: () => inTurn(() => edit("Discard")) }, "Discard them"),
   );
 }

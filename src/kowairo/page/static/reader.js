@@ -17,7 +17,9 @@ export function startReader() {
     const section = html("section", { "data-chapter": index }, heading);
     const stop = paragraphAt(chapter.span[1]);
     while (rows.length < stop) {
-      section.append(sheet(book.paragraphs.slice(rows.length, stop).slice(0, PARAGRAPHS_PER_SHEET)));
+      section.append(
+        sheet(book.paragraphs.slice(rows.length, stop).slice(0, PARAGRAPHS_PER_SHEET)),
+      );
     }
     chapters.push(section);
     byId("book").append(section);
@@ -68,7 +70,11 @@ export function offsetsIn(range) {
 
 function sheet(spans) {
   const own = spans.map((span) => ({ span, element: html("div", { class: "row" }), drawn: null }));
-  const element = html("div", { class: "sheet" }, own.map((row) => row.element));
+  const element = html(
+    "div",
+    { class: "sheet" },
+    own.map((row) => row.element),
+  );
   rows.push(...own);
   sheets.push({ element, rows: own });
   return element;
@@ -103,10 +109,12 @@ function estimateHeight({ element, rows: own }) {
 }
 
 function markChosen() {
-  for (const element of byId("book").querySelectorAll(".chosen")) element.classList.remove("chosen");
+  for (const element of byId("book").querySelectorAll(".chosen"))
+    element.classList.remove("chosen");
   for (const { start } of store.chosen.map((index) => store.state.quotes[index])) {
     const row = rows[paragraphAt(start)].element;
     row.classList.add("chosen");
-    for (const part of row.querySelectorAll(`[data-quote="${start}"]`)) part.classList.add("chosen");
+    for (const part of row.querySelectorAll(`[data-quote="${start}"]`))
+      part.classList.add("chosen");
   }
 }

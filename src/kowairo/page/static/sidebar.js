@@ -73,7 +73,10 @@ function drawSpeakers() {
       html("small", null, lines),
     );
   const speakers = [...store.people.values()].filter((person) => person.lines > 0);
-  fill(byId("speakers"), speakers.map((person) => html("li", null, item(person))));
+  fill(
+    byId("speakers"),
+    speakers.map((person) => html("li", null, item(person))),
+  );
 }
 
 function drawFilter() {
