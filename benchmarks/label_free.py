@@ -20,7 +20,8 @@ from kowairo.evaluate import pdnc, quoteli3
 from kowairo.evaluate.attribution import Judgement, judge, summarise
 from kowairo.evaluate.clusters import score_clusters
 from kowairo.evaluate.quoteli3 import Annotated
-from kowairo.speakers.label_free.clustering import Clustering
+from kowairo.speakers.label_free import clustering
+from kowairo.speakers.script import prepare
 from kowairo.speakers.sieves import Link, Sieve, sift
 
 PAPER_TABLE_1 = (71.5, 56.7, 62.5, 56.7)
@@ -81,7 +82,7 @@ def report_emma(emma: Annotated) -> None:
         ours = clustered(*paper.features[:count])
         rows += [(f"{name}, the paper", *published), (f"{name}, ours", *ours)]
     emb, _, _, near, within, men_emb = paper.features
-    improved = Clustering(quick, find_cast(quick)).settle()
+    improved = clustering.decoder(prepare(quick, find_cast(quick))).settle()
     rows += [
         ("all but wc and gen, ours", *clustered(emb, near, within, men_emb)),
         ("one single cluster", *cluster_figures(emma, [0] * len(emma.quotes))),

@@ -1,6 +1,6 @@
 """The cast as the stages hand it on: everyone who may speak, and which words refer to them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from kowairo.analysis import Character
@@ -30,12 +30,12 @@ class Cast:
     def who(self, mention: Mention) -> int | None:
         return self.referents.get(mention.first)
 
-    def only_listed(self) -> "Cast":
-        """Return the cast of a finished analysis, which was handed back as a list.
+    def as_found(self) -> "Cast":
+        """Return a cast that was found from a list of an earlier analysis, and not of the user's."""
+        return replace(self, people=[person._replace(listed=False) for person in self.people])
 
-        Its people were found and not vouched for, and nobody outside it may be chosen.
-        """
-        people = [person._replace(listed=False) for person in self.people if person.listed]
+    def only_listed(self) -> "Cast":
+        people = [person for person in self.people if person.listed]
         return Cast(
             people,
             {token: person for token, person in self.referents.items() if person < len(people)},

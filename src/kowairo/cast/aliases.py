@@ -10,13 +10,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from kowairo.cast.identity import Identity
+from kowairo.cast.referents import is_vague
 from kowairo.cast.usage import Form, Usage
 from kowairo.english import lexicon
-from kowairo.english.names import Name
+from kowairo.english.names import BEFORE_GIVEN_NAME, Name
 
 _MARRIED = frozenset(["mrs", "madame", "signora", "frau", "señora", "widow"])
 _UNMARRIED = frozenset(["miss", "mademoiselle", "signorina", "fräulein"])
-_WITH_GIVEN_NAME = frozenset(["sir", "dame", "uncle", "aunt", "cousin", "king", "queen", "don"])
 _GRAND = frozenset(["sir", "lord", "lady"])
 _PLAIN_TITLES = frozenset(
     [
@@ -46,6 +46,7 @@ def gather(usages: dict[Form, Usage], listed: list[Identity]) -> list[Identity]:
     names = [form[1] for form in usages if not form[0] and form not in taken]
     firsts = {name.parts[0] for name in names if len(name.parts) > 1}
     lasts = {name.parts[-1] for name in names if len(name.parts) > 1}
+    families = {name.parts[0] for name in names if name.is_titled_surname}
     names.sort(
         key=lambda name: (
             _turn(name, usages[False, name], firsts, lasts),
@@ -60,7 +61,7 @@ def gather(usages: dict[Form, Usage], listed: list[Identity]) -> list[Identity]:
         options = [p for word in _keys(name) for p in by_word[word][:_MOST_OPTIONS]]
         if name.title and len(name.parts) == 1:
             options += [p for _, n in usage.together for p in by_word[(*n.parts, "")[0]][:2]]
-        if best := _best_match(new, name, dict.fromkeys(options)):
+        if best := _best_match(new, name, dict.fromkeys(options), families):
             best.absorb(new)
             _index(by_word, best, [name])
         elif _is_person(name, usage):
@@ -69,9 +70,9 @@ def gather(usages: dict[Form, Usage], listed: list[Identity]) -> list[Identity]:
     people += [
         Identity({form: usage})
         for form, usage in usages.items()
-        if form[0] and form not in taken and usage.tags and _has_face(form[1])
+        if form[0] and form not in taken and usage.subject and _is_distinctive(form)
     ]
-    return _join_by_answers(people)
+    return people
 
 
 def _turn(name: Name, usage: Usage, firsts: set[str], lasts: set[str]) -> int:
@@ -81,9 +82,9 @@ def _turn(name: Name, usage: Usage, firsts: set[str], lasts: set[str]) -> int:
     if len(name.parts) > 1:
         return 6 if len(name.parts) > 2 and usage.total == 1 and len(firsts) > 10 else 0
     word = name.parts[0]
-    given = word in firsts and word not in lasts or word in lexicon.GIVEN_NAMES
-    if given:
-        return 2 if name.title else 1
+    is_known = word in lexicon.GIVEN_NAMES
+    if (word in firsts) + is_known > (word in lasts):
+        return 1 if name.title in _GRAND else 2
     return 3 if name.title else 4
 
 
@@ -94,7 +95,11 @@ def _is_thing(name: Name, usage: Usage, usages: dict[Form, Usage]) -> bool:
     *rest, last = name.parts
     if last.endswith("s") and last not in lexicon.GIVEN_NAMES and not usage.called:
         singular = False, name._replace(parts=(*rest, last[:-1]))
-        if singular in usages or 2 * usage.with_article > usage.total:
+        if (
+            singular in usages
+            or last[:-1] in lexicon.COMMON_WORDS
+            or 2 * usage.with_article > usage.total
+        ):
             return True
     is_place = last in lexicon.PLACE_WORDS and name.parts[0] not in lexicon.GIVEN_NAMES
     return not name.title and (is_place or usage.with_article == usage.total < 4)
@@ -110,8 +115,8 @@ def _is_person(name: Name, usage: Usage) -> bool:
     return 4 * (usage.subject + usage.called) >= usage.total and usage.subject + usage.answered > 0
 
 
-def _has_face(name: Name) -> bool:
-    return name.parts[-1] not in lexicon.FACELESS_NOUNS
+def _is_distinctive(description: Form) -> bool:
+    return description[1].parts[-1] not in lexicon.FACELESS_NOUNS and not is_vague(description)
 
 
 def _keys(name: Name) -> Iterator[str]:
@@ -130,42 +135,56 @@ def _index(by_word: dict[str, list[Identity]], person: Identity, names: Iterable
                 by_word[word].append(person)
 
 
-def _best_match(new: Identity, name: Name, options: Iterable[Identity]) -> Identity | None:
+def _best_match(
+    new: Identity, name: Name, options: Iterable[Identity], families: set[str]
+) -> Identity | None:
     scored = []
     for person in options:
         fit = _fit(name, person) or _unnamed_fit(new, person)
-        if _is_other_generation(new, name, person):
-            continue
-        if fit and not _genders_clash(new, person, name):
+        if fit and not _genders_clash(new, person, name) and not _is_relative(new, name, person):
             apart, together = new.apart(person), new.together(person)
             smaller = min(new.count(), person.count())
             if apart <= fit * (0.5 + 0.025 * smaller) + together / 2 and (
                 fit >= 1 or together > apart
             ):
                 support = math.log(_presence(new, person) + 0.02) + math.log1p(together)
+                # Of two full names, that of a family in the story is the likelier.
+                support += 0.7 * any(full.parts[-1] in families for full in person.full_names)
                 scored.append((2 * math.log(fit) + support - math.log1p(apart), person))
     return max(scored, key=lambda pair: pair[0])[1] if scored else None
 
 
 def _unnamed_fit(new: Identity, person: Identity) -> float:
     """Someone whose surname is never given may be whoever they answer to: Nora, "Miss Penhale"."""
-    only_given = all(len(n.parts) == 1 and n.parts[0] in lexicon.GIVEN_NAMES for n in person.names)
+    usual = person.usual_names
+    only_given = all(len(n.parts) == 1 and n.parts[0] in lexicon.GIVEN_NAMES for n in usual)
     answers = new.together(person) >= max(3, new.count("answered") / 4)
     return 0.9 * (only_given and answers and new.gender == person.gender)
 
 
-def _is_other_generation(new: Identity, name: Name, person: Identity) -> bool:
-    """Whether the narration sets a plain name against a grand one: Tom, and Sir Thomas."""
-
-    def narrated(identity: Identity, grand: bool) -> int:
-        return sum(
-            u.narrated for (_, n), u in identity.forms.items() if (n.title in _GRAND) == grand
-        )
-
-    grand = name.title in _GRAND
-    return narrated(new, grand) > 8 and narrated(person, not grand) > 8 + 3 * narrated(
-        person, grand
-    )
+def _is_relative(new: Identity, name: Name, person: Identity) -> bool:
+    """Whether a name that fits someone is, all the same, another of their family."""
+    usage = new.forms[False, name]
+    for form, other in person.forms.items():
+        # The narration keeps to one name for each: Tom is not Sir Thomas.
+        rivals = min(usage.narrated, other.narrated)
+        if rivals > 8 and (name.title in _GRAND) != (form[1].title in _GRAND):
+            return True
+        if usage.apart[form] >= max(4, rivals / 30, usage.together[form]):
+            return True
+    # A pet name that only the narration uses is somebody's own name.
+    is_pet = not any(set(name.parts) & set(other.parts) for other in person.names)
+    if (
+        is_pet
+        and name.parts
+        and usage.narrated > 2 * usage.called + 2
+        and person.count("narrated") > 20
+    ):
+        return name.parts[0] in lexicon.GIVEN_NAMES
+    # Where one sister is "Miss Nora", "Miss Penhale" is the eldest.
+    younger = any(n.title == "miss" and not n.is_titled_surname for n in person.names)
+    eldest = name.title == "miss" and name.is_titled_surname
+    return younger and eldest and new.apart(person) > max(2, new.together(person))
 
 
 def _presence(new: Identity, person: Identity) -> float:
@@ -186,7 +205,9 @@ def _fit(name: Name, person: Identity) -> float:
     """Return how well a name suits a person: 0 not at all, 1 well, and more for a sure match."""
     titles = person.titles
     if not name.parts:
-        return 1.0 * (name.title in titles and name.title in lexicon.OFFICES)
+        return 1.0 * (
+            name.title in titles and name.title not in ("mr", "mrs", "miss", "sir", "lady")
+        )
     if (
         name.title in _MARRIED
         and titles & _UNMARRIED
@@ -197,7 +218,7 @@ def _fit(name: Name, person: Identity) -> float:
     fit = max((_name_fit(name, other) for other in person.names if other.parts), default=0.0)
     if len(name.parts) > 1 or not name.title or name.title in titles:
         return fit
-    if name.title in _MARRIED | _GRAND and name.parts[0] not in lexicon.GIVEN_NAMES:
+    if name.title in _MARRIED | _GRAND and name.is_titled_surname:
         return min(fit, 0.5)
     ranks = ({name.title} | titles) - _PLAIN_TITLES - _MARRIED - _UNMARRIED
     return min(fit, 0.5) if len(ranks) > 1 or ranks and titles else fit
@@ -221,7 +242,7 @@ def _name_fit(name: Name, other: Name) -> float:
         return 1.0 if name.title else 3.0
     if word == theirs[-1]:
         if name.title:
-            return 0.0 if name.title in _WITH_GIVEN_NAME and len(theirs) > 1 else 1.0
+            return 0.0 if name.title in BEFORE_GIVEN_NAME and len(theirs) > 1 else 1.0
         return 0.6 if other.gender == "female" and other.title else 2.0 if other.title else 1.5
     if _same_given(word, theirs[0]):
         return 1.2
@@ -243,33 +264,3 @@ def _same_given(a: str, b: str) -> bool:
 
 def _may_be_pet_form(a: str, b: str) -> bool:
     return a[:3] == b[:3] and (a.endswith(("y", "ie")) or b.startswith(a) or a.startswith(b))
-
-
-def _join_by_answers(people: list[Identity]) -> list[Identity]:
-    """Join people whose names have nothing in common, where one answers to the other's name."""
-    owner = {form: person for person in people for form in person.forms}
-    for person in sorted(people, key=Identity.count):
-        others = {owner[f]: None for u in person.forms.values() for f in u.together if f in owner}
-        matches = [o for o in others if o is not person and _answers_to(person, o)]
-        if matches:
-            best = max(matches, key=person.together)
-            keep, drop = (person, best) if person.listed else (best, person)
-            keep.absorb(drop)
-            owner.update(dict.fromkeys(drop.forms, keep))
-            drop.forms, drop.listed = {}, None
-    return [person for person in people if person.forms]
-
-
-def _answers_to(a: Identity, b: Identity) -> bool:
-    if a.listed and b.listed or {"female", "male"} <= {a.gender, b.gender}:
-        return False
-    if any(not p.names and _is_generic(p) for p in (a, b)) or a.full_names and b.full_names:
-        return False
-    together = a.together(b)
-    chances = min(max(p.count("answered"), p.count("tags") / 3) for p in (a, b))
-    return together >= 4 and together >= 0.4 * chances and a.apart(b) <= together // 5
-
-
-def _is_generic(person: Identity) -> bool:
-    nouns = {name.parts[-1] for _, name in person.forms}
-    return not nouns.isdisjoint(lexicon.GENERIC_NOUNS | lexicon.KIN_NOUNS)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from kowairo.analysis import Character, Gender
 from kowairo.cast.usage import Form, Usage
@@ -14,14 +15,23 @@ class Identity:
     forms: dict[Form, Usage] = field(default_factory=dict)
     listed: Character | None = None
     """The entry of the user's cast list that this is."""
+    chapter: int | None = None
+    """Where this one is met, of several who share a vague description."""
+    _scenes: dict[str, Counter[int]] = field(default_factory=dict)
 
     @property
     def names(self) -> list[Name]:
         return [name for described, name in self.forms if not described]
 
     @property
+    def usual_names(self) -> list[Name]:
+        """The names that are more than a slip or a joke."""
+        rare = 0 if self.listed else min(self.count() // 40, 3)
+        return [name for name in self.names if self.forms[False, name].total > rare or not rare]
+
+    @property
     def titles(self) -> set[str]:
-        return {name.title for name in self.names} - {""}
+        return {name.title for name in self.usual_names} - {""}
 
     @property
     def full_names(self) -> list[Name]:
@@ -30,16 +40,25 @@ class Identity:
     def count(self, what: str = "total") -> int:
         return sum(getattr(usage, what) for usage in self.forms.values())
 
+    def linked(self, relation: str, other: "Identity") -> int:
+        """Count the signs of one of `Usage`'s relations between two identities."""
+        counts = (getattr(usage, relation) for usage in self.forms.values())
+        return sum(found[form] for found in counts if found for form in other.forms)
+
     def apart(self, other: "Identity") -> int:
-        return sum(usage.apart[form] for usage in self.forms.values() for form in other.forms)
+        return self.linked("apart", other)
 
     def together(self, other: "Identity") -> int:
-        return sum(usage.together[form] for usage in self.forms.values() for form in other.forms)
+        return self.linked("together", other)
 
-    def scenes(self) -> Counter[int]:
-        return sum((usage.scenes for usage in self.forms.values()), Counter())
+    def scenes(self, how: str = "scenes") -> Counter[int]:
+        if how not in self._scenes:
+            self._scenes[how] = Counter()
+            for usage in self.forms.values():
+                self._scenes[how].update(getattr(usage, how))
+        return self._scenes[how]
 
-    @property
+    @cached_property
     def gender(self) -> Gender:
         if self.listed and self.listed.gender != "unknown":
             return self.listed.gender
@@ -61,3 +80,5 @@ class Identity:
     def absorb(self, other: "Identity") -> None:
         self.forms |= other.forms
         self.listed = self.listed or other.listed
+        self._scenes.clear()
+        vars(self).pop("gender", None)

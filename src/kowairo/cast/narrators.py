@@ -86,7 +86,7 @@ def _scores(reading: Reading, who: Resolver) -> list[dict[Identity, float]]:
         if tag and tag.adjacent
     }
     for mention in reading.mentions:
-        if mention.kind != Kind.NARRATOR and (person := who(mention)):
+        if mention.kind != Kind.NARRATOR and (person := who(mention)) and _can_narrate(mention):
             chapter = document.passages[mention.passage].chapter
             scores[chapter][person] = scores[chapter].get(person, 0) + _sign(
                 reading, mention, spoke
@@ -95,6 +95,14 @@ def _scores(reading: Reading, who: Resolver) -> list[dict[Identity, float]]:
         for person in score:
             score[person] += _CHANGE * _heads(chapter.title, person)
     return scores
+
+
+def _can_narrate(mention: Mention) -> bool:
+    return (
+        mention.kind != Kind.NAME
+        or not set(mention.name.parts) <= lexicon.ADDRESS_TERMS
+        or bool(mention.name.title)
+    )
 
 
 def _sign(reading: Reading, mention: Mention, spoke: dict[int, bool]) -> float:

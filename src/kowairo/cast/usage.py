@@ -13,6 +13,9 @@ from kowairo.english.reading import Reading
 
 _SCENE_PARAGRAPHS = 30
 _CROWD = 8
+_APPOSITIONS = frozenset(
+    ["", "the", ", the", "was", "was the", ", or", ", alias", ", otherwise", "("]
+)
 _GENDERED: dict[str, Gender] = {
     **dict.fromkeys(["he", "his", "himself"], "male"),
     **dict.fromkeys(["she", "her", "herself"], "female"),
@@ -38,6 +41,12 @@ class Usage:
     as_place: int = 0
     pronouns: Counter[Gender] = field(default_factory=Counter)
     scenes: Counter[int] = field(default_factory=Counter)
+    narrated_in: Counter[int] = field(default_factory=Counter)
+    tagged_in: Counter[int] = field(default_factory=Counter)
+    apposed: Counter["Form"] = field(default_factory=Counter)
+    """The forms set beside it, as in "Mr. Ashby, the inspector"."""
+    resumed: Counter["Form"] = field(default_factory=Counter)
+    """The forms that are the subject just before or after it, or two turns away."""
     apart: Counter["Form"] = field(default_factory=Counter)
     """Signs that another form is someone else: they share a sentence, or talk to each other."""
     together: Counter["Form"] = field(default_factory=Counter)
@@ -66,6 +75,7 @@ def survey(reading: Reading) -> dict[Form, Usage]:
             _count(reading, mention, usages[form])
     _compare_sentences(reading, usages)
     _compare_turns(reading, usages)
+    _compare_subjects(reading, usages)
     return usages
 
 
@@ -80,6 +90,8 @@ def _count(reading: Reading, mention: Mention, usage: Usage) -> None:
     usage.with_article += before in ("the", "a", "an")
     usage.as_place += before in lexicon.PLACE_PREPOSITIONS and mention.role != Role.POSSESSOR
     usage.scenes[passage.paragraph // _SCENE_PARAGRAPHS] += 1
+    if passage.quote == NARRATION:
+        usage.narrated_in[passage.paragraph // _SCENE_PARAGRAPHS] += 1
     if mention.role == Role.SUBJECT:
         usage.subject += 1
         if gender := _next_pronoun(reading, mention):
@@ -115,9 +127,15 @@ def _compare_sentences(reading: Reading, usages: dict[Form, Usage]) -> None:
         for index, (first, a) in enumerate(named):
             for second, b in named[index + 1 : index + 4]:
                 between = document.lower[first.stop : second.first]
-                if a == b or len(between) > 12 or between in ([","], [",", "the"], ["was"], ["is"]):
+                if a == b or len(between) > 12:
                     continue
-                if passage.quote == NARRATION or between == ["and"]:
+                if " ".join(between) in _APPOSITIONS:
+                    _note(usages, "apposed", a, b)
+                elif (
+                    passage.quote == NARRATION
+                    and (between != [","] or a[0] == b[0])
+                    or between == ["and"]
+                ):
                     _note(usages, "apart", a, b)
 
 
@@ -129,6 +147,7 @@ def _compare_turns(reading: Reading, usages: dict[Form, Usage]) -> None:
     for paragraph, speaker in zip(paragraphs, speakers, strict=True):
         if speaker:
             usages[speaker].tags += 1
+            usages[speaker].tagged_in[paragraph // _SCENE_PARAGRAPHS] += 1
             turns[paragraph].add(speaker)
     for paragraph, forms in turns.items():
         if len(forms) == 1 and len(next_turn := turns.get(paragraph + 1, set())) == 1:
@@ -141,12 +160,32 @@ def _compare_turns(reading: Reading, usages: dict[Form, Usage]) -> None:
             if mention.kind != Kind.NAME:
                 continue
             form = False, mention.name
-            if (speaker := speakers[quote]) and speaker != form:
+            if (speaker := speakers[quote]) and _is_other(speaker, mention):
                 _note(usages, "apart", speaker, form)
             if mention.role == Role.VOCATIVE and 0 < len(beside) < _CROWD:
                 usages[form].answered += 1
                 for other in beside - {form}:
                     _note(usages, "together", form, other)
+
+
+def _compare_subjects(reading: Reading, usages: dict[Form, Usage]) -> None:
+    """Note where the narration takes up a subject again under another name."""
+    passages = reading.document.passages
+    last: dict[int, tuple[int, Form]] = {}
+    for mention in reading.mentions:
+        if mention.role == Role.SUBJECT and (form := form_of(mention)):
+            paragraph = passages[mention.passage].paragraph
+            passage, other = last.get(paragraph) or last.get(paragraph - 2) or (0, form)
+            if other != form and passage != mention.passage:
+                _note(usages, "resumed", form, other)
+            last[paragraph] = mention.passage, form
+
+
+def _is_other(speaker: Form, mention: Mention) -> bool:
+    """Whether a name in a speech is someone else's. People do speak of themselves in full."""
+    own = set(speaker[1].parts)
+    in_full = mention.role != Role.VOCATIVE and own and own < set(mention.name.parts)
+    return speaker != (False, mention.name) and not in_full
 
 
 def _note(usages: dict[Form, Usage], relation: str, a: Form, b: Form) -> None:

@@ -27,6 +27,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--cast", type=Path, metavar="CAST.json", help="characters that you know")
     parser.add_argument("--fast", action="store_true", help="quicker, and a little less accurate")
+    add_method(parser)
+
+
+def add_method(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--method",
+        choices=("learned", "label-free"),
+        default="learned",
+        help="label-free uses no trained weights and no cast list (default: learned)",
+    )
 
 
 def run(args: argparse.Namespace) -> None:
@@ -38,7 +48,9 @@ def run(args: argparse.Namespace) -> None:
     with progress_bar() as progress:
         from kowairo.pipeline import analyze
 
-        analysis = analyze(args.book, cast=args.cast, fast=args.fast, progress=progress)
+        analysis = analyze(
+            args.book, cast=args.cast, fast=args.fast, method=args.method, progress=progress
+        )
     analysis, messages = save_over(analysis, output)
     _report(analysis)
     print(*messages, f"Wrote {output}", sep="\n", file=sys.stderr)

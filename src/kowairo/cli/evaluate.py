@@ -5,6 +5,7 @@ import json
 import sys
 from pathlib import Path
 
+from kowairo.cli.analyze import add_method
 from kowairo.cli.display import print_table, progress_bar
 
 
@@ -17,6 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     speakers.add_argument("--json", action="store_true", help="print the figures as JSON")
     speakers.add_argument("--with-cast", action="store_true", help="give it each novel's cast list")
     speakers.add_argument("--fast", action="store_true", help="score the quick model")
+    add_method(speakers)
     speakers.add_argument(
         "--folds",
         type=Path,
@@ -33,6 +35,7 @@ def run(args: argparse.Namespace) -> None:
             args.folder,
             with_cast=args.with_cast,
             fast=args.fast,
+            method=args.method,
             folds=args.folds,
             progress=progress,
         )

@@ -47,6 +47,7 @@ OFFICES = _words("offices", "words")
 
 PERSON_NOUNS = {word: gender for gender in _GENDERS for word in _words("people", gender)}
 GENERIC_NOUNS = _words("people", "generic")
+NATIONALS = _words("people", "nationals")
 FACELESS_NOUNS = _words("people", "faceless")
 KIN_NOUNS = _words("people", "kin")
 ADDRESS_TERMS = _words("people", "endearments") | (PERSON_NOUNS.keys() - FACELESS_NOUNS)

@@ -1,6 +1,6 @@
 """Finding the words that may refer to a person: names, pronouns and descriptions."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -49,6 +49,15 @@ _PRONOUNS: dict[str, tuple[Kind, Role, Gender]] = {
 _CLAUSE_HEADS = (
     SENTENCE_HEADS | {",", ";", ")"} | lexicon.COORDINATORS | lexicon.SUBORDINATORS
 ) - {"after", "before", "since", "until", "till"}
+_TAKE_OBJECTS = lexicon.PREPOSITIONS - lexicon.SUBORDINATORS | {
+    "saw",
+    "heard",
+    "found",
+    "left",
+    "watched",
+    "made",
+    "had",
+}
 _CALL_STARTS = SENTENCE_HEADS | {",", ";", "oh", "o", "ah", "well", "yes", "no", "now", "but"}
 _CALL_ENDS = frozenset(["", ".", ",", "!", "?", ";", ":", "—", "…"])
 _FOND = frozenset(["my", "dear", "dearest", "darling", "good", "poor", "little", "old", "young"])
@@ -102,9 +111,21 @@ def _in_narration(
                 at, at + 1, index, Kind.PRONOUN, Role.SUBJECT, Name("", ("it",)), "unknown"
             )
         elif (word != words[at] or word in lexicon.TITLES) and (stop := names.end_of_name(at)) > at:
-            name = parse_name(lower[at:stop])
-            yield Mention(at, stop, index, Kind.NAME, _role(lower, at, stop), name, name.gender)
-            free = stop
+            yield from (found := _name_and_relation(document, at, stop, index))
+            free = found[-1].stop
+
+
+def _name_and_relation(document: Document, first: int, stop: int, passage: int) -> list[Mention]:
+    """Return a name, and after it the aunt in "Nora's aunt"."""
+    lower, name = document.lower, parse_name(document.lower[first:stop])
+    role = _role(lower, first, stop)
+    end = _end_of_description(document, stop, lexicon.PERSON_NOUNS) if role == Role.POSSESSOR else 0
+    found = [Mention(first, stop, passage, Kind.NAME, role, name, name.gender)]
+    if end:
+        found.append(
+            _description(document, stop, end, passage)._replace(role=_role(lower, first, end))
+        )
+    return found
 
 
 def _in_speech(document: Document, index: int, names: NameFinder) -> Iterator[Mention]:
@@ -164,13 +185,13 @@ def _ends_phrase(word: str) -> bool:
     return word in lexicon.FUNCTION_WORDS or lexicon.is_manner_adverb(word)
 
 
-def _end_of_description(document: Document, first: int, nouns: set[str]) -> int:
+def _end_of_description(document: Document, first: int, nouns: Container[str]) -> int:
     """Return the token after the description that a determiner starts, or 0."""
     words, lower = document.words, document.lower
     stop = 0
     for at in range(first + 1, first + 2 + _MODIFIERS):
         word = lower[at]
-        if word in nouns and word == words[at]:
+        if word in nouns and (word == words[at] or word in lexicon.NATIONALS):
             stop = at + 1
         elif word == "," and not stop and at > first + 1 and lower[first] in ("a", "an"):
             continue
@@ -190,31 +211,32 @@ def _end_of_description(document: Document, first: int, nouns: set[str]) -> int:
     return 0 if stop and words[stop].istitle() and words[stop] != "I" else stop
 
 
+def description_name(words: list[str]) -> Name:
+    """Cut a description, determiner and all, to the words that identify someone."""
+    telling = [word for word in words[1:-1] if word in lexicon.TELLING_MODIFIERS][-1:]
+    return Name("my" if words[0] in ("my", "our") else "", (*telling, words[-1]))
+
+
 def _description(document: Document, first: int, stop: int, passage: int) -> Mention:
     lower = document.lower
-    noun = lower[stop - 1]
-    telling = [w for w in lower[first + 1 : stop - 1] if w in lexicon.TELLING_MODIFIERS][-1:]
-    owner = "my" if lower[first] in ("my", "our") else ""
-    name = Name(owner, (*telling, noun))
+    noun, name = lower[stop - 1], description_name(lower[first:stop])
     gender = lexicon.PERSON_NOUNS.get(noun, "unknown")
     return Mention(first, stop, passage, Kind.DESCRIPTION, _role(lower, first, stop), name, gender)
 
 
 def _role(lower: list[str], first: int, stop: int) -> Role:
-    if (
-        lower[stop] == "'s"
-        or lower[stop] == "s"
-        or lower[stop] == "'"
-        and lower[stop - 1][-1] == "s"
-    ):
+    """Guess a mention's part in its sentence. "Nora's voice" counts as Nora."""
+    owns = lower[stop] in ("'s", "s") or lower[stop] == "'" and lower[stop - 1][-1] == "s"
+    if owns and lower[stop + 1] != "voice":
         return Role.POSSESSOR
+    stop += 2 * owns
     if _is_tag_subject(lower, first, stop) or "who" in lower[stop : stop + 2]:
         return Role.SUBJECT
     while lower[first - 1] in _FOND or lower[first - 1] == "the":
         first -= 1
     before, after = lower[first - 1], lower[stop]
     acts = lexicon.is_finite_verb(after) or after in lexicon.TAG_VERBS
-    if before in lexicon.PREPOSITIONS and before not in lexicon.SUBORDINATORS:
+    if before in _TAKE_OBJECTS:
         return Role.OBJECT
     if acts or lexicon.is_adverb(after) and lexicon.is_finite_verb(lower[stop + 1]):
         return Role.SUBJECT

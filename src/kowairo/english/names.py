@@ -12,6 +12,7 @@ from kowairo.english.tokens import tokenize
 SENTENCE_HEADS = frozenset(["", ".", "!", "?", ":", "—", "…", '"', "'", "(", "["])
 _RANKS = frozenset(["king", "queen", "prince", "princess", "duke", "duchess", "earl", "countess"])
 _LOWER_TITLES = frozenset(["uncle", "aunt", "cousin"])
+BEFORE_GIVEN_NAME = frozenset(["sir", "dame", "uncle", "aunt", "cousin", "king", "queen", "don"])
 _LONGEST = 6
 
 
@@ -20,6 +21,15 @@ class Name(NamedTuple):
 
     title: str
     parts: tuple[str, ...]
+
+    @property
+    def is_titled_surname(self) -> bool:
+        """Whether this is of the kind "Mrs. Penhale", and not "Aunt Nora" or "Miss Nora"."""
+        if not self.title or len(self.parts) != 1:
+            return False
+        given = lexicon.GIVEN_NAMES.get(self.parts[0])
+        suits = given is not None and self.gender in (given, "unknown")
+        return not suits and self.title not in BEFORE_GIVEN_NAME
 
     @property
     def gender(self) -> Gender:
@@ -66,11 +76,21 @@ class NameFinder:
             and _may_be_name(word, everywhere[word.lower()], within[word.title()])
         }
         vouched = {part for name in known for part in name_of(name).parts} - lexicon.FUNCTION_WORDS
+        acting = {
+            words[i] for i, word in enumerate(words) if word in self._capitals and self._acts(i)
+        }
         self._proper = {
             word
             for word in self._capitals
             if word.lower() in vouched
-            or _is_proper(word, everywhere[word.lower()], within[word.title()])
+            or _is_proper(word, everywhere[word.lower()], within[word.title()], word in acting)
+        }
+        # "said Five" makes a name of a common word.
+        self._capitals |= {
+            words[i]
+            for i in (passage.first + 1 for passage in document.passages)
+            if words[i - 1] in ("said", "cried") and words[i].istitle() and len(words[i]) > 2
+            if words[i + 1] in (",", ".") and lower[i] not in lexicon.FUNCTION_WORDS
         }
         self._proper |= {
             word
@@ -100,6 +120,16 @@ class NameFinder:
                 break
         return at
 
+    def _acts(self, at: int) -> bool:
+        """Whether the words after a capital are those that follow a name."""
+        after = self._lower[at + 1]
+        verb = self._lower[at + 2] if lexicon.is_adverb(after) else after
+        if after == "'s" or lexicon.is_finite_verb(verb) or verb in lexicon.SPEECH_VERBS:
+            return True
+        return (
+            self._words[at + 1] in self._capitals or after == "," and self._lower[at + 2] == "who"
+        )
+
     def _is_title(self, at: int) -> bool:
         word = self._words[at]
         if word in _LOWER_TITLES:
@@ -125,11 +155,13 @@ def _may_be_name(word: str, in_lower_case: int, within: int) -> bool:
     return len(word) > 1 and (not word.isupper() or word.endswith(".") or in_lower_case == 0)
 
 
-def _is_proper(word: str, in_lower_case: int, within: int) -> bool:
+def _is_proper(word: str, in_lower_case: int, within: int, acts: bool) -> bool:
     lower = word.lower()
     if within:
         return within * (4 if lower in lexicon.GIVEN_NAMES else 1) >= in_lower_case
     if lower in lexicon.GIVEN_NAMES:
         return in_lower_case < 2
     is_word = lexicon.is_manner_adverb(lower) or lower.endswith(("ing", "ed"))
-    return not (in_lower_case or is_word or lower in lexicon.PERSON_NOUNS or word.isupper())
+    return acts and not (
+        in_lower_case or is_word or lower in lexicon.PERSON_NOUNS or word.isupper()
+    )

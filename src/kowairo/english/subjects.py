@@ -29,13 +29,13 @@ def quick_subject(document: Document, mentions: Sequence[Mention], verb: int) ->
 def inverted_subject(document: Document, mentions: Sequence[Mention], verb: int) -> Mention | None:
     """Return the subject that stands after its verb: "said old Nora", "said Nora's aunt"."""
     lower = document.lower
-    for mention in mentions:
-        if mention.first > verb and mention.role != Role.POSSESSOR:
-            is_object = (
-                lower[mention.first] in ("him", "her", "me") and mention.kind != Kind.DESCRIPTION
-            )
-            return mention if verb_before(lower, mention.first) == verb and not is_object else None
-    return None
+    after = [mention for mention in mentions if mention.first > verb][:2]
+    if not after or verb_before(lower, after[0].first) != verb:
+        return None
+    if after[0].role == Role.POSSESSOR:
+        return after[1] if after[1:] and after[1].first == after[0].stop else None
+    is_object = lower[after[0].first] in ("him", "her", "me") and after[0].kind != Kind.DESCRIPTION
+    return None if is_object else after[0]
 
 
 def main_subject(document: Document, mentions: Sequence[Mention]) -> Mention | None:

@@ -5,12 +5,11 @@ from typing import NamedTuple
 
 from kowairo.english import lexicon
 from kowairo.english.document import NARRATION, Document
-from kowairo.english.mentions import Mention, Role
+from kowairo.english.mentions import Kind, Mention, Role
 from kowairo.english.subjects import SubjectFinder, inverted_subject, main_subject
 
 _REACH = 14
 _STOPS = (".", "!", "?", "…", "—")
-_SPEECH_NOUNS = ("reply", "answer", "remark", "cry")
 
 
 class Tag(NamedTuple):
@@ -35,7 +34,11 @@ def find_tag(
         for passage, leads in _tag_passages(document, quote)
         if (tag := _tag_in(document, by_passage[passage], passage, leads, subject_of))
     ]
-    return min(found, key=lambda tag: (tag.verb is None, not tag.adjacent), default=None)
+    return min(
+        found,
+        key=lambda tag: (tag.verb is None, not tag.adjacent, tag.subject.kind != Kind.NAME),
+        default=None,
+    )
 
 
 def delivery(document: Document, tag: Tag) -> str | None:
@@ -98,6 +101,11 @@ def _trails(document: Document, index: int) -> bool:
     stop = lower[speech.stop - 1]
     if stop not in _STOPS or document.words[narration.first].islower():
         return not (leads_on and lower[narration.first] in ("and", "when", "to", "but", "while"))
+    if (
+        document.words[narration.first] in ("He", "She")
+        and document.words[narration.first + 2].isalpha()
+    ):
+        return False
     opening = range(narration.first, min(narration.first + 5, narration.stop))
     speaks = any(lexicon.starts_speech_verb(lower, at) for at in opening)
     return speaks and not leads_on and (stop != "." or narration.stop - narration.first < 6)
@@ -127,11 +135,16 @@ def _tag_in(
 ) -> Tag | None:
     lower, passage = document.lower, document.passages[index]
     runs_on = document.words[passage.first].islower() or lower[passage.first - 2] == ","
+    joined = lower[passage.first] in lexicon.COORDINATORS | lexicon.SUBORDINATORS
+    if (not leads or passage.stop - passage.first < 6) and (
+        owner := _speech_owner(lower, mentions, passage.first)
+    ):
+        return Tag(owner, passage.first, False)
     tokens = range(passage.first, passage.stop)
     for verb in tokens[::-1][: 2 * _REACH] if leads else tokens[:_REACH]:
         word = lower[verb]
         # Hard against a quote that ends in a comma, any verb will do: "chattered Nora".
-        loose = word in lexicon.TAG_VERBS or runs_on and word.endswith("ed")
+        loose = word in lexicon.TAG_VERBS or runs_on and word.endswith("ed") and not joined
         loose = loose and not leads and verb - passage.first < 5
         if (
             not (loose or lexicon.starts_speech_verb(lower, verb))
@@ -140,10 +153,8 @@ def _tag_in(
             continue
         if subject := _beside(document, mentions, verb):
             first, stop = min(verb, subject.first), max(verb + 1, subject.stop)
-            if passage.stop - stop <= 2 if leads else first - passage.first <= 1:
+            if passage.stop - stop <= 2 if leads else first - passage.first <= 1 and not joined:
                 return Tag(subject, verb, True, _listener(lower, mentions, subject, verb))
-        if owner := _speech_owner(lower, mentions, verb):
-            return Tag(owner, verb, False)
         if subject := subject_of(document, mentions, verb):
             return Tag(subject, verb, False, _listener(lower, mentions, subject, verb))
     actor = main_subject(document, mentions) if runs_on or leads else None
@@ -160,10 +171,15 @@ def _beside(document: Document, mentions: Sequence[Mention], verb: int) -> Menti
     return inverted_subject(document, mentions, verb)
 
 
-def _speech_owner(lower: list[str], mentions: Sequence[Mention], noun: int) -> Mention | None:
-    """Return the owner in "was her reply", where the speech word is a noun."""
-    owners = (m for m in mentions if m.role == Role.POSSESSOR and 0 <= noun - m.stop <= 2)
-    return next(owners, None) if lower[noun] in _SPEECH_NOUNS else None
+def _speech_owner(lower: list[str], mentions: Sequence[Mention], first: int) -> Mention | None:
+    """Return the owner of the words in "was her reply", "came Nora's voice" and "from Nora"."""
+    opening = first + (lower[first] in ("was", "came"))
+    for mention in mentions[:1]:
+        if mention.role == Role.POSSESSOR and opening > first and mention.first == opening:
+            return mention
+        if lower[opening] == "from" and mention.first <= opening + 2:
+            return mention
+    return None
 
 
 def _listener(

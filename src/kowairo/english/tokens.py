@@ -14,7 +14,7 @@ _LETTERS = r"[^\W\d_]+(?:[\u0300-\u036f\xad]+[^\W\d_]*)*"
 TOKEN = re.compile(
     rf"(?:{'|'.join(_ABBREVIATIONS)}|[A-HJ-Z](?=\.\s*[A-Z]))\."
     rf"|{_LETTERS}(?:(?:-|['’ʼ](?![sS]\b)){_LETTERS})*"
-    r"|['’ʼ][sS]\b|\d+|-{2,}|[—–―]+|\.(?:\s?\.){2,}|[^\s_*\u200b-\u200d\u2060\ufeff]"
+    r"|['’ʼ][sS]\b|\d+(?:st|nd|rd|th|ST|ND|RD|TH)?|-{2,}|[—–―]+|\.(?:\s?\.){2,}|[^\s_*\u200b-\u200d\u2060\ufeff]"
 )
 _PLAIN = str.maketrans("’ʼ‘`“”„«»‹›「」『』", "''''" + '"' * 11, "\xad")
 

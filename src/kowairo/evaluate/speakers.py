@@ -9,7 +9,7 @@ from kowairo.errors import KowairoError
 from kowairo.evaluate import pdnc
 from kowairo.evaluate.attribution import Judgement, judge, summarise
 from kowairo.files import StrPath
-from kowairo.speakers.model import SHIPPED, trained_on
+from kowairo.speakers.model import SHIPPED, load
 
 
 class Scores(NamedTuple):
@@ -24,10 +24,14 @@ def evaluate_speakers(
     *,
     with_cast: bool = False,
     fast: bool = False,
+    method: pipeline.Method = "learned",
     folds: StrPath | None = None,
     progress: Callable[[str, float], None] = lambda novel, done: None,
 ) -> Scores:
     """Score the shipped weights, or each novel with the weights in `folds` that never saw it."""
+    learned = method == "learned"
+    if folds is not None and not learned:
+        raise KowairoError(f"The {method} method has no weights, so it takes no folds.")
     paths = pdnc.novels(Path(folder))
     weights = _weights(Path(folder), paths, folds)
     judgements: dict[str, Judgement] = {}
@@ -36,13 +40,17 @@ def evaluate_speakers(
         novel = pdnc.load(path)
         cast = novel.cast if with_cast else None
         analysis = pipeline.analyze(
-            readers.from_text(novel.text), cast=cast, fast=fast, weights=chosen
+            readers.from_text(novel.text), cast=cast, fast=fast, method=method, weights=chosen
         )
         judgements[novel.name] = judge(novel, analysis)
     return Scores(
         summarise(list(judgements.values())),
         {name: summarise([judgement]) for name, judgement in judgements.items()},
-        [path.name for path, chosen in weights.items() if path.name in trained_on(chosen)],
+        [
+            path.name
+            for path, chosen in weights.items()
+            if learned and path.name in load(chosen).manifest.novels
+        ],
     )
 
 

@@ -40,7 +40,7 @@ def find(text: str, paragraphs: Sequence[Span], usual: Style, japanese: bool) ->
             previous = pieces[-1].span if pieces else None
             if japanese or goes_on or tags.is_speech(text, quotation, paragraph, previous):
                 spans = [quotation.span]
-                if not quotation.closed and not japanese and not unmarked:
+                if not quotation.closed and not japanese and not goes_on:
                     spans = _before_tag(text, quotation.span, paragraphs, index, style)
                 pieces += [Piece(span, continued=goes_on) for span in spans]
         left_open = bool(pieces) and pieces[-1].span.end == paragraph.end

@@ -32,7 +32,7 @@ _STOPS = ".,!?;:…—–-―"
 _CLIPPED = re.compile(
     r"(?:em|im|er|ere|e|is|ad|as|ave|ow|ouse|ome|ead|eard|un|uns|n|a|o|s|d|ll|m|t|tis|twas|twere|"
     r"twill|twould|tain|taint|twasn|tisn|twon|cause|cos|bout|round|til|till|fore|neath|tween|spect|"
-    r"specially|most|deed|\d\ds?)\b(?![’']?[-,!?])|(?:em|im|un)\b",
+    r"specially|most|deed)\b(?![’']?[-,!?])|(?:em|im|un|\d\ds?)\b",
     re.IGNORECASE,
 )
 
@@ -95,6 +95,8 @@ def _single_side(text: str, at: int, before: str, after: str) -> str:
         clipped = _CLIPPED.match(text, at + 1)
         if clipped and (after.islower() or after.isdigit()):
             return "none" if len(clipped[0]) > 1 or text[at] == "'" and after != "a" else "open"
+        if clipped and clipped[0].lower().startswith(("tis", "tw", "tain")):
+            return "clipped"
         return "open" if before.isspace() or after.isalnum() and before in "\"“'‘([" else "either"
     if before.isalnum():
         return "maybe"
@@ -108,6 +110,11 @@ def _pair(
     opened, depth, free_from = not inside, 0, paragraph.start
     settled = _next_sure_sides(sides)
     for index, (at, side) in enumerate(sides):
+        if side == "clipped":
+            # The apostrophe of 'Tis may do duty as the opening mark too.
+            if start is not None or settled[index] != "close":
+                continue
+            side = "open"
         if side == "maybe":
             # A plural possessive or a dropped g, if a surer mark will close the speech.
             if start is None or settled[index] in ("close", "either"):
@@ -146,7 +153,7 @@ def _next_sure_sides(sides: Sequence[tuple[int, str]]) -> list[str]:
     following, result = "", []
     for _, side in reversed(sides):
         result.append(following)
-        if side != "maybe":
+        if side not in ("maybe", "clipped"):
             following = side
     return result[::-1]
 

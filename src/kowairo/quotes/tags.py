@@ -82,7 +82,7 @@ def is_speech(text: str, quotation: Marked, paragraph: Span, previous: Span | No
     if before[-1] in _NAMING:
         return False
     if not lexicon.SPEECH_VERBS.isdisjoint(before[-2:]) and before[-1] not in ("as", "of", "the"):
-        return capital or stopped or personal
+        return stopped or personal or capital and not (is_title and len(words) > 2)
     if is_title or not stopped:
         return personal and not is_title and len(words) > 3
     return personal or len(words) > (2 if capital else 7)

@@ -40,6 +40,8 @@ REMEMBERED = (Cue.TAGGED, Cue.ACTS, Cue.NARRATED, Cue.CALLED, Cue.SPOKEN_OF)
 """The cues whose distance from an event is a feature too."""
 _INTRODUCTIONS = (["i", "am"], ["name", "is"], ["name", "'s"], ["call", "me"])
 _NAMESAKES = 4
+_STYLES = {"": 0, "mr": 1, "sir": 1, "mrs": 2, "madame": 2, "lady": 2, "miss": 3, "mademoiselle": 3}
+TRAITS = 16
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ class Cues:
     genders: Floats
     """[events, 3]: the gender of the subject, of the tag's listener and of whoever is called."""
     traits: Floats
-    """[people, 9]: what is true of a person throughout the book; the first is their gender."""
+    """[people, TRAITS]: what is true of a person throughout the book; the first is their gender."""
 
 
 def find_cues(reading: Reading, cast: Cast, events: list[Event], links: list[Link | None]) -> Cues:
@@ -67,7 +69,7 @@ def find_cues(reading: Reading, cast: Cast, events: list[Event], links: list[Lin
     found += _passed_over(reading, cast, events)
     hits = np.array(found, np.int64).reshape(-1, 3)
     hits = hits[np.argsort(hits[:, 0], kind="stable")]
-    return Cues(hits, _genders(reading, events), _traits(cast, hits))
+    return Cues(hits, _genders(reading, events), _traits(reading, cast, hits))
 
 
 class _Finder:
@@ -169,7 +171,7 @@ def _genders(reading: Reading, events: list[Event]) -> Floats:
     return genders
 
 
-def _traits(cast: Cast, hits: Ints) -> Floats:
+def _traits(reading: Reading, cast: Cast, hits: Ints) -> Floats:
     counts = np.zeros((len(cast.people), len(Cue)), np.float32)
     np.add.at(counts, (hits[:, 1], hits[:, 2]), 1)
     counts = counts[:, [Cue.TAGGED, Cue.ACTS, Cue.CALLED, Cue.SPOKEN_OF]]
@@ -183,4 +185,19 @@ def _traits(cast: Cast, hits: Ints) -> Floats:
         )
         for person in cast.people
     ]
-    return np.c_[np.reshape(kinds, (-1, 4)), shares, counts[:, 0] > 0].astype(np.float32)
+    return np.c_[
+        np.reshape(kinds, (-1, 4)), shares, counts[:, 0] > 0, _standing(reading, cast)
+    ].astype(np.float32)
+
+
+def _standing(reading: Reading, cast: Cast) -> Floats:
+    """Return how each person is styled, which tells "her mother" from "the girl"."""
+    counts = np.zeros((len(cast.people), 7), np.float32)
+    for mention in reading.mentions:
+        if mention.kind == Kind.NAME and (person := cast.who(mention)) is not None:
+            title, before = mention.name.title, reading.document.lower[mention.first - 1]
+            style = _STYLES.get(title, 4) if title or mention.name.gender != "unknown" else 5
+            counts[person, style] += 1
+            counts[person, 6] += before == "the"
+    shares: Floats = np.sqrt(counts / (counts[:, :6].sum(1, keepdims=True) + 1))
+    return shares

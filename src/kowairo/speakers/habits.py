@@ -1,7 +1,7 @@
 """What the book itself teaches, given a first guess at its speakers.
 
-Each person has words that they use, words that are used to them, descriptions that stand for them
-and people that they talk to. An event is scored only by the parts of the book that lie away from
+Each person has words that they use, words that are used to them and descriptions that stand for
+them. An event is scored only by the parts of the book that lie away from
 it, so that a wrong guess cannot vouch for itself.
 """
 
@@ -16,7 +16,7 @@ from kowairo.english.mentions import Kind, Role
 from kowairo.english.reading import Reading
 from kowairo.speakers.events import Event, Timeline
 
-HABITS = 14
+HABITS = 12
 _BLOCK, _FOLDS = 48, 8
 _PROFILED = 40
 
@@ -64,7 +64,10 @@ def collect(reading: Reading, events: list[Event], timeline: Timeline) -> Bags:
     names, calls, descriptions = [], [], []
     for t, event in enumerate(events):
         if (mention := event.mention) and mention.kind in (Kind.NAME, Kind.DESCRIPTION):
-            descriptions.append((t, mention.name))
+            owner = (
+                document.lower[mention.first] in ("his", "her") and document.lower[mention.first]
+            )
+            descriptions.append((t, (owner, mention.name)))
         for mention in reading.in_quote(event.quote) if event.quote != NARRATION else ():
             (calls if mention.role == Role.VOCATIVE else names).append((t, mention.name))
     return Bags(
@@ -87,7 +90,6 @@ def learn(bags: Bags, guesses: Guesses, timeline: Timeline, people: int) -> Habi
     speaker, addressee = profile[guesses.speaker], profile[guesses.addressee]
     heard = guesses.addressee_weight * is_quote
     every = Bag(timeline.of_quote, np.zeros_like(timeline.of_quote))
-    before, after = (_partners(timeline, speaker, side) for side in (1, 2))
     channels = [
         (bags.words, speaker, spoken, 8.0),
         (bags.words, speaker, spoken, 60.0),
@@ -98,8 +100,6 @@ def learn(bags: Bags, guesses: Guesses, timeline: Timeline, people: int) -> Habi
         (bags.words, addressee, heard, 20.0),
         (bags.names, addressee, heard, 3.0),
         (bags.descriptions, speaker, guesses.speaker_weight, 2.0),
-        (before, speaker, spoken, 4.0),
-        (after, speaker, spoken, 4.0),
     ]
     scores = np.zeros((len(speaker), width, HABITS), np.float32)
     for index, (bag, who, weight, smoothing) in enumerate(channels):
@@ -124,12 +124,6 @@ def _named_bag(found: Iterable[tuple[int, Hashable]]) -> Bag:
     numbers: dict[Hashable, int] = {}
     rows = [(t, numbers.setdefault(key, len(numbers))) for t, key in found]
     return _bag(*np.array(rows, np.int64).reshape(-1, 2).T)
-
-
-def _partners(timeline: Timeline, speaker: Ints, side: int) -> Bag:
-    """Return, for each quote, who is guessed to have the turn beside it."""
-    beside = timeline.neighbours[timeline.of_quote, side]
-    return Bag(timeline.of_quote[beside >= 0], speaker[beside[beside >= 0]])
 
 
 def _counts_elsewhere(bag: Bag, who: Ints, weight: Floats, width: int) -> tuple[Floats, Floats]:

@@ -7,19 +7,23 @@ from typing import NamedTuple
 import numpy as np
 
 from kowairo.arrays import Floats, Ints
-from kowairo.english.reading import Reading
-from kowairo.people import Cast
-from kowairo.speakers import habits
-from kowairo.speakers.cues import REMEMBERED, Cue, Cues, find_cues
-from kowairo.speakers.events import Timeline, find_events, timeline
-from kowairo.speakers.habits import HABITS, Bags, Guesses, Habits
-from kowairo.speakers.sieves import Link
+from kowairo.speakers.chain import MOVES, Field, Shares, infer
+from kowairo.speakers.cues import REMEMBERED, TRAITS, Cue, Cues
+from kowairo.speakers.events import SHARED_FEATURES, Timeline
+from kowairo.speakers.habits import HABITS, Habits
+from kowairo.speakers.label_free.clustering import cluster
+from kowairo.speakers.script import Script
 from kowairo.speakers.stream import Stream, stream
 
 LENGTH = 96
-CANDIDATES = 12
-CELL_FEATURES = 1 + len(Cue) + 2 * len(REMEMBERED) + 6 + 10 + HABITS
-"""The first is whether the user has fixed this candidate as the speaker."""
+CANDIDATES = 13
+"""The first candidate is a stranger: anyone who is not among the others."""
+PRIOR_SCALE = 4.0
+PRIOR_FEATURES = 7
+CELL_FEATURES = PRIOR_FEATURES + len(Cue) + 2 * len(REMEMBERED) + 6 + TRAITS + 2 + HABITS
+"""The first three are the label-free chain's log weights, over PRIOR_SCALE."""
+EVENT_FEATURES = MOVES + SHARED_FEATURES
+"""The first are likewise its log weights for the moves."""
 
 _REACH = 160
 _PRESENCE = np.zeros(len(Cue))
@@ -29,17 +33,20 @@ _PRESENCE[[Cue.NAMESAKE, Cue.NAMESAKE_CALLED, Cue.LISTENS]] = 0.15, 0.15, 2
 
 
 @dataclass(frozen=True)
-class Script:
-    """Everything about a book that does not depend on a guess at its speakers."""
+class Sheet:
+    """A whole book's arrays, with what the label-free method made of it."""
 
     timeline: Timeline
-    stream: Stream
     cues: Cues
-    bags: Bags
+    stream: Stream
+    prior: Field
+    shares: Shares
+    habits: Habits
 
 
 class Window(NamedTuple):
     first: int
+    quotes: slice
     people: Ints
     """[CANDIDATES], padded with -1."""
     cells: Floats
@@ -52,75 +59,56 @@ class Window(NamedTuple):
     anchors: Ints
 
 
-def prepare(
-    reading: Reading, cast: Cast, links: list[Link | None], vocabulary: Mapping[str, int]
-) -> Script:
-    events = list(find_events(reading, cast))
-    line = timeline(reading, cast, events, links)
-    return Script(
-        line,
-        stream(reading, cast, events, vocabulary),
-        find_cues(reading, cast, events, links),
-        habits.collect(reading, events, line),
-    )
+def sheet(script: Script, vocabulary: Mapping[str, int]) -> Sheet:
+    prior, habits = cluster(script, rounds=1)
+    words = stream(script.reading, script.cast, script.events, vocabulary)
+    return Sheet(script.timeline, script.cues, words, prior, infer(prior), habits)
 
 
-def learn_habits(script: Script, guesses: Guesses) -> Habits:
-    return habits.learn(script.bags, guesses, script.timeline, len(script.cues.traits))
+def tiling(sheet: Sheet, stride: int, offset: int = 0) -> list[int]:
+    """Return the first events of windows that cover a book's quotes."""
+    last = max(len(sheet.timeline) - LENGTH, 0)
+    return sorted({0, *range(offset, last, stride), last})
 
 
-def first_guesses(script: Script) -> Guesses:
-    """Guess only what tags and forms of address say outright."""
-    events = len(script.timeline)
-    speaker, addressee = np.full(events + 1, -1), np.full(events, -1)
-    t, person, cue = script.cues.hits.T
-    named = script.cues.traits[person, 2] == 0
-    for wanted, guess in ((Cue.TAGGED, speaker), (Cue.ACTS, speaker), (Cue.CALLED, addressee)):
-        guess[t[named & (cue == wanted)]] = person[named & (cue == wanted)]
-    for side in (1, 2):
-        beside = speaker[script.timeline.neighbours[:, side]]
-        addressee = np.where((addressee < 0) & (beside != speaker[:-1]), beside, addressee)
-    speaker = speaker[:-1]
-    return Guesses(
-        speaker, (speaker >= 0).astype(np.float32), addressee, (addressee >= 0).astype(np.float32)
-    )
-
-
-def window(
-    script: Script, learned: Habits, first: int, fixed: Ints, room: int = CANDIDATES
-) -> Window:
-    """Return the window that starts at an event. `fixed` is each event's sure speaker, or -1."""
-    line = script.timeline
+def window(sheet: Sheet, first: int) -> Window:
+    """Return the window that starts at an event."""
+    line = sheet.timeline
     stop = min(first + LENGTH, len(line))
-    hits = script.cues.hits
+    quotes = slice(*np.searchsorted(line.of_quote, [first, stop]).tolist())
+    at = line.of_quote[quotes] - first
+    hits = sheet.cues.hits
     hits = hits[slice(*np.searchsorted(hits[:, 0], [first - _REACH, stop + _REACH]))]
-    people, presence = _candidates(script, learned, hits, first, stop, fixed[first:stop])
-    people, presence = people[:room], presence[:room]
-    agreement = script.cues.genders[first:stop, None] * script.cues.traits[people, :1]
-    traits = np.c_[script.cues.traits[people], np.log1p(presence) / 3]
-    cells = np.zeros((stop - first, room, CELL_FEATURES), np.float32)
-    cells[:, : len(people)] = np.concatenate(
+    people, presence = _candidates(sheet, hits, first, stop, quotes)
+    agreement = sheet.cues.genders[first:stop, None] * sheet.cues.traits[people, :1]
+    traits = np.c_[sheet.cues.traits[people], np.log1p(presence) / 3, np.ones(len(people))]
+    cells = np.zeros((stop - first, CANDIDATES, CELL_FEATURES), np.float32)
+    cells[:, 1 : 1 + len(people), PRIOR_FEATURES:] = np.concatenate(
         [
-            (fixed[first:stop, None] == people)[..., None],
             *_cue_features(hits, people, first, stop),
             agreement > 0,
             agreement < 0,
             np.broadcast_to(traits, (stop - first, *traits.shape)),
-            learned.scores[first:stop][:, learned.profile[people]],
+            sheet.habits.scores[first:stop][:, sheet.habits.profile[people]],
         ],
         axis=-1,
     )
+    people = np.r_[len(sheet.cues.traits), people]
+    cells[at, : len(people), :PRIOR_FEATURES] = _prior_features(sheet, quotes, people)
+    moves = np.zeros((stop - first, MOVES), np.float32)
+    moves[at] = np.log(sheet.prior.moves[quotes]) / PRIOR_SCALE
     neighbours = line.neighbours[first:stop]
-    anchors = script.stream.anchors[first:stop]
+    anchors = sheet.stream.anchors[first:stop]
     text = slice(max(anchors.min() - 8, 0), anchors.max() + 9)
     return Window(
         first,
-        np.pad(people, (0, room - len(people)), constant_values=-1),
+        quotes,
+        np.pad(people, (0, CANDIDATES - len(people)), constant_values=-1),
         cells,
-        line.shared[first:stop],
+        np.c_[moves, line.shared[first:stop]],
         np.where((neighbours >= first) & (neighbours < stop), neighbours - first + 1, 0),
-        script.stream.words[text],
-        script.stream.marks[text],
+        sheet.stream.words[text],
+        sheet.stream.marks[text],
         anchors - text.start,
     )
 
@@ -138,20 +126,31 @@ def batch(windows: Sequence[Window]) -> dict[str, Floats | Ints]:
 
 
 def _candidates(
-    script: Script, learned: Habits, hits: Ints, first: int, stop: int, fixed: Ints
+    sheet: Sheet, hits: Ints, first: int, stop: int, quotes: slice
 ) -> tuple[Ints, Floats]:
     t, person, cue = hits.T
     outside = np.maximum(first - t, t - stop + 1).clip(0)
     weight = _PRESENCE[cue] * np.where(outside, 0.5 * np.exp(-outside / 50), 1)
-    described = script.cues.traits[person, 2] > 0
-    weight *= np.where(described & ((cue != Cue.TAGGED) | (outside > 24)), 0.25, 1)
-    presence = np.bincount(person, weight, len(script.cues.traits)).astype(np.float32)
+    # A description is a likely speaker only where it stands beside speech.
+    beside = sheet.timeline.shared[np.minimum(t + 1, len(sheet.timeline) - 1), 0] > 0
+    likely = ((cue == Cue.TAGGED) | beside & (cue == Cue.ACTS)) & (outside < 12)
+    traits = sheet.cues.traits
+    weight *= np.where((traits[person, 2] > 0) & ~likely, 0.15, 1)
+    presence = np.bincount(person, weight, len(traits)).astype(np.float32)
     # Someone who is only ever "her father" in this scene is still a candidate.
-    referred = learned.scores[first:stop, :, -3:-1].sum((0, 2))[learned.profile]
-    rank = presence + referred + script.cues.traits[:, 4] / 2 + 1e-3 * script.cues.traits[:, 5]
-    rank[fixed[fixed >= 0]] = np.inf
-    people = np.argsort(-rank, kind="stable")[:CANDIDATES]
+    referred = sheet.habits.scores[first:stop, :, -3:-1].sum((0, 2))[sheet.habits.profile]
+    rank = presence + referred + 6 * sheet.shares.speaks[quotes, :-1].sum(0) + traits[:, 4] / 2
+    people = np.argsort(-rank, kind="stable")[: CANDIDATES - 1]
     return people, presence[people]
+
+
+def _prior_features(sheet: Sheet, quotes: slice, people: Ints) -> Floats:
+    presence, *parts = (table[quotes, people] for table in sheet.prior[1:])
+    logs = [
+        (x - x.max(1, keepdims=True)).clip(-12) / PRIOR_SCALE for x in (np.log(presence), *parts)
+    ]
+    shares = [share[quotes, people] for share in sheet.shares]
+    return np.stack([*logs, *shares, *(share**0.25 for share in shares)], -1)
 
 
 def _cue_features(hits: Ints, people: Ints, first: int, stop: int) -> list[Floats]:

@@ -8,83 +8,77 @@ from dataclasses import dataclass
 import numpy as np
 
 from kowairo.analysis import Character, Quote
-from kowairo.arrays import Bools
+from kowairo.arrays import Bools, Ints
 from kowairo.book import Book
 from kowairo.cast import find_cast
-from kowairo.english.mentions import Kind
+from kowairo.cast.joining import Judge
+from kowairo.english.document import NARRATION
 from kowairo.english.reading import Reading, read
 from kowairo.evaluate.attribution import align
 from kowairo.evaluate.pdnc import GoldSpan, Novel, by_name, plain
 from kowairo.people import Cast
 from kowairo.quotes import find_quotes
 from kowairo.readers import from_text
-from kowairo.speakers.habits import Guesses
-from kowairo.speakers.sieves import sift
-from kowairo.speakers.windows import Script, prepare
-from kowairo.training.hiding import hide_tags
+from kowairo.speakers.script import Script, prepare
+from kowairo.speakers.windows import Sheet, sheet
+from kowairo.training.hiding import hide_genders, hide_tags, sure_pronouns
 
 _EXCERPTS, _EXCERPT_PARAGRAPHS = 24, (4, 8, 16, 40)
 
 
 @dataclass
 class Example:
-    script: Script
+    sheet: Sheet
     answers: Bools
     """[quotes, people + 1, speaker + addressee]: who is right. Last is someone not in the cast."""
     stand_ins: Bools
     """[quotes, people]: descriptions that are right where no right name is among the candidates."""
-    guesses: Guesses | None = None
-    """What the network made of this book when it last saw it."""
+    pronouns: Ints
+    """[events]: the person of each pronoun in the narration, where that is sure; or -1."""
+
+    @classmethod
+    def of(
+        cls,
+        script: Script,
+        sheet: Sheet,
+        answers: Bools,
+        stand_ins: Bools,
+        pronouns: Mapping[int, int],
+    ) -> "Example":
+        starts = script.reading.document.starts
+        people = [
+            pronouns.get(starts[mention.first], -1) if mention and quote == NARRATION else -1
+            for _, quote, mention in script.events
+        ]
+        return cls(sheet, answers, stand_ins, np.array(people))
 
 
-def unlabelled(text: str, vocabulary: Mapping[str, int], seed: int) -> Example | None:
-    """Make an example of any novel, by hiding half of its tags."""
-    book = from_text(text)
-    quotes = find_quotes(book)
-    whole = read(book, quotes)
-    book, hidden = hide_tags(whole, find_cast(whole), 0.5, seed)
-    reading = read(book, quotes)
-    cast = find_cast(reading)
-    owner = {name: number for number, person in enumerate(cast.people) for name in person.names}
-    speakers = np.full(len(quotes), -1)
-    for quote, tag in enumerate(whole.tags):
-        if tag and tag.adjacent and tag.subject.kind == Kind.NAME:
-            speakers[quote] = owner.get(tag.subject.name, -1)
-        elif tag and tag.adjacent and tag.subject.kind == Kind.NARRATOR:
-            narrator = cast.narrators[whole.document.passages[tag.subject.passage].chapter]
-            speakers[quote] = -1 if narrator is None else narrator
-    if sum(speakers[quote] >= 0 for quote in hidden) < 10:
-        return None
-    answers = np.zeros((len(quotes), len(cast.people) + 1, 2), bool)
-    known = np.flatnonzero(speakers >= 0)
-    answers[known, speakers[known], 0] = True
-    # Whoever has the turn beside a line is taken to be its addressee.
-    turn = np.flatnonzero(
-        (np.diff(reading.document.quote_paragraphs) == 1) & (np.diff(speakers) != 0)
-    )
-    for quote, other in ((turn, turn + 1), (turn + 1, turn)):
-        told = speakers[other] >= 0
-        answers[quote[told], speakers[other[told]], 1] = True
-    script = prepare(reading, cast, sift(reading), vocabulary)
-    return Example(script, answers, np.zeros_like(answers[:, :-1, 0]))
-
-
-def labelled(novel: Novel, vocabulary: Mapping[str, int]) -> tuple[list[Example], list[Example]]:
-    """Return a novel in three guises, and some excerpts that stand in for very short stories."""
+def labelled(
+    novel: Novel, vocabulary: Mapping[str, int], judge: Judge
+) -> tuple[list[Example], list[Example]]:
+    """Return a novel in four guises, and some excerpts that stand in for very short stories."""
     book = from_text(novel.text)
     quotes = find_quotes(book)
     gold = gold_of_quotes(novel, quotes)
     reading = read(book, quotes)
-    fewer_tags, _ = hide_tags(reading, find_cast(reading), 0.35, seed=0)
+    fewer_tags = hide_tags(reading, find_cast(reading), 0.35)
 
-    def example(book: Book, part: range, listed: Sequence[Character] = ()) -> Example:
+    def example(
+        book: Book, part: range, listed: Sequence[Character] = (), blur: float = 0
+    ) -> list[Example]:
         names = [name for character in listed for name in (character.name, *character.aliases)]
         reading = read(book, [quotes[q] for q in part], names)
-        cast = find_cast(reading, listed)
-        return _example(novel, reading, cast, [gold[q] for q in part], vocabulary)
+        cast = find_cast(reading, listed, judge)
+        answers = [gold[q] for q in part]
+        return [_example(novel, reading, cast, answers, vocabulary, blur)] if cast.people else []
 
     every = range(len(quotes))
-    guises = [example(book, every), example(book, every, novel.cast), example(fewer_tags, every)]
+    guises = (
+        example(book, every)
+        + example(book, every, novel.cast)
+        + example(fewer_tags, every, blur=0.3)
+    )
+    guises += example(book, every, novel.cast, blur=0.8)
     excerpts = []
     paragraphs = reading.document.quote_paragraphs
     for number in range(_EXCERPTS):
@@ -93,8 +87,8 @@ def labelled(novel: Novel, vocabulary: Mapping[str, int]) -> tuple[list[Example]
         short = dataclasses.replace(
             book, chapters=book.chapters[:1], paragraphs=book.paragraphs[first:stop]
         )
-        excerpts.append(example(short, range(*np.searchsorted(paragraphs, [first, stop]))))
-    return guises, [excerpt for excerpt in excerpts if len(excerpt.script.cues.traits)]
+        excerpts += example(short, range(*np.searchsorted(paragraphs, [first, stop])))
+    return guises, excerpts
 
 
 def gold_of_quotes(novel: Novel, quotes: Sequence[Quote]) -> list[GoldSpan | None]:
@@ -127,28 +121,53 @@ def identify(
     ]
 
 
+def _descriptions(
+    novel: Novel, reading: Reading, cast: Cast, gold: Sequence[GoldSpan | None]
+) -> defaultdict[str, list[tuple[int, int]]]:
+    """Return, for each gold character, the paragraphs where a description of ours may be them."""
+    passages = reading.document.passages
+    found: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
+    by_noun: defaultdict[str, set[str]] = defaultdict(set)
+    for name, character in by_name(novel.cast).items():
+        for word in name.split():
+            by_noun[word].add(character)
+    speakers = {
+        t.subject: span.speaker for t, span in zip(reading.tags, gold, strict=True) if t and span
+    }
+    for mention in reading.mentions:
+        person = cast.who(mention)
+        if person is not None and cast.people[person].described:
+            tagged = speakers.get(mention)
+            for character in {tagged} if tagged else by_noun[mention.name.parts[-1]]:
+                found[character].append((passages[mention.passage].paragraph, person))
+    return found
+
+
 def _example(
     novel: Novel,
     reading: Reading,
     cast: Cast,
     gold: Sequence[GoldSpan | None],
     vocabulary: Mapping[str, int],
+    blur: float,
 ) -> Example:
     identities = np.array([name or "" for name in identify(novel, reading, cast, gold)], str)
     answers = np.zeros((len(gold), len(cast.people) + 1, 2), bool)
     stand_ins = np.zeros((len(gold), len(cast.people)), bool)
-    described: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
-    for quote, (tag, span) in enumerate(zip(reading.tags, gold, strict=True)):
-        person = cast.who(tag.subject) if tag else None
-        if person is not None and cast.people[person].described and span and span.speaker:
-            described[span.speaker].append((quote, person))
+    described = _descriptions(novel, reading, cast, gold)
+    paragraphs = reading.document.quote_paragraphs
     for quote, span in enumerate(gold):
         if span is None:
             continue
         answers[quote, -1, 0] = True
         if span.speaker:
             answers[quote, :-1, 0] = identities == span.speaker
-            stand_ins[quote, [p for q, p in described[span.speaker] if abs(q - quote) < 30]] = True
+            stand_ins[
+                quote, [p for at, p in described[span.speaker] if abs(at - paragraphs[quote]) < 30]
+            ] = True
         answers[quote, :-1, 1] = np.isin(identities, span.addressees)
         answers[quote, -1, 1] = True
-    return Example(prepare(reading, cast, sift(reading), vocabulary), answers, stand_ins)
+    numbers = {person.character.id: number for number, person in enumerate(cast.people)}
+    pronouns = {at: numbers[id] for at, id in sure_pronouns(reading, cast).items()}
+    script = prepare(hide_genders(reading, blur), cast)
+    return Example.of(script, sheet(script, vocabulary), answers, stand_ins, pronouns)

@@ -1,34 +1,77 @@
-"""Free labels: hide who a tag says is speaking, and learn to restore them."""
+"""Making a book harder than it is, so that the network must learn the subtler signs."""
 
 import dataclasses
 import random
 
+import numpy as np
+
 from kowairo.book import Book, Span
-from kowairo.english.mentions import Kind
+from kowairo.english.document import NARRATION
+from kowairo.english.mentions import Kind, Mention, Role
 from kowairo.english.reading import Reading
 from kowairo.english.tags import Tag
 from kowairo.people import Cast
+from kowairo.speakers.label_free.referents import Resolver
 
 _PRONOUNS = {"female": "she", "male": "he"}
 _BARE_TAG = 3
+_BY_ROLE = {Role.SUBJECT: "he", Role.OBJECT: "him", Role.POSSESSOR: "his"}
+_SCENE = 60
+_CLEAR_LEAD = 4
 
 
-def hide_tags(reading: Reading, cast: Cast, share: float, seed: int) -> tuple[Book, set[int]]:
-    """Return the book with some tags erased or cut to a pronoun, and the quotes that they tagged.
+def hide_tags(reading: Reading, cast: Cast, share: float) -> Book:
+    """Return the book with some tags erased or cut to a pronoun.
 
     Every offset stays as it was, so the quotes and their labels still fit.
     """
-    chance = random.Random(seed)
+    chance = random.Random(0)
     document = reading.document
     letters = list(document.book.text)
-    hidden = set()
     for quote, tag in enumerate(reading.tags):
         if tag and tag.adjacent and tag.verb is not None and chance.random() < share:
             edits = _erase(reading, quote, tag) if chance.random() < 0.65 else []
             for span, words in edits or _to_pronoun(reading, cast, tag):
                 letters[slice(*span)] = words.ljust(span.end - span.start)
-                hidden.add(quote)
-    return dataclasses.replace(document.book, text="".join(letters)), hidden
+    return dataclasses.replace(document.book, text="".join(letters))
+
+
+def hide_genders(reading: Reading, share: float) -> Reading:
+    """Return a reading in which, in some scenes, every pronoun is a "he" of unknown gender."""
+    chance = random.Random(0)
+    document = dataclasses.replace(reading.document, lower=list(reading.document.lower))
+    hidden = [chance.random() < share for _ in range(len(document.book.paragraphs) // _SCENE + 1)]
+    changed = {}
+    for mention in reading.mentions:
+        scene = document.passages[mention.passage].paragraph // _SCENE
+        if mention.kind == Kind.PRONOUN and mention.gender != "unknown" and hidden[scene]:
+            changed[mention] = mention._replace(gender="unknown")
+            document.lower[mention.first] = _BY_ROLE[mention.role]
+
+    def swap(mentions: list[Mention]) -> list[Mention]:
+        return [changed.get(mention, mention) for mention in mentions]
+
+    tags = [
+        t
+        and t._replace(subject=swap([t.subject])[0], listener=t.listener and swap([t.listener])[0])
+        for t in reading.tags
+    ]
+    return Reading(document, swap(reading.mentions), list(map(swap, reading.by_passage)), tags)
+
+
+def sure_pronouns(reading: Reading, cast: Cast) -> dict[int, str]:
+    """Return the ids of the narration's pronouns that only one person fits, by their offsets."""
+    document, resolver = reading.document, Resolver(reading, cast)
+    named = np.array([*(bool(person.names) for person in cast.people), False])
+    found = {}
+    for mention in reading.mentions:
+        if document.passages[mention.passage].quote == NARRATION:
+            lift = resolver.meet(mention)
+            if mention.kind == Kind.PRONOUN:
+                second, best = np.argpartition(lift, (-2, -1))[-2:]
+                if named[best] and lift[best] > _CLEAR_LEAD * lift[second]:
+                    found[document.starts[mention.first]] = cast.people[best].character.id
+    return found
 
 
 def _erase(reading: Reading, quote: int, tag: Tag) -> list[tuple[Span, str]]:

@@ -2,19 +2,21 @@
 
 Every candidate gets the same treatment, so the network knows no names and takes any cast. Each
 layer follows each candidate along the conversation, guesses every event's person and addressee,
-and shows those guesses to the next layer: turn-taking and pronouns are settled together.
+and shows those guesses to the events around it: turn-taking and pronouns are settled together.
+Its output is a correction to the weights of the label-free chain.
 """
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from kowairo.speakers.events import SHARED_FEATURES
+from kowairo.speakers.chain import MOVES
 from kowairo.speakers.stream import ANCHORS, MARKS
-from kowairo.speakers.windows import CELL_FEATURES
+from kowairo.speakers.windows import CELL_FEATURES, EVENT_FEATURES, LENGTH, PRIOR_SCALE
 
 EMBEDDING = 48
 NEIGHBOURS = 6
+_HEADS, _HEAD_WIDTH = 4, 12
 
 
 class TextEncoder(nn.Module):
@@ -36,53 +38,82 @@ class TextEncoder(nn.Module):
             x = x + functional.relu(layer(x))
         x = x.transpose(1, 2)
         sums = _rows(x.cumsum(1), anchors[..., :2])
-        mean = (sums[:, :, 1] - sums[:, :, 0]) / (anchors[..., 1:2] - anchors[..., :1]).clamp(min=1)
-        read = torch.cat([_rows(x, anchors).flatten(2), mean], -1)
+        lengths = (anchors[..., 1:2] - anchors[..., :1]).clamp(min=1)
+        read = torch.cat(
+            [_rows(x, anchors).flatten(2), (sums[:, :, 1] - sums[:, :, 0]) / lengths], -1
+        )
         result: Tensor = self.out(self.dropout(read))
         return result
+
+
+class Consultation(nn.Module):
+    """Attention between events that fetches their guesses: a pronoun asks its antecedent."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.project = nn.Linear(width, 2 * _HEADS * _HEAD_WIDTH)
+        offsets = torch.arange(1 - LENGTH, LENGTH)
+        slopes = torch.tensor([0.4, 0.15, 0.15, 0.03])
+        bias = -offsets.abs()[:, None] * slopes - 8.0 * (offsets == 0)[:, None]
+        bias[LENGTH:, :2] -= 2
+        self.by_distance = nn.Parameter(bias / 3)
+
+    def forward(self, event: Tensor, guesses: Tensor) -> Tensor:
+        """Return [windows, events, _HEADS, n] from guesses of [windows, events, n]."""
+        windows, events, _ = event.shape
+        heads = (
+            self.project(event).reshape(windows, events, 2 * _HEADS, _HEAD_WIDTH).transpose(1, 2)
+        )
+        at = torch.arange(events)
+        bias = functional.embedding(at - at[:, None] + LENGTH - 1, 3 * self.by_distance)
+        scores = heads[:, :_HEADS] @ heads[:, _HEADS:].transpose(2, 3) / _HEAD_WIDTH**0.5
+        return ((scores + bias.permute(2, 0, 1)).softmax(-1) @ guesses[:, None]).transpose(1, 2)
 
 
 class Layer(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.before, self.after = nn.LayerNorm(width), nn.LayerNorm(width)
+        self.before, self.after, self.norm = (nn.LayerNorm(width) for _ in range(3))
         self.follow = nn.LSTM(width, width // 2, bidirectional=True)
         self.guess = nn.Linear(width, 2)
-        self.nobody = nn.Linear(width, 2)
-        self.pooled = nn.Linear(3 * width, width)
-        self.own = nn.Linear(width, width)
-        self.guesses = nn.Linear(2 * (NEIGHBOURS + 1), width)
-        self.out = nn.Linear(width, width)
+        self.pool = nn.Linear(3 * width, width)
+        self.consult = Consultation(width)
+        self.own, self.common, self.out = (nn.Linear(width, width) for _ in range(3))
+        self.guesses = nn.Linear(2 * (1 + NEIGHBOURS + _HEADS), width)
 
     def forward(
         self, x: Tensor, event: Tensor, absent: Tensor, neighbours: Tensor
-    ) -> tuple[Tensor, Tensor]:
-        """Take and return [windows, events, candidates, width], and return the layer's logits."""
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """Update x, [windows, events, candidates, width], and the events; return the logits too."""
         windows, events, candidates, width = x.shape
         along = self.before(x).transpose(0, 1).reshape(events, windows * candidates, width)
         x = x + self.follow(along)[0].reshape(events, windows, candidates, width).transpose(0, 1)
         y = self.after(x)
-        logits = torch.cat([self.guess(y) + absent, self.nobody(event)[:, :, None]], 2)
-        p = logits.softmax(2)[:, :, :-1]
+        logits = self.guess(y) + absent
+        p = logits.softmax(2)
         pooled = torch.cat([(p.transpose(2, 3) @ y).flatten(2), event], -1)
-        around = _rows(functional.pad(p.flatten(2), (0, 0, 1, 0)), neighbours)
-        around = around.reshape(windows, events, NEIGHBOURS, candidates, 2).transpose(2, 3)
-        mixed = self.own(y) + self.guesses(3 * torch.cat([p, around.flatten(3)], -1))
-        return x + self.out(functional.relu(mixed + self.pooled(pooled)[:, :, None])), logits
+        event = self.norm(event + functional.relu(self.pool(pooled)))
+        flat = p.flatten(2)
+        around = [flat[:, :, None], _rows(functional.pad(flat, (0, 0, 1, 0)), neighbours)]
+        seen = torch.cat([*around, self.consult(event, flat)], 2)
+        seen = seen.reshape(windows, events, 1 + NEIGHBOURS + _HEADS, candidates, 2).transpose(2, 3)
+        mixed = self.own(y) + self.guesses(3 * seen.flatten(3)) + self.common(event)[:, :, None]
+        return x + self.out(functional.relu(mixed)), event, logits
 
 
 class SpeakerNetwork(nn.Module):
     def __init__(self, vocabulary: int, width: int, depth: int) -> None:
         super().__init__()
         self.text = TextEncoder(vocabulary, width)
-        self.shared = nn.Linear(SHARED_FEATURES, width)
+        self.shared = nn.Linear(EVENT_FEATURES, width)
         self.event = nn.Linear(width, width)
         self.cells = nn.Linear(CELL_FEATURES, width)
         self.mix = nn.Linear(width, width)
         self.layers = nn.ModuleList(Layer(width) for _ in range(depth))
         self.norm = nn.LayerNorm(width)
-        self.guess = nn.Linear(width, 2)
-        self.nobody = nn.Linear(width, 2)
+        self.people, self.moves = nn.Linear(width, 3), nn.Linear(width, MOVES)
+        for correction in (self.people, self.moves):
+            nn.init.zeros_(correction.weight)
 
     def forward(
         self,
@@ -93,19 +124,18 @@ class SpeakerNetwork(nn.Module):
         words: Tensor,
         marks: Tensor,
         anchors: Tensor,
-    ) -> list[Tensor]:
-        """Return each layer's logits, [windows, events, candidates + nobody, speaker + addressee]."""
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """Return a chain's log weights, as `model.Network` does, and each layer's own logits."""
         event = functional.relu(self.shared(shared) + 0.5 * self.text(words, marks, anchors))
         x = self.mix(functional.relu(self.cells(cells) + self.event(event)[:, :, None]))
         absent = (present[:, None, :, None] - 1) * 1e4
         guesses = []
         for layer in self.layers:
-            x, logits = layer(x, event, absent, neighbours)
+            x, event, logits = layer(x, event, absent, neighbours)
             guesses.append(logits)
-        final = torch.cat(
-            [2 * self.guess(self.norm(x)) + absent, self.nobody(event)[:, :, None]], 2
-        )
-        return [*guesses, final]
+        people = PRIOR_SCALE * cells[..., :3] + self.people(self.norm(x)) + absent
+        moves = PRIOR_SCALE * shared[..., :MOVES] + self.moves(event)
+        return people.log_softmax(2), moves.log_softmax(2), torch.stack(guesses)
 
 
 def _rows(x: Tensor, index: Tensor) -> Tensor:

@@ -7,21 +7,21 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
-from kowairo.speakers.events import SHARED_FEATURES
 from kowairo.speakers.stream import ANCHORS
-from kowairo.speakers.windows import CANDIDATES, CELL_FEATURES
+from kowairo.speakers.windows import CANDIDATES, CELL_FEATURES, EVENT_FEATURES
 from kowairo.training.network import NEIGHBOURS, SpeakerNetwork
 
 
 class Ensemble(nn.Module):
-    """The mean of some networks' probabilities."""
+    """The mean of some networks' log weights."""
 
     def __init__(self, members: Sequence[SpeakerNetwork]) -> None:
         super().__init__()
         self.members = nn.ModuleList(members)
 
-    def forward(self, *inputs: Tensor) -> Tensor:
-        return torch.stack([member(*inputs)[-1].softmax(2) for member in self.members]).mean(0)
+    def forward(self, *inputs: Tensor) -> tuple[Tensor, Tensor]:
+        people, moves, _ = zip(*(member(*inputs) for member in self.members), strict=True)
+        return torch.stack(people).mean(0), torch.stack(moves).mean(0)
 
 
 def save_onnx(members: Sequence[SpeakerNetwork], path: Path) -> None:
@@ -29,7 +29,7 @@ def save_onnx(members: Sequence[SpeakerNetwork], path: Path) -> None:
     inputs = {
         "present": torch.ones(windows, CANDIDATES),
         "cells": torch.zeros(windows, events, CANDIDATES, CELL_FEATURES),
-        "shared": torch.zeros(windows, events, SHARED_FEATURES),
+        "shared": torch.zeros(windows, events, EVENT_FEATURES),
         "neighbours": torch.zeros(windows, events, NEIGHBOURS, dtype=torch.long),
         "words": torch.zeros(windows, words, dtype=torch.long),
         "marks": torch.zeros(windows, words, dtype=torch.long),
@@ -44,7 +44,7 @@ def save_onnx(members: Sequence[SpeakerNetwork], path: Path) -> None:
             tuple(inputs.values()),
             path,
             input_names=list(inputs),
-            output_names=["probabilities"],
+            output_names=["people", "moves"],
             dynamic_axes=axes | {"cells": {0: "windows", 1: "events", 2: "candidates"}},
             dynamo=False,
         )

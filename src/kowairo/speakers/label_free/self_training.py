@@ -5,7 +5,7 @@ import numpy as np
 from kowairo.arrays import Floats, Ints
 from kowairo.speakers import habits
 from kowairo.speakers.events import Timeline
-from kowairo.speakers.label_free.chain import Shares
+from kowairo.speakers.chain import Shares
 
 _WEIGHTS = np.array(
     [
@@ -19,8 +19,6 @@ _WEIGHTS = np.array(
         (0.0, 0.05),  # the words that are said to them
         (0.0, 0.1),  # who is spoken of to them
         (1.0, 0.0),  # how tags describe them
-        (0.0, 0.0),  # whom they follow: turn-taking has this already
-        (0.0, 0.0),  # who follows them: likewise
         (0.0, 0.0),  # their share of a description
         (0.0, 1.0),  # their share of a form of address
         (0.2, 0.0),  # their share of the book's speech
@@ -29,10 +27,13 @@ _WEIGHTS = np.array(
 )
 
 
-def lessons(bags: habits.Bags, timeline: Timeline, shares: Shares) -> tuple[Floats, Floats]:
-    """Return [quotes, people + 1] log weights for speaking and for listening."""
+def learn(bags: habits.Bags, timeline: Timeline, shares: Shares) -> habits.Habits:
     guesses = habits.Guesses(*_guess(timeline, shares.speaks), *_guess(timeline, shares.listens))
-    learnt = habits.learn(bags, guesses, timeline, shares.speaks.shape[1] - 1)
+    return habits.learn(bags, guesses, timeline, shares.speaks.shape[1] - 1)
+
+
+def lessons(learnt: habits.Habits, timeline: Timeline) -> tuple[Floats, Floats]:
+    """Return [quotes, people + 1] log weights for speaking and for listening."""
     weights = (learnt.scores[timeline.of_quote] @ _WEIGHTS)[:, np.r_[learnt.profile, -1]]
     return weights[..., 0], weights[..., 1]
 

@@ -14,6 +14,7 @@ from kowairo.english.reading import Reading
 _PLACINGS = {
     "continued": (0.004, 1, 0.001, 0.05, 0.002, 0.001, 0.001),
     "same paragraph": (0.06, 1, 0.01, 0.15, 0.04, 0.02, 0.02),
+    "back to back": (1, 0.3, 0.15, 0.03, 0.4, 0.1, 0.05),
     "next paragraph": (1, 0.015, 0.15, 0.008, 0.4, 0.1, 0.05),
     "pause": (1, 0.7, 0.25, 0.25, 0.8, 0.4, 0.6),
     "long pause": (1, 1, 0.5, 0.5, 1.2, 1, 4),
@@ -63,7 +64,7 @@ def _placing(reading: Reading, quote: int) -> str:
     if reading.document.quotes[quote].continued:
         return "continued"
     if paragraphs[quote] == paragraphs[quote - 1]:
-        return "same paragraph"
+        return "same paragraph" if tokens else "back to back"
     if tokens > _LONG_PAUSE:
         return "long pause"
     return "next paragraph" if paragraphs[quote] == paragraphs[quote - 1] + 1 else "pause"

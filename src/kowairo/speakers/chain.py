@@ -1,7 +1,7 @@
 """Weighing every reading of a conversation at once.
 
-The state at each quote is a pair, its speaker and its listener, and the moves of `turns` lead from
-one pair to the next. The forward-backward algorithm sums over all paths. It runs on short windows
+The state at each quote is a pair, its speaker and its listener, and seven moves lead from one
+pair to the next. The forward-backward algorithm sums over all paths. It runs on short windows
 side by side, each with only the people about at the time, so a large cast costs little.
 """
 
@@ -11,6 +11,7 @@ import numpy as np
 
 from kowairo.arrays import Bools, Floats, Ints
 
+MOVES = 7
 _CORE, _MARGIN = 24, 10
 _CANDIDATES = 12
 
@@ -74,7 +75,7 @@ def _posterior(moves: Floats, presence: Floats, fits: Floats) -> Floats:
     ahead = presence[0, :, :, None] * presence[0, :, None]
     for step in range(len(fits)):
         if step:
-            ahead = _forward(pairs[step - 1], weights[step], presence[step])
+            ahead = advance(pairs[step - 1], weights[step], presence[step])
         pairs[step] = _scaled(ahead * fits[step])
     behind = np.ones_like(ahead)
     for step in range(len(fits) - 1, 0, -1):
@@ -83,7 +84,8 @@ def _posterior(moves: Floats, presence: Floats, fits: Floats) -> Floats:
     return pairs
 
 
-def _forward(pairs: Floats, weights: Floats, presence: Floats) -> Floats:
+def advance(pairs: Floats, weights: Floats, presence: Floats) -> Floats:
+    """Take one step along the chain. Training calls this too, on tensors."""
     reply, go_on, pass_on, turn_away, cut_in, chime_in, start = weights
     spoke, heard = pairs.sum(2)[..., None], pairs.sum(1)[..., None]
     anyone = presence[..., None]

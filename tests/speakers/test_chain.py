@@ -3,7 +3,7 @@ from itertools import permutations, product
 import numpy as np
 import pytest
 
-from kowairo.speakers.label_free.chain import Field, infer
+from kowairo.speakers.chain import Field, infer
 
 PEOPLE = 3
 

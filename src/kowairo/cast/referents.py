@@ -1,0 +1,84 @@
+"""Which person each name and description stands for, where its form alone does not settle it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from kowairo.cast.identity import Identity
+from kowairo.cast.usage import Form, Usage, form_of
+from kowairo.english import lexicon
+from kowairo.english.mentions import Kind, Mention, Role
+from kowairo.english.reading import Reading
+
+Referents = dict[int, Identity]
+"""From the first token of a mention."""
+
+_ANYWHERE = -1
+_SCENE_GAP = 30
+
+
+def resolve(reading: Reading, people: Sequence[Identity]) -> Referents:
+    owner = {form: person for person in people for form in person.forms}
+    referents = {
+        mention.first: person
+        for mention in reading.mentions
+        if (form := form_of(mention)) and (person := owner.get(form))
+    }
+    return referents | _office_holders(reading, referents) | _passers_by(reading, owner)
+
+
+def is_vague(form: Form) -> bool:
+    """Whether a description picks out someone only within a scene: the man, her mother."""
+    described, name = form
+    nouns = lexicon.GENERIC_NOUNS if name.title else lexicon.GENERIC_NOUNS | lexicon.KIN_NOUNS
+    return described and name.parts[-1] in nouns
+
+
+def _office_holders(reading: Reading, referents: Referents) -> Referents:
+    """Give "the doctor" to the Dr. of those chapters, and "the lion" to the Lion."""
+    passages = reading.document.passages
+    holders: defaultdict[tuple[str, int], Counter[Identity]] = defaultdict(Counter)
+    has_article = {p: 2 * p.count("with_article") > p.count() for p in set(referents.values())}
+    for mention in reading.mentions:
+        if mention.kind == Kind.NAME and (person := referents.get(mention.first)):
+            name, chapter = mention.name, passages[mention.passage].chapter
+            role = name.title if name.title in lexicon.OFFICES else ""
+            if not name.title and has_article[person]:
+                role = name.parts[-1]
+            for near in (_ANYWHERE, *range(max(chapter - 2, 0), chapter + 3)) if role else ():
+                holders[role, near][person] += 3 if near == chapter else 1
+    found: Referents = {}
+    for mention in reading.mentions:
+        if mention.kind == Kind.DESCRIPTION and not is_vague((True, mention.name)):
+            role = lexicon.TITLES.get(mention.name.parts[-1], mention.name.parts[-1])
+            everyone = holders.get((role, _ANYWHERE), Counter())
+            nearby = holders.get((role, passages[mention.passage].chapter))
+            if candidates := nearby or len(everyone) == 1 and everyone:
+                person, weight = candidates.most_common(1)[0]
+                if 3 * weight > 2 * candidates.total():
+                    found[mention.first] = person
+    return found
+
+
+def _passers_by(reading: Reading, owner: dict[Form, Identity]) -> Referents:
+    """Make a new person of "the man" in each stretch of the book where he is heard of."""
+    passages = reading.document.passages
+    runs: defaultdict[Form, list[list[Mention]]] = defaultdict(list)
+    for mention in reading.mentions:
+        if (form := form_of(mention)) and is_vague(form) and form not in owner:
+            here = passages[mention.passage]
+            last = passages[runs[form][-1][-1].passage] if runs[form] else None
+            if (
+                not last
+                or here.chapter > last.chapter
+                and here.paragraph > last.paragraph + _SCENE_GAP
+            ):
+                runs[form].append([])
+            runs[form][-1].append(mention)
+    found: Referents = {}
+    for form, stretches in runs.items():
+        for run in stretches:
+            if any(mention.role == Role.SUBJECT for mention in run):
+                chapter = passages[run[0].passage].chapter if len(stretches) > 1 else None
+                person = Identity({form: Usage(described=True, total=len(run))}, chapter=chapter)
+                found |= {mention.first: person for mention in run}
+    return found

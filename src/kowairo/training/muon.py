@@ -1,0 +1,41 @@
+"""The Muon optimiser in single precision.
+
+torch's own works in bfloat16, which on most CPUs takes longer than the rest of a training step.
+"""
+
+from collections.abc import Iterable
+
+import torch
+from torch import Tensor
+
+_MOMENTUM, _DECAY = 0.9, 0.1
+
+
+class Muon(torch.optim.Optimizer):
+    """Steps each matrix along the nearest orthogonal matrix to its momentum."""
+
+    def __init__(self, matrices: Iterable[Tensor]) -> None:
+        super().__init__(matrices, {"lr": 0.0})
+
+    @torch.no_grad()
+    def step(self) -> None:  # type: ignore[override]
+        for group in self.param_groups:
+            for matrix in group["params"]:
+                momentum = self.state[matrix].setdefault("momentum", torch.zeros_like(matrix))
+                momentum.mul_(_MOMENTUM).add_(matrix.grad)
+                update = _orthogonal(matrix.grad.add(momentum, alpha=_MOMENTUM).flatten(1))
+                matrix.mul_(1 - group["lr"] * _DECAY)
+                matrix.add_(
+                    update.view_as(matrix), alpha=-0.2 * group["lr"] * max(update.shape) ** 0.5
+                )
+
+
+def _orthogonal(x: Tensor) -> Tensor:
+    """Run five steps of Jordan's quintic Newton-Schulz iteration."""
+    if x.shape[0] > x.shape[1]:
+        return _orthogonal(x.T).T.contiguous()
+    x = x / (x.norm() + 1e-7)
+    for _ in range(5):
+        gram = x @ x.T
+        x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
+    return x

@@ -1,0 +1,101 @@
+import pytest
+
+from kowairo.analysis import Character
+from kowairo.cast import find_cast
+from kowairo.english.reading import read
+from kowairo.quotes import find_quotes
+from kowairo.readers import from_text
+
+
+def cast_of(*paragraphs, listed=()):
+    book = from_text("\n\n".join(paragraphs))
+    return find_cast(read(book, find_quotes(book), [c.name for c in listed]), listed)
+
+
+def named(cast):
+    return {frozenset(p.character.aliases) for p in cast.people if not p.described}
+
+
+def said(*names):
+    return [f'"Quite so," said {name}.\n\nThe clock ticked.' for name in names]
+
+
+@pytest.mark.parametrize(
+    "people",
+    [
+        [{"Mr. Walter Penhale", "Walter", "Mr. Penhale", "Penhale"}, {"Mrs. Penhale"}, {"Miss Penhale"}],
+        [{"Elizabeth Tregear", "Lizzy", "Miss Tregear"}],
+        [{"Dr. Imre Kovacs", "Doctor Kovacs", "Kovacs", "Imre"}],
+        [{"John Ashby", "John"}, {"Mrs. John Ashby"}],
+        [{"Tom Vane", "Tom"}, {"Alice Vane", "Alice"}],
+        [{"Captain Roe", "the Captain"}, {"General Roe"}],
+        [{"the Iron Heron", "the Heron"}, {"the Otter"}],
+        [{"Madame de Lisle"}, {"Renée O'Malley", "Renée"}],
+    ],
+)
+def test_one_identity_for_each_person(people):
+    names = [name for person in people for name in sorted(person)]
+    assert named(cast_of(*said(*names))) == set(map(frozenset, people))
+
+
+def test_two_who_talk_to_each_other_are_two():
+    talk = ['"Sit down, George," said Mr. Hale.', '"Yes, Father," said George.'] * 3
+    assert named(cast_of("George Hale came in.", *talk)) == {
+        frozenset(["George Hale", "George"]),
+        frozenset(["Mr. Hale"]),
+    }
+
+
+def test_a_name_belongs_to_whoever_answers_to_it():
+    talk = ['"Is it far, Sparrow?" asked Ivo.', '"Not far," said Nora.', "They walked on."] * 5
+    assert frozenset(["Nora", "Sparrow"]) in named(cast_of(*talk))
+
+
+def test_places_and_families_are_not_people():
+    cast = cast_of("Nora lived in Truro, at Gull Lodge, near the Ashbys.", *said("Nora", "Mr. Ashby"))
+    assert named(cast) == {frozenset(["Nora"]), frozenset(["Mr. Ashby"])}
+
+
+def test_gender_comes_from_titles_names_and_pronouns():
+    cast = cast_of(
+        "Kestrel shook her head. She was tired.",
+        *said("Kestrel", "Mr. Quill", "Felix", "Zed"),
+    )
+    genders = {p.character.name: p.character.gender for p in cast.people}
+    assert genders == {"Kestrel": "female", "Mr. Quill": "male", "Felix": "male", "Zed": "unknown"}
+
+
+def narrators(cast):
+    return [None if n is None else cast.people[n].character.name for n in cast.narrators]
+
+
+def told_by(own, other):
+    return [f"I found {other} on the quay.", *[f'"Well, {own}?" said {other}.', '"Well," I said.'] * 4]
+
+
+def test_each_chapter_has_its_own_narrator():
+    cast = cast_of(
+        "CHAPTER I", *told_by("Nora", "Ivo"),
+        "CHAPTER II", *told_by("Ivo", "Nora"),
+        "CHAPTER III", "Nora and Ivo sailed at dawn.", *said("Nora", "Ivo"),
+    )  # fmt: skip
+    assert narrators(cast) == ["Nora", "Ivo", None]
+
+
+def test_a_narrator_whom_nobody_names():
+    assert narrators(cast_of("I met Ivo.", '"Late," said Ivo.', '"Yes," I said.')) == ["Narrator"]
+
+
+def test_a_listed_name_is_kept_and_gains_aliases():
+    listed = [Character(id="w", name="Walter  PENHALE")]
+    cast = cast_of(*said("Walter", "Mr. Penhale", "Nora"), listed=listed)
+    walter, nora = (person.character for person in cast.people)
+    assert (walter.id, walter.name) == ("w", "Walter  PENHALE")
+    assert set(walter.aliases) == {"Walter", "Mr. Penhale"}
+    assert nora.name == "Nora"
+
+
+def test_the_man_of_another_chapter_is_another_man():
+    filler = ["The road went on."] * 40
+    cast = cast_of("CHAPTER I", *said("the man"), *filler, "CHAPTER II", *said("the man"))
+    assert [person.character.id for person in cast.people] == ["man-1", "man-2"]
