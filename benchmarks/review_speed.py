@@ -24,11 +24,11 @@ PAINTED = """const painted = (holds) => new Promise((resolve) => {
     look();
 });"""
 OPENED = f"""{PAINTED} window.opened = painted(() => document.querySelector("#progress button"));"""
-CORRECTED = f"""async (count) => {{ {PAINTED}
-    const start = performance.now();
-    document.body.dispatchEvent(new KeyboardEvent("keydown", {{ key: "1", bubbles: true }}));
+CORRECTED = f"""async () => {{ {PAINTED}
     const text = (id) => document.getElementById(id).textContent;
-    const saved = () => text("progress").includes(`lines${{count}} confirmed`);
+    const [before, start] = [text("progress"), performance.now()];
+    document.body.dispatchEvent(new KeyboardEvent("keydown", {{ key: "1", bubbles: true }}));
+    const saved = () => text("progress") !== before;
     const [shown, decided] = await Promise.all(
         [saved, () => saved() && !text("changes").includes("Deciding")].map(painted));
     return [shown - start, decided - start];
@@ -56,7 +56,8 @@ def measure(browser: Browser, path: Path) -> dict[str, list[float]]:
 
 def correct(page: Page) -> dict[str, list[float]]:
     page.keyboard.press("n")
-    first, *later = (page.evaluate(CORRECTED, count + 1) for count in range(CORRECTIONS + 1))
+    page.wait_for_selector(".speech.chosen")
+    first, *later = (page.evaluate(CORRECTED) for _ in range(CORRECTIONS + 1))
     return {
         "From a key to the correction and all that it changed": [decided for _, decided in later],
         "A key pressed as the page opens, to the correction": [first[0]],
