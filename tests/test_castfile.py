@@ -14,7 +14,10 @@ def written(tmp_path, characters, encoding="utf-8"):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_a_cast_typed_by_hand(tmp_path, encoding):
-    entries = [{"name": "Renée", "gender": "Female", "aliases": "Rennie"}, {"name": "Renée", "gender": None}]
+    entries = [
+        {"name": "Renée", "gender": "Female", "aliases": "Rennie"},
+        {"name": "Renée", "gender": None},
+    ]
     cast = load_cast(written(tmp_path, entries, encoding))
     assert [(c.id, c.name, c.aliases, c.gender) for c in cast] == [
         ("renee", "Renée", ("Rennie",), "female"),

@@ -13,7 +13,7 @@ def read_bytes(path: Path) -> bytes:
     try:
         return path.read_bytes()
     except OSError as error:
-        raise KowairoError(f"Cannot read {path}: {_cause(error)}.") from error
+        raise KowairoError(f"Cannot read {path}: {cause(error)}.") from error
 
 
 def write_bytes(path: Path, content: bytes) -> None:
@@ -35,7 +35,7 @@ def write_bytes(path: Path, content: bytes) -> None:
         finally:
             partial.unlink(missing_ok=True)
     except OSError as error:
-        raise KowairoError(f"Cannot write {path}: {_cause(error)}.") from error
+        raise KowairoError(f"Cannot write {path}: {cause(error)}.") from error
 
 
 def refuse_overwrite(output: Path, *inputs: Path) -> None:
@@ -44,5 +44,5 @@ def refuse_overwrite(output: Path, *inputs: Path) -> None:
         raise KowairoError(f"{output} is the input file; choose another name for the output.")
 
 
-def _cause(error: OSError) -> str:
+def cause(error: OSError) -> str:
     return (error.strerror or str(error)).lower()

@@ -15,6 +15,8 @@ class Person(NamedTuple):
     """Known only by a description, which may turn out to be someone with a name."""
     listed: bool
     """On the user's cast list."""
+    chapter: int | None
+    """Where this one is met, of several who share a vague description."""
 
 
 @dataclass(frozen=True)
@@ -31,16 +33,5 @@ class Cast:
         return self.referents.get(mention.first)
 
     def as_found(self) -> "Cast":
-        """Return a cast that was found from a list of an earlier analysis, and not of the user's."""
+        """Return this cast as if nobody were listed, for a list that is only an earlier result."""
         return replace(self, people=[person._replace(listed=False) for person in self.people])
-
-    def only_listed(self) -> "Cast":
-        people = [person for person in self.people if person.listed]
-        return Cast(
-            people,
-            {token: person for token, person in self.referents.items() if person < len(people)},
-            [
-                None if person is None or person >= len(people) else person
-                for person in self.narrators
-            ],
-        )

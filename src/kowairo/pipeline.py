@@ -1,7 +1,9 @@
 """The order of the stages, for a new analysis and for deciding again after a correction."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import fields, replace
+from functools import partial
+from os import PathLike
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -9,7 +11,8 @@ from kowairo import dialogue, readers
 from kowairo.analysis import Analysis, Character, Quote
 from kowairo.book import Book
 from kowairo.cast import find_cast
-from kowairo.cast.joining import by_weights
+from kowairo.cast.joining import by_rule, by_weights
+from kowairo.cast.listing import is_passer_by
 from kowairo.cast.portraits import portray
 from kowairo.castfile import load_cast
 from kowairo.english.reading import Reading, read
@@ -21,7 +24,9 @@ from kowairo.readers.language import name_of
 from kowairo.speakers import learned, model
 from kowairo.speakers.decoder import Decoder
 from kowairo.speakers.label_free import clustering
+from kowairo.speakers.model import Model
 from kowairo.speakers.script import prepare
+from kowairo.speakers.volumes import volumes
 
 Progress = Callable[[str, float], None]
 """Told what is being done, and how much of the whole work is over, from 0 to 1."""
@@ -52,65 +57,23 @@ def analyze(
     cannot be analysed.
     """
     _check_method(method, has_cast=cast is not None)
-    listed = (
-        load_cast(cast)
-        if isinstance(cast, str) or not isinstance(cast, Sequence | None)
-        else cast or ()
-    )
+    listed = load_cast(cast) if isinstance(cast, str | PathLike) else cast or ()
     progress("Reading", 0.0)
     book = book if isinstance(book, Book) else readers.read(book)
     if book.language not in ("en", "ja"):
         raise KowairoError(f"This book is in {name_of(book.language)}; Kowairo analyses English.")
     quotes = find_quotes(book)
     if book.language == "ja":
-        return replace(_assemble(book, tuple(listed), quotes, notes=(_JAPANESE,)), method=method)
-    progress("Finding the cast", 0.08)
-    if method != "learned":
-        return replace(_without_labels(book, quotes, method, progress), method=method)
-    reading = read(book, quotes, _names(listed))
-    trained = model.load(weights)
-    people = find_cast(reading, listed, by_weights(trained.manifest.judge))
-    if quotes and people.people:
-        progress("Finding speakers", 0.25)
-        decoder = learned.decoder(
-            prepare(reading, people),
-            trained,
-            fast,
-            lambda done: progress("Finding speakers", 0.4 + 0.55 * done),
-        )
-        quotes = decoder.settle()
-    return _finish(reading, people, quotes)
-
-
-def _check_method(method: str, has_cast: bool) -> None:
-    if method not in get_args(Method):
-        raise KowairoError(f"There is no method {method!r}; choose {', '.join(get_args(Method))}.")
-    if has_cast and method != "learned":
-        raise KowairoError(f"The {method} method finds the cast itself, so it takes no cast list.")
-
-
-def _without_labels(
-    book: Book, quotes: Sequence[Quote], method: Method, progress: Progress
-) -> Analysis:
+        return replace(_assemble(book, tuple(listed), quotes, method), notes=(_JAPANESE,))
+    progress("Finding the cast", 0.05)
     if method == "paper":
-        # Imported here, since it needs an extra.
-        from kowairo.speakers.label_free.paper.clusters import PaperMethod
-        from kowairo.speakers.label_free.paper.parser import Parser
-
-        parser = Parser(book)
-        reading = read(book, quotes, subject_of=parser.subject_of)
-    else:
-        parser, reading = None, read(book, quotes)
-    people = find_cast(reading)
-    progress("Finding speakers", 0.5)
-    if quotes and people.people:
-        clusters = (
-            PaperMethod(reading, people, parser)
-            if parser
-            else clustering.decoder(prepare(reading, people))
-        )
-        quotes = clusters.settle()
-    return _finish(reading, people, quotes)
+        return _by_the_paper(book, quotes)
+    trained = model.load(weights) if method == "learned" else None
+    reading = read(book, quotes, _names(listed))
+    people = find_cast(reading, listed, by_weights(trained.manifest.judge) if trained else by_rule)
+    for run, decoder in _decoders(reading, people, trained, fast, progress):
+        quotes[run.start : run.stop] = decoder.settle()
+    return _finish(reading, people, quotes, method)
 
 
 class Decider:
@@ -120,51 +83,100 @@ class Decider:
     """
 
     def __init__(self, analysis: Analysis, weights: Path = model.SHIPPED) -> None:
-        self._decoder: Decoder | None = None
-        if analysis.language == "en" and analysis.quotes and analysis.characters:
-            reading = read(analysis, analysis.quotes, _names(analysis.characters))
-            script = prepare(
-                reading, find_cast(reading, analysis.characters).only_listed().as_found()
-            )
-            if analysis.method == "learned":
-                self._decoder = learned.decoder(script, model.load(weights), fast=False)
-            else:
-                self._decoder = clustering.decoder(script)
+        self._decoders: list[tuple[range, Decoder]] = []
+        if analysis.language == "en":
+            # Passers-by are found again under the same ids; listed, each would claim every "man".
+            listed = [c for c in analysis.characters if not is_passer_by(c)]
+            reading = read(analysis, analysis.quotes, _names(listed))
+            trained = model.load(weights) if analysis.method == "learned" else None
+            self._decoders += _decoders(reading, find_cast(reading, listed).as_found(), trained)
+        for _, decoder in self._decoders:
+            decoder.offer_only({character.id for character in analysis.characters})
 
     def redecide(self, analysis: Analysis, around: Iterable[int]) -> Analysis:
         """Decide again the unconfirmed quotes in conversation with those at some indexes."""
-        if self._decoder is None:
-            return analysis
         quotes = list(analysis.quotes)
         conversations = dialogue.conversations(analysis)
         done: set[int] = set()
         for index in sorted(around):
             if not {index - 4, index + 4} <= done:
                 within = next(run for run in conversations if index in run)
-                for number, quote in self._decoder.reconsider(quotes, index, within).items():
+                decided = self._reconsider(quotes, index, within)
+                for number, quote in decided.items():
                     quotes[number] = quote
-                    done.add(number)
+                done.update(decided)
         return replace(analysis, quotes=tuple(quotes))
+
+    def _reconsider(self, quotes: Sequence[Quote], index: int, within: range) -> dict[int, Quote]:
+        for run, decoder in self._decoders:
+            if index in run:
+                first = run.start
+                near = range(max(within.start, first) - first, min(within.stop, run.stop) - first)
+                decided = decoder.reconsider(quotes[first : run.stop], index - first, near)
+                return {first + number: quote for number, quote in decided.items()}
+        return {}
+
+
+def _check_method(method: str, has_cast: bool) -> None:
+    if method not in get_args(Method):
+        raise KowairoError(f"There is no method {method!r}; choose {', '.join(get_args(Method))}.")
+    if has_cast and method != "learned":
+        raise KowairoError(f"The {method} method finds the cast itself, so it takes no cast list.")
+
+
+def _decoders(
+    reading: Reading,
+    cast: Cast,
+    trained: Model | None,
+    fast: bool = False,
+    progress: Progress = _quietly,
+) -> Iterator[tuple[range, Decoder]]:
+    """Yield a decoder for each volume where anyone might speak; label-free with no model."""
+
+    def report(run: range, done: float) -> None:
+        share = (run.start + done * len(run)) / len(reading.tags)
+        progress("Finding speakers", 0.3 + 0.65 * share)
+
+    for run, part, people in volumes(reading, cast):
+        if run and people.people:
+            report(run, 0)
+            script = prepare(part, people)
+            if trained:
+                yield run, learned.decoder(script, trained, fast, partial(report, run))
+            else:
+                yield run, clustering.decoder(script)
+
+
+def _by_the_paper(book: Book, quotes: Sequence[Quote]) -> Analysis:
+    # Imported here, since they need an extra.
+    from kowairo.speakers.label_free.paper.clusters import PaperMethod
+    from kowairo.speakers.label_free.paper.parser import Parser
+
+    parser = Parser(book)
+    reading = read(book, quotes, subject_of=parser.subject_of)
+    people = find_cast(reading)
+    if quotes and people.people:
+        quotes = PaperMethod(reading, people, parser).settle()
+    return _finish(reading, people, quotes, "paper")
 
 
 def _names(characters: Iterable[Character]) -> list[str]:
     return [name for character in characters for name in (character.name, *character.aliases)]
 
 
-def _finish(reading: Reading, cast: Cast, quotes: Sequence[Quote]) -> Analysis:
+def _finish(reading: Reading, cast: Cast, quotes: Sequence[Quote], method: Method) -> Analysis:
     book = reading.document.book
     chapters = tuple(
         replace(chapter, narrator=None if teller is None else cast.people[teller].character.id)
         for chapter, teller in zip(book.chapters, cast.narrators, strict=True)
     )
-    return _assemble(replace(book, chapters=chapters), portray(reading, cast, quotes), quotes)
+    return _assemble(
+        replace(book, chapters=chapters), portray(reading, cast, quotes), quotes, method
+    )
 
 
 def _assemble(
-    book: Book,
-    characters: tuple[Character, ...],
-    quotes: Sequence[Quote],
-    notes: tuple[str, ...] = (),
+    book: Book, characters: tuple[Character, ...], quotes: Sequence[Quote], method: Method
 ) -> Analysis:
     layout = {field.name: getattr(book, field.name) for field in fields(Book)}
-    return Analysis(**layout, characters=characters, quotes=tuple(quotes), notes=notes)
+    return Analysis(**layout, method=method, characters=characters, quotes=tuple(quotes))

@@ -23,7 +23,11 @@ def said(*names):
 @pytest.mark.parametrize(
     "people",
     [
-        [{"Mr. Walter Penhale", "Walter", "Mr. Penhale", "Penhale"}, {"Mrs. Penhale"}, {"Miss Penhale"}],
+        [
+            {"Mr. Walter Penhale", "Walter Penhale", "Walter", "Mr. Penhale", "Penhale"},
+            {"Mrs. Penhale"},
+            {"Miss Penhale"},
+        ],
         [{"Elizabeth Tregear", "Lizzy", "Miss Tregear"}],
         [{"Dr. Imre Kovacs", "Doctor Kovacs", "Kovacs", "Imre"}],
         [{"John Ashby", "John"}, {"Mrs. John Ashby"}],
@@ -52,7 +56,9 @@ def test_a_name_belongs_to_whoever_answers_to_it():
 
 
 def test_places_and_families_are_not_people():
-    cast = cast_of("Nora lived in Truro, at Gull Lodge, near the Ashbys.", *said("Nora", "Mr. Ashby"))
+    cast = cast_of(
+        "Nora lived in Truro, at Gull Lodge, near the Ashbys.", *said("Nora", "Mr. Ashby")
+    )
     assert named(cast) == {frozenset(["Nora"]), frozenset(["Mr. Ashby"])}
 
 
@@ -70,7 +76,10 @@ def narrators(cast):
 
 
 def told_by(own, other):
-    return [f"I found {other} on the quay.", *[f'"Well, {own}?" said {other}.', '"Well," I said.'] * 4]
+    return [
+        f"I found {other} on the quay.",
+        *[f'"Well, {own}?" said {other}.', '"Well," I said.'] * 4,
+    ]
 
 
 def test_each_chapter_has_its_own_narrator():

@@ -1,7 +1,7 @@
 import pytest
 
+from kowairo.english.delivery import delivery
 from kowairo.english.reading import read
-from kowairo.english.tags import delivery
 from kowairo.quotes import find_quotes
 from kowairo.readers import from_text
 

@@ -43,7 +43,9 @@ def test_apostrophes_within_single_quotes(marks, speech):
 
 
 def test_apostrophes_alone_are_no_speech():
-    assert speeches("'Twas the farmers' fair, and 'tis held there still, by the Joneses' mill.") == []
+    assert (
+        speeches("'Twas the farmers' fair, and 'tis held there still, by the Joneses' mill.") == []
+    )
 
 
 @pytest.mark.parametrize(
@@ -142,7 +144,16 @@ def test_japanese_brackets_nest():
     assert speeches(text) == [["彼は『行かない』と言った"], ["そうか"]]
 
 
-PIECES = [*"\"'“”‘’«»「」—.,!?:[]() \n", "\n\n", "said Nora", "NORA.", "he", "boys", "It is", "Ivo:"]
+PIECES = [
+    *"\"'“”‘’«»「」—.,!?:[]() \n",
+    "\n\n",
+    "said Nora",
+    "NORA.",
+    "he",
+    "boys",
+    "It is",
+    "Ivo:",
+]
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=60).map("".join))

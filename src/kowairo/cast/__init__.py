@@ -21,9 +21,9 @@ def find_cast(
     who = listing.recognise_passers_by(who, people)
     tellers = _narrators(reading, who, people)
     for mention in reading.mentions:
-        if mention.kind == Kind.NARRATOR:
-            if teller := tellers[reading.document.passages[mention.passage].chapter]:
-                who[mention.first] = teller
+        teller = tellers[reading.document.passages[mention.passage].chapter]
+        if mention.kind == Kind.NARRATOR and teller:
+            who[mention.first] = teller
     everyone = [*people, *who.values(), *filter(None, tellers)]
     number = {person: index for index, person in enumerate(dict.fromkeys(everyone))}
     return Cast(

@@ -8,21 +8,17 @@ from kowairo.english.document import Document
 from kowairo.english.mentions import Kind, Mention, Role
 from kowairo.english.names import Name
 
-_ANY_AGE = frozenset(
-    ["", "miss", "cousin", "brother", "sister", "prince", "princess", "mademoiselle", "master"]
-)
-_GROWN = frozenset(
-    ["man", "woman", "gentleman", "lady", "wife", "husband", "mother", "father", "widow"]
-)
 _GROWN_UP, _OLD = 16, 65
 _STATED = 6
 
 
 def title_age(names: Iterable[Name]) -> Age:
-    titles = {name.title for name in names}
+    titles = {name.title for name in names if name.title}
     if titles & {"granny", "grandpa"}:
         return "old"
-    return "child" if "master" in titles else "adult" if titles - _ANY_AGE else "unknown"
+    return (
+        "adult" if titles - lexicon.AGELESS_TITLES else "child" if "master" in titles else "unknown"
+    )
 
 
 def age_signs(document: Document, mention: Mention) -> dict[Age, int]:
@@ -37,7 +33,7 @@ def age_signs(document: Document, mention: Mention) -> dict[Age, int]:
             return {age: 2}
     if mention.kind == Kind.NAME:
         before = lower[mention.first - 1]
-        by_noun = _described([before]) if before not in _GROWN else None
+        by_noun = _described([before]) if before not in lexicon.GROWN_WORDS else None
         return {by_noun: 2} if by_noun and before != "old" else {"old": 1} if by_noun else {}
     if mention.kind == Kind.DESCRIPTION and (age := _described(list(mention.name.parts))):
         # "My boy" and "old man" are said to people of any age.
@@ -54,14 +50,14 @@ def _described(words: list[str]) -> Age | None:
         return "child" if "little" in words or "small" in words else None
     if not lexicon.CHILD_WORDS.isdisjoint(nouns):
         return "child"
-    return "adult" if not _GROWN.isdisjoint(nouns) else None
+    return "adult" if not lexicon.GROWN_WORDS.isdisjoint(nouns) else None
 
 
 def _years(words: list[str]) -> int | None:
     """Read "was nine years old", "a boy of ten" and "aged 70"."""
     for at, word in enumerate(words):
         parts = word.removesuffix("-year-old").split("-")
-        if word.isdecimal() and len(word) < 4 or all(part in lexicon.NUMBERS for part in parts):
+        if (word.isdecimal() and len(word) < 4) or all(part in lexicon.NUMBERS for part in parts):
             rest = words[at + 1 : at + 3]
             of_age = words[at - 1] == "of" and words[at - 2] in lexicon.PERSON_NOUNS
             if (

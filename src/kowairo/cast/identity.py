@@ -27,7 +27,9 @@ class Identity:
     def usual_names(self) -> list[Name]:
         """The names that are more than a slip or a joke."""
         rare = 0 if self.listed else min(self.count() // 40, 3)
-        return [name for name in self.names if self.forms[False, name].total > rare or not rare]
+        return [
+            name for name in self.names if self.forms[Form(False, name)].total > rare or not rare
+        ]
 
     @property
     def titles(self) -> set[str]:
@@ -36,6 +38,10 @@ class Identity:
     @property
     def full_names(self) -> list[Name]:
         return [name for name in self.names if len(name.parts) > 1]
+
+    @property
+    def takes_article(self) -> bool:
+        return 2 * self.count("with_article") > self.count()
 
     def count(self, what: str = "total") -> int:
         return sum(getattr(usage, what) for usage in self.forms.values())
@@ -70,6 +76,9 @@ class Identity:
             if described:
                 votes[lexicon.PERSON_NOUNS.get(name.parts[-1], "unknown")] += 3 * usage.total
             else:
+                if usage.takes_article and not name.title:
+                    votes[lexicon.PERSON_NOUNS.get(name.parts[-1], "unknown")] += 3 * usage.total
+                    continue
                 titled = lexicon.TITLE_GENDER.get(name.title, "unknown") != "unknown"
                 votes[name.gender] += 20 * usage.total + 20 if titled else 3 + usage.total // 8
         female, male = votes["female"], votes["male"]

@@ -111,8 +111,7 @@ def features(a: Identity, b: Identity) -> list[float]:
 
 def _kinds_of_name(person: Identity) -> tuple[set[str], set[str], bool]:
     """Return someone's given names and surnames, and whether they have only a role."""
-    has_article = 2 * person.count("with_article") > person.count()
-    if not any(name.parts and (name.title or not has_article) for name in person.names):
+    if not any(name.parts and (name.title or not person.takes_article) for name in person.names):
         return set(), set(), True
     names = [name for name in person.usual_names if name.parts]
     givens = {name.parts[0] for name in names if len(name.parts) > 1}
@@ -123,7 +122,7 @@ def _kinds_of_name(person: Identity) -> tuple[set[str], set[str], bool]:
 
 
 def _may_join(a: Identity, b: Identity) -> bool:
-    if a.listed and b.listed or {"female", "male"} <= {a.gender, b.gender}:
+    if (a.listed and b.listed) or {"female", "male"} <= {a.gender, b.gender}:
         return False
     # Two of a family, whom their titles or their use have kept apart, stay apart.
     family = _kinds_of_name(a)[1] & _kinds_of_name(b)[1]

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from kowairo.analysis import Character
 from kowairo.cast.identity import Identity
 from kowairo.cast.usage import Form, Usage
+from kowairo.english import lexicon
 from kowairo.people import Person
 
 NARRATOR = "Narrator"
@@ -29,6 +30,7 @@ def people(identities: Sequence[Identity]) -> list[Person]:
             names=tuple(person.names),
             described=bool(person.forms) and not person.names,
             listed=person.listed is not None,
+            chapter=person.chapter,
         )
         for person in identities
     ]
@@ -38,25 +40,41 @@ def name(person: Identity) -> str:
     """Return the fullest name by which a person usually goes."""
     if person.listed:
         return person.listed.name
-    total = person.count()
+    if not person.forms:
+        return NARRATOR
+    form, usage = max(person.forms.items(), key=lambda item: _merit(person, *item))
+    spelling = _spellings(form, usage)[0]
+    needs_no_title = form.name.title in ("mr", "miss") and len(form.name.parts) > 1
+    return spelling.partition(" ")[2] if needs_no_title else spelling
 
-    def merit(item: tuple[Form, Usage]) -> tuple[bool, bool, int]:
-        (described, form), usage = item
-        is_full = len(form.parts) > 1 and usage.total >= min(1 + total // 40, 3)
-        weight = 3 if form.is_titled_surname else 1
-        return not described and bool(form.parts), is_full, weight * usage.total
 
-    return _spellings(*max(person.forms.items(), key=merit))[0] if person.forms else NARRATOR
+def _merit(person: Identity, form: Form, usage: Usage) -> tuple[int, int, int]:
+    """Rank a name above a role, a full name above a short one, and then by use."""
+    parts = form.name.parts
+    is_name = not form.described and bool(parts)
+    is_proper = is_name and (bool(form.name.title) or not usage.takes_article)
+    is_usual = usage.total >= min(1 + person.count() // 40, 3)
+    is_full = len(parts) > 1 and is_usual and parts[0] not in lexicon.TELLING_MODIFIERS
+    covered = sum(u.total for f, u in person.forms.items() if set(f.name.parts) <= set(parts))
+    return (
+        is_name + is_proper,
+        is_full * covered,
+        usage.total * (3 if form.name.is_titled_surname else 1),
+    )
 
 
 def aliases(person: Identity) -> tuple[str, ...]:
     """Return every name that a person goes by, the user's first and then the commonest."""
     used = sorted(person.forms.items(), key=lambda item: -item[1].total)
+    stray = 2 if person.count() > 20 else 0
     found = [
-        spelling for form, usage in used if usage.total for spelling in _spellings(form, usage)
+        spelling
+        for form, usage in used
+        if usage.total > stray * (usage.has_common_word and not form.name.title)
+        for spelling in _spellings(form, usage)
     ]
     return tuple(
-        dict.fromkeys([*person.listed.aliases, *found] if person.listed else found or [NARRATOR])
+        dict.fromkeys([*person.listed.aliases, *found] if person.listed else [*found, name(person)])
     )
 
 
@@ -86,12 +104,15 @@ def _slug(name: str) -> str:
 def _spellings(form: Form, usage: Usage) -> list[str]:
     described, words = form
     if described:
-        return [" ".join([words.title or "the", *words.parts])]
-    article = "the " if 2 * usage.with_article > usage.total else ""
+        nouns = (word.capitalize() if word in lexicon.NATIONALS else word for word in words.parts)
+        return [" ".join([words.title or "the", *nouns])]
+    article = "the " if usage.takes_article else ""
     return list(
         dict.fromkeys(article + _in_title_case(s) for s, _ in usage.spellings.most_common())
     )
 
 
 def _in_title_case(spelling: str) -> str:
-    return " ".join(word.capitalize() if word.isupper() else word for word in spelling.split())
+    return " ".join(
+        word.capitalize() if word.isupper() else word for word in spelling.split()
+    ).replace(" 's", "'s")

@@ -17,7 +17,6 @@ from kowairo.english.reading import Reading
 Resolver = Callable[[Mention], Identity | None]
 
 _CHANGE = 6.0
-_UNNAMED = 0.05
 _INTRODUCTIONS = (
     ["my", "name", "is"],
     ["my", "name", "was"],
@@ -41,19 +40,15 @@ def first_person_chapters(reading: Reading) -> list[bool]:
             all_tags[chapter] += 1
             tags[chapter] += tag.subject.kind == Kind.NARRATOR
     in_earnest = 40 * sum(tags) > sum(all_tags) or sum(own) > sum(others) / 3
-    return [
-        tags[c] > 0
-        and (in_earnest or 12 * tags[c] > all_tags[c])
-        or in_earnest
-        and 8 * own[c] > others[c]
-        for c in range(count)
-    ]
+    if not in_earnest:
+        return [12 * tags[c] > all_tags[c] for c in range(count)]
+    return [tags[c] > 0 or (30 if own[c] > 1 else 8) * own[c] > others[c] for c in range(count)]
 
 
 def find_narrators(
     reading: Reading, who: Resolver, first_person: Sequence[bool]
 ) -> list[Identity | None]:
-    """Return each chapter's narrator, or None where there is none or the book does not name them."""
+    """Return each chapter's narrator, or None where the book does not name one."""
     scores = _scores(reading, who)
     chapters = [c for c, told in enumerate(first_person) if told]
     hopefuls = Counter[Identity]()
@@ -66,8 +61,7 @@ def find_narrators(
         best = max(range(len(states)), key=totals.__getitem__)
         origins.append([s if t >= totals[best] - _CHANGE else best for s, t in enumerate(totals)])
         totals = [
-            max(total, totals[best] - _CHANGE)
-            + (scores[chapter].get(state, 0) if state else _UNNAMED)
+            max(total, totals[best] - _CHANGE) + (scores[chapter].get(state, 0) if state else 0)
             for state, total in zip(states, totals, strict=True)
         ]
     narrators: list[Identity | None] = [None] * len(first_person)
@@ -91,9 +85,9 @@ def _scores(reading: Reading, who: Resolver) -> list[dict[Identity, float]]:
             scores[chapter][person] = scores[chapter].get(person, 0) + _sign(
                 reading, mention, spoke
             )
-    for chapter, score in zip(document.book.chapters, scores, strict=True):
+    for part, score in zip(document.book.chapters, scores, strict=True):
         for person in score:
-            score[person] += _CHANGE * _heads(chapter.title, person)
+            score[person] += _CHANGE * _heads(part.title, person)
     return scores
 
 
@@ -111,12 +105,13 @@ def _sign(reading: Reading, mention: Mention, spoke: dict[int, bool]) -> float:
     passage = document.passages[mention.passage]
     before = document.lower[max(mention.first - 3, 0) : mention.first]
     own_turn = spoke.get(passage.paragraph, False)
-    if before in _INTRODUCTIONS or before[1:] == ["i", ","] and document.lower[mention.stop] == ",":
+    apposed = before[1:] == ["i", ","] and before[0] not in lexicon.TAG_VERBS
+    if before in _INTRODUCTIONS or (apposed and document.lower[mention.stop] == ","):
         return 2 * _CHANGE if passage.quote == NARRATION or own_turn else 0.0
     if passage.quote == NARRATION:
         if before[1:] in (["called", "me"], ["call", "me"]):
             return 1.0
-        return -1.5 if mention.role == Role.SUBJECT else -0.7
+        return -1.5 if mention.role == Role.SUBJECT else -0.4
     if mention.role != Role.VOCATIVE:
         return -0.3 * own_turn
     if own_turn:
@@ -132,8 +127,7 @@ def _heads(title: str, person: Identity) -> bool:
         return any(list(name.parts) == words for name in person.names if name.parts)
     words = [lexicon.TITLES.get(word, word) for word in words[:8]]
     return any(
-        name.title in lexicon.OFFICES
-        and name.title in words
+        (name.title in lexicon.OFFICES and name.title in words)
         or not set(name.parts).isdisjoint(words)
         for name in person.names
     )

@@ -7,22 +7,24 @@ from dataclasses import replace
 from kowairo.analysis import Age, Character, Gender, Quote
 from kowairo.book import Span
 from kowairo.cast.ages import age_signs, title_age
-from kowairo.english.document import NARRATION
+from kowairo.english.document import NARRATION, Passage
 from kowairo.english.mentions import Kind, Mention, Role
 from kowairo.english.reading import Reading
 from kowairo.english.subjects import main_subject
-from kowairo.people import Cast
+from kowairo.people import Cast, Person
 
 _SURE = 0.75
 _NOTABLE = 4
-_REMEMBERED = 6
+_REMEMBERED = 8
+"""The paragraphs over which a pronoun may reach back."""
 
 
 def portray(reading: Reading, cast: Cast, quotes: Sequence[Quote]) -> tuple[Character, ...]:
     """Return those who take part, the most talkative first."""
     numbers = {person.character.id: number for number, person in enumerate(cast.people)}
     links = dict(_links(reading, cast, quotes, numbers))
-    sentences = _sentences(reading, cast, links)
+    links |= _subjects(reading, cast, links)
+    sentences = _sentences(reading, links)
     genders: defaultdict[int, Counter[Gender]] = defaultdict(Counter)
     ages: defaultdict[int, Counter[Age]] = defaultdict(Counter)
     for mention in reading.mentions:
@@ -35,21 +37,35 @@ def portray(reading: Reading, cast: Cast, quotes: Sequence[Quote]) -> tuple[Char
         *(q.addressee for q in quotes),
         *(a.speaker for q in quotes for a in q.alternatives),
     }
-    characters = [
-        replace(
-            person.character,
-            gender=_gender(person.character.gender, genders[number]),
-            age=_age(person.character.age, ages[number], title_age(person.names)),
-            sentences=tuple(sentences[number]),
-        )
+    kept = {
+        number: person
         for number, person in enumerate(cast.people)
         if person.listed
         or person.character.id in involved
         or number in cast.narrators
-        or not person.described
-        and len(sentences[number]) >= _NOTABLE
+        or (not person.described and len(sentences[number]) >= _NOTABLE)
+    }
+    names = Counter(person.character.name for person in kept.values())
+    characters = [
+        replace(
+            person.character,
+            name=_distinct_name(person, names),
+            gender=_gender(person.character.gender, genders[number]),
+            age=_age(person.character.age, ages[number], title_age(person.names)),
+            sentences=tuple(sentences[number]),
+        )
+        for number, person in kept.items()
     ]
     return tuple(sorted(characters, key=lambda c: (-lines[c.id], -len(c.sentences))))
+
+
+def _distinct_name(person: Person, names: Counter[str]) -> str:
+    name = person.character.name
+    return (
+        name
+        if names[name] == 1 or person.chapter is None
+        else f"{name} (chapter {person.chapter + 1})"
+    )
 
 
 def _links(
@@ -65,30 +81,41 @@ def _links(
                     yield mention.first, numbers[quote.addressee or ""]
 
 
-def _sentences(reading: Reading, cast: Cast, links: dict[int, int]) -> defaultdict[int, list[Span]]:
-    """Give each sentence of narration to its subject. A pronoun is the last subject who fits."""
-    document = reading.document
-    sentences: defaultdict[int, list[Span]] = defaultdict(list)
-    labels = {quote.label.start for quote in document.quotes if quote.label}
+def _subjects(reading: Reading, cast: Cast, links: dict[int, int]) -> dict[int, int]:
+    """Return the person of each sentence's subject. A pronoun is the last subject who fits."""
+    found = {}
     latest: dict[Gender, tuple[int | None, int]] = {}
-
-    def resolve(mention: Mention, paragraph: int) -> int | None:
+    for passage, mention in _main_subjects(reading):
         person = links.get(mention.first, cast.who(mention))
-        if person is None and mention.kind in (Kind.PRONOUN, Kind.DESCRIPTION):
-            person, when = latest.get(mention.gender, (None, 0))
-            if mention.kind == Kind.DESCRIPTION or paragraph - when > _REMEMBERED:
-                person = None
-        gender = mention.gender if person is None else cast.people[person].character.gender
+        if person is None and mention.kind == Kind.PRONOUN:
+            last, when = latest.get(mention.gender, (None, 0))
+            person = last if passage.paragraph - when <= _REMEMBERED else None
+        gender = mention.gender
+        if person is not None:
+            found[mention.first] = person
+            gender = cast.people[person].character.gender if gender == "unknown" else gender
         if mention.kind != Kind.NARRATOR:
-            latest[gender if mention.gender == "unknown" else mention.gender] = person, paragraph
-        return person
+            latest[gender] = person, passage.paragraph
+    return found
 
-    for passage, mentions in zip(document.passages, reading.by_passage, strict=True):
-        subject = main_subject(document, mentions) if passage.quote == NARRATION else None
-        person = resolve(subject, passage.paragraph) if subject else None
-        if person is not None and document.starts[passage.first] not in labels:
-            sentences[person].append(document.span(passage.first, passage.stop))
+
+def _sentences(reading: Reading, links: dict[int, int]) -> defaultdict[int, list[Span]]:
+    sentences: defaultdict[int, list[Span]] = defaultdict(list)
+    for passage, mention in _main_subjects(reading):
+        if mention.first in links:
+            sentences[links[mention.first]].append(
+                reading.document.span(passage.first, passage.stop)
+            )
     return sentences
+
+
+def _main_subjects(reading: Reading) -> Iterator[tuple[Passage, Mention]]:
+    document = reading.document
+    labels = {quote.label.start for quote in document.quotes if quote.label}
+    for passage, mentions in zip(document.passages, reading.by_passage, strict=True):
+        is_told = passage.quote == NARRATION and document.starts[passage.first] not in labels
+        if is_told and (subject := main_subject(document, mentions)):
+            yield passage, subject
 
 
 def _gender(known: Gender, signs: Counter[Gender]) -> Gender:
@@ -102,7 +129,7 @@ def _age(known: Age, signs: Counter[Age], by_title: Age) -> Age:
     if known != "unknown":
         return known
     if by_title == "adult":
-        return "old" if signs["old"] >= max(2, signs["adult"] / 2) else "adult"
+        return "old" if signs["old"] >= max(3, signs["adult"]) else "adult"
     signs[by_title] += 3
     del signs["unknown"]
     age, count = max(signs.items(), key=lambda item: item[1], default=("unknown", 0))

@@ -2,10 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import product
 
 from kowairo.cast.identity import Identity
 from kowairo.cast.usage import Form, Usage, form_of
 from kowairo.english import lexicon
+from kowairo.english.document import NARRATION
 from kowairo.english.mentions import Kind, Mention, Role
 from kowairo.english.reading import Reading
 
@@ -14,6 +16,7 @@ Referents = dict[int, Identity]
 
 _ANYWHERE = -1
 _SCENE_GAP = 30
+"""In paragraphs."""
 
 
 def resolve(reading: Reading, people: Sequence[Identity]) -> Referents:
@@ -37,26 +40,41 @@ def _office_holders(reading: Reading, referents: Referents) -> Referents:
     """Give "the doctor" to the Dr. of those chapters, and "the lion" to the Lion."""
     passages = reading.document.passages
     holders: defaultdict[tuple[str, int], Counter[Identity]] = defaultdict(Counter)
-    has_article = {p: 2 * p.count("with_article") > p.count() for p in set(referents.values())}
+    roles = {person: _roles(person) for person in set(referents.values())}
     for mention in reading.mentions:
-        if mention.kind == Kind.NAME and (person := referents.get(mention.first)):
-            name, chapter = mention.name, passages[mention.passage].chapter
-            role = name.title if name.title in lexicon.OFFICES else ""
-            if not name.title and has_article[person]:
-                role = name.parts[-1]
-            for near in (_ANYWHERE, *range(max(chapter - 2, 0), chapter + 3)) if role else ():
+        person = referents.get(mention.first) if mention.kind == Kind.NAME else None
+        name, passage = mention.name, passages[mention.passage]
+        # Someone who is only spoken of is not "the captain" of this scene.
+        takes_part = mention.role in (Role.SUBJECT, Role.VOCATIVE)
+        if person and name.parts and (takes_part or passage.quote == NARRATION):
+            chapter = passage.chapter
+            reach = (
+                (_ANYWHERE, *range(max(chapter - 2, 0), chapter + 3)) if takes_part else [chapter]
+            )
+            for role, near in product(roles[person], reach):
                 holders[role, near][person] += 3 if near == chapter else 1
     found: Referents = {}
     for mention in reading.mentions:
-        if mention.kind == Kind.DESCRIPTION and not is_vague((True, mention.name)):
-            role = lexicon.TITLES.get(mention.name.parts[-1], mention.name.parts[-1])
+        word = (mention.name.title, *mention.name.parts)[-1]
+        is_title = mention.kind == Kind.NAME and not mention.name.parts
+        if is_title or (
+            mention.kind == Kind.DESCRIPTION and not is_vague(Form(True, mention.name))
+        ):
+            role = lexicon.TITLES.get(word, word)
             everyone = holders.get((role, _ANYWHERE), Counter())
             nearby = holders.get((role, passages[mention.passage].chapter))
-            if candidates := nearby or len(everyone) == 1 and everyone:
+            if candidates := nearby or (len(everyone) == 1 and not is_title and everyone):
                 person, weight = candidates.most_common(1)[0]
                 if 3 * weight > 2 * candidates.total():
                     found[mention.first] = person
     return found
+
+
+def _roles(person: Identity) -> set[str]:
+    """Return a person's offices, or the kind of creature that they are."""
+    if offices := person.titles & lexicon.OFFICES:
+        return offices
+    return {name.parts[-1] for name in person.names if name.parts and person.takes_article}
 
 
 def _passers_by(reading: Reading, owner: dict[Form, Identity]) -> Referents:
@@ -67,10 +85,8 @@ def _passers_by(reading: Reading, owner: dict[Form, Identity]) -> Referents:
         if (form := form_of(mention)) and is_vague(form) and form not in owner:
             here = passages[mention.passage]
             last = passages[runs[form][-1][-1].passage] if runs[form] else None
-            if (
-                not last
-                or here.chapter > last.chapter
-                and here.paragraph > last.paragraph + _SCENE_GAP
+            if not last or (
+                here.chapter > last.chapter and here.paragraph > last.paragraph + _SCENE_GAP
             ):
                 runs[form].append([])
             runs[form][-1].append(mention)
@@ -79,6 +95,6 @@ def _passers_by(reading: Reading, owner: dict[Form, Identity]) -> Referents:
         for run in stretches:
             if any(mention.role == Role.SUBJECT for mention in run):
                 chapter = passages[run[0].passage].chapter if len(stretches) > 1 else None
-                person = Identity({form: Usage(described=True, total=len(run))}, chapter=chapter)
+                person = Identity({form: Usage(total=len(run))}, chapter=chapter)
                 found |= {mention.first: person for mention in run}
     return found

@@ -3,16 +3,17 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from itertools import combinations
+from typing import NamedTuple
 
 from kowairo.analysis import Gender
 from kowairo.english import lexicon
-from kowairo.english.document import NARRATION
+from kowairo.english.document import NARRATION, Document
 from kowairo.english.mentions import Kind, Mention, Role
 from kowairo.english.names import Name
 from kowairo.english.reading import Reading
 
 _SCENE_PARAGRAPHS = 30
-_CROWD = 8
+_ARTICLES = ("the", "a", "an")
 _APPOSITIONS = frozenset(
     ["", "the", ", the", "was", "was the", ", or", ", alias", ", otherwise", "("]
 )
@@ -24,12 +25,20 @@ _GENDERED: dict[str, Gender] = {
 _OWN = frozenset(["head", "eyes", "hand", "hands", "face", "voice", "own", "way", "lips", "feet"])
 
 
+class Form(NamedTuple):
+    """One way of referring to someone: a name, or the words of a description."""
+
+    described: bool
+    name: Name
+
+
 @dataclass
 class Usage:
     """The counts for one form of a name, or for one description."""
 
-    described: bool
     spellings: Counter[str] = field(default_factory=Counter)
+    has_common_word: bool = False
+    """Whether the book also writes a word of it in lower case."""
     total: int = 0
     narrated: int = 0
     subject: int = 0
@@ -43,35 +52,36 @@ class Usage:
     scenes: Counter[int] = field(default_factory=Counter)
     narrated_in: Counter[int] = field(default_factory=Counter)
     tagged_in: Counter[int] = field(default_factory=Counter)
-    apposed: Counter["Form"] = field(default_factory=Counter)
+    apposed: Counter[Form] = field(default_factory=Counter)
     """The forms set beside it, as in "Mr. Ashby, the inspector"."""
-    resumed: Counter["Form"] = field(default_factory=Counter)
+    resumed: Counter[Form] = field(default_factory=Counter)
     """The forms that are the subject just before or after it, or two turns away."""
-    apart: Counter["Form"] = field(default_factory=Counter)
+    apart: Counter[Form] = field(default_factory=Counter)
     """Signs that another form is someone else: they share a sentence, or talk to each other."""
-    together: Counter["Form"] = field(default_factory=Counter)
+    together: Counter[Form] = field(default_factory=Counter)
     """Signs that another form is the same person: one is called, and the other answers."""
 
-
-Form = tuple[bool, Name]
-"""Whether it is a description, and its words."""
+    @property
+    def takes_article(self) -> bool:
+        return 2 * self.with_article > self.total
 
 
 def form_of(mention: Mention) -> Form | None:
     if mention.kind == Kind.NAME:
-        return False, mention.name
+        return Form(False, mention.name)
     if mention.kind == Kind.DESCRIPTION and mention.role != Role.VOCATIVE:
-        return True, mention.name
+        return Form(True, mention.name)
     return None
 
 
 def survey(reading: Reading) -> dict[Form, Usage]:
     """Count how every name and description is used."""
     usages: dict[Form, Usage] = {}
+    words = set(reading.document.words)
     for mention in reading.mentions:
         if form := form_of(mention):
             if form not in usages:
-                usages[form] = Usage(described=form[0])
+                usages[form] = Usage(has_common_word=not words.isdisjoint(mention.name.parts))
             _count(reading, mention, usages[form])
     _compare_sentences(reading, usages)
     _compare_turns(reading, usages)
@@ -87,7 +97,7 @@ def _count(reading: Reading, mention: Mention, usage: Usage) -> None:
     usage.total += 1
     usage.narrated += passage.quote == NARRATION
     usage.called += mention.role == Role.VOCATIVE
-    usage.with_article += before in ("the", "a", "an")
+    usage.with_article += _has_article(document, mention)
     usage.as_place += before in lexicon.PLACE_PREPOSITIONS and mention.role != Role.POSSESSOR
     usage.scenes[passage.paragraph // _SCENE_PARAGRAPHS] += 1
     if passage.quote == NARRATION:
@@ -96,6 +106,15 @@ def _count(reading: Reading, mention: Mention, usage: Usage) -> None:
         usage.subject += 1
         if gender := _next_pronoun(reading, mention):
             usage.pronouns[gender] += 1
+
+
+def _has_article(document: Document, mention: Mention) -> bool:
+    """Whether a name comes after "the" or "a", with or without an adjective."""
+    further, before = document.lower[mention.first - 2], document.words[mention.first - 1]
+    is_adjective = before in lexicon.TELLING_MODIFIERS or before.endswith(("y", "ful", "ous"))
+    return before.lower() in _ARTICLES or (
+        further in _ARTICLES and is_adjective and not mention.name.title
+    )
 
 
 def _next_pronoun(reading: Reading, mention: Mention) -> Gender | None:
@@ -132,10 +151,8 @@ def _compare_sentences(reading: Reading, usages: dict[Form, Usage]) -> None:
                 if " ".join(between) in _APPOSITIONS:
                     _note(usages, "apposed", a, b)
                 elif (
-                    passage.quote == NARRATION
-                    and (between != [","] or a[0] == b[0])
-                    or between == ["and"]
-                ):
+                    passage.quote == NARRATION and (between != [","] or a.described == b.described)
+                ) or between == ["and"]:
                     _note(usages, "apart", a, b)
 
 
@@ -159,10 +176,10 @@ def _compare_turns(reading: Reading, usages: dict[Form, Usage]) -> None:
         for mention in reading.in_quote(quote):
             if mention.kind != Kind.NAME:
                 continue
-            form = False, mention.name
+            form = Form(False, mention.name)
             if (speaker := speakers[quote]) and _is_other(speaker, mention):
                 _note(usages, "apart", speaker, form)
-            if mention.role == Role.VOCATIVE and 0 < len(beside) < _CROWD:
+            if mention.role == Role.VOCATIVE and beside:
                 usages[form].answered += 1
                 for other in beside - {form}:
                     _note(usages, "together", form, other)
@@ -183,9 +200,9 @@ def _compare_subjects(reading: Reading, usages: dict[Form, Usage]) -> None:
 
 def _is_other(speaker: Form, mention: Mention) -> bool:
     """Whether a name in a speech is someone else's. People do speak of themselves in full."""
-    own = set(speaker[1].parts)
+    own = set(speaker.name.parts)
     in_full = mention.role != Role.VOCATIVE and own and own < set(mention.name.parts)
-    return speaker != (False, mention.name) and not in_full
+    return speaker != Form(False, mention.name) and not in_full
 
 
 def _note(usages: dict[Form, Usage], relation: str, a: Form, b: Form) -> None:

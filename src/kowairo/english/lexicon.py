@@ -20,6 +20,7 @@ MANNER_VERBS = _words("verbs", "manner")
 THOUGHT_VERBS = _words("verbs", "thought")
 SPEECH_VERBS = _words("verbs", "plain") | MANNER_VERBS | THOUGHT_VERBS
 TAG_VERBS = SPEECH_VERBS | _words("verbs", "loose")
+OBJECT_VERBS = _words("verbs", "before_object")
 VERB_PARTICLES = _words("verbs", "particles")
 AUXILIARIES = _words("verbs", "auxiliaries")
 _FINITE = AUXILIARIES | _words("verbs", "irregular_past") | {"said", "says", "thought", "told"}
@@ -43,6 +44,13 @@ _TITLE_ROWS = [(g, row.split()) for g in _GENDERS for row in _WORDS["titles"][g]
 TITLES = {spelling: row[0] for _, row in _TITLE_ROWS for spelling in row}
 """Each spelling of a title, to its standard form."""
 TITLE_GENDER = {row[0]: gender for gender, row in _TITLE_ROWS}
+MARRIED_TITLES = _words("standing", "married")
+UNMARRIED_TITLES = _words("standing", "unmarried")
+GRAND_TITLES = _words("standing", "grand")
+GIVEN_NAME_TITLES = _words("standing", "before_given_name")
+PLAIN_TITLES = _words("standing", "plain")
+AGELESS_TITLES = _words("standing", "any_age")
+RULERS = _words("standing", "ruling")
 OFFICES = _words("offices", "words")
 
 PERSON_NOUNS = {word: gender for gender in _GENDERS for word in _words("people", gender)}
@@ -52,6 +60,7 @@ FACELESS_NOUNS = _words("people", "faceless")
 KIN_NOUNS = _words("people", "kin")
 ADDRESS_TERMS = _words("people", "endearments") | (PERSON_NOUNS.keys() - FACELESS_NOUNS)
 CHILD_WORDS = _words("people", "child")
+GROWN_WORDS = _words("people", "grown")
 OLD_WORDS = _words("people", "old")
 TELLING_MODIFIERS = _words("people", "telling")
 DELIVERY_NOUNS = _words("delivery", "nouns")
@@ -79,7 +88,7 @@ def is_adverb(word: str) -> bool:
 
 def starts_speech_verb(words: list[str], at: int) -> bool:
     """Whether a speech verb, of one word or two ("went on"), starts at a lower-case word."""
-    return words[at] in SPEECH_VERBS or words[at] in TAG_VERBS and words[at + 1] in VERB_PARTICLES
+    return words[at] in SPEECH_VERBS or (words[at] in TAG_VERBS and words[at + 1] in VERB_PARTICLES)
 
 
 def is_finite_verb(word: str) -> bool:

@@ -10,9 +10,7 @@ from kowairo.english.document import Document
 from kowairo.english.tokens import tokenize
 
 SENTENCE_HEADS = frozenset(["", ".", "!", "?", ":", "—", "…", '"', "'", "(", "["])
-_RANKS = frozenset(["king", "queen", "prince", "princess", "duke", "duchess", "earl", "countess"])
 _LOWER_TITLES = frozenset(["uncle", "aunt", "cousin"])
-BEFORE_GIVEN_NAME = frozenset(["sir", "dame", "uncle", "aunt", "cousin", "king", "queen", "don"])
 _LONGEST = 6
 
 
@@ -29,13 +27,13 @@ class Name(NamedTuple):
             return False
         given = lexicon.GIVEN_NAMES.get(self.parts[0])
         suits = given is not None and self.gender in (given, "unknown")
-        return not suits and self.title not in BEFORE_GIVEN_NAME
+        return not suits and self.title not in lexicon.GIVEN_NAME_TITLES
 
     @property
     def gender(self) -> Gender:
         """What the title, or else the given name, tells."""
         by_title = lexicon.TITLE_GENDER.get(self.title, "unknown")
-        if by_title != "unknown" or not self.parts or self.title and len(self.parts) == 1:
+        if by_title != "unknown" or not self.parts or (self.title and len(self.parts) == 1):
             return by_title
         by_noun = lexicon.PERSON_NOUNS.get(self.parts[-1], "unknown")
         return lexicon.GIVEN_NAMES.get(self.parts[0], by_noun)
@@ -50,7 +48,11 @@ def parse_name(words: Iterable[str]) -> Name:
     while parts and parts[0] in lexicon.TITLES:
         standard = lexicon.TITLES[parts.pop(0)]
         title = title if title in ("mrs", "miss", "lady") else standard
-    names = [p for p in parts if len(p) > 1 and p not in lexicon.NAME_PARTICLES] or parts
+    names = [
+        p
+        for p in parts
+        if len(p) > 1 and p not in lexicon.NAME_PARTICLES and p not in ("of", "the")
+    ] or parts
     return Name(title, tuple(names))
 
 
@@ -101,6 +103,8 @@ class NameFinder:
     def end_of_name(self, first: int) -> int:
         """Return the token after the name that starts at `first`, or `first` if none does."""
         words, at = self._words, first
+        if words[at].islower() and words[at] not in _LOWER_TITLES:
+            return first
         while self._is_title(at):
             at += 1
         if at == first and words[at] not in self._proper:
@@ -112,10 +116,17 @@ class NameFinder:
             word = words[at]
             if self._lower[at].rstrip(".") in ("mr", "mrs", "miss", "dr", "sir"):
                 break
-            if word in self._capitals or titled and at == first + 1 and self._is_titled(at):
+            if word in self._capitals or (titled and at == first + 1 and self._is_titled(at)):
                 at += 1
             elif at > first and self._is_link(at) and words[at + 1] in self._capitals:
                 at += 2
+            elif (
+                at > first
+                and self._is_link(at)
+                and words[at + 1] == "the"
+                and words[at + 2] in self._capitals
+            ):
+                at += 3
             else:
                 break
         return at
@@ -126,8 +137,8 @@ class NameFinder:
         verb = self._lower[at + 2] if lexicon.is_adverb(after) else after
         if after == "'s" or lexicon.is_finite_verb(verb) or verb in lexicon.SPEECH_VERBS:
             return True
-        return (
-            self._words[at + 1] in self._capitals or after == "," and self._lower[at + 2] == "who"
+        return self._words[at + 1] in self._capitals or (
+            after == "," and self._lower[at + 2] == "who"
         )
 
     def _is_title(self, at: int) -> bool:
@@ -144,7 +155,9 @@ class NameFinder:
 
     def _is_link(self, at: int) -> bool:
         lower = self._lower
-        return lower[at] in lexicon.NAME_PARTICLES or lower[at] == "of" and lower[at - 1] in _RANKS
+        return lower[at] in lexicon.NAME_PARTICLES or (
+            lower[at] == "of" and lower[at - 1] in lexicon.RULERS
+        )
 
 
 def _may_be_name(word: str, in_lower_case: int, within: int) -> bool:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from kowairo.analysis import Quote
 from kowairo.book import Book
 from kowairo.english.document import Document, parse
-from kowairo.english.mentions import Mention, find_mentions
+from kowairo.english.finder import find_mentions
+from kowairo.english.mentions import Mention
 from kowairo.english.subjects import SubjectFinder, quick_subject
 from kowairo.english.tags import Tag, find_tag
 

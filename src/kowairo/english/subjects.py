@@ -4,26 +4,59 @@ from collections.abc import Callable, Sequence
 
 from kowairo.english import lexicon
 from kowairo.english.document import Document
-from kowairo.english.mentions import Kind, Mention, Role, verb_before
+from kowairo.english.mentions import Kind, Mention, Role
+from kowairo.english.roles import verb_before
 
 SubjectFinder = Callable[[Document, Sequence[Mention], int], Mention | None]
 """Given a passage's mentions and a verb's token, returns the mention that is its subject."""
 
-_LINKS = lexicon.COORDINATORS | {"", ",", ";", ":", "—", "the"}
+_HEARING = frozenset(["heard", "hear", "hearing", "overheard"])
+_ASIDES = lexicon.SUBORDINATORS - {
+    "when",
+    "that",
+    "while",
+    "whereupon",
+    "where",
+    "till",
+    "until",
+    "how",
+}
+_NEAR = 8
 
 
 def quick_subject(document: Document, mentions: Sequence[Mention], verb: int) -> Mention | None:
     lower = document.lower
+    if agent := _agent(lower, mentions, verb):
+        return agent
     before = [m for m in mentions if m.stop <= verb and m.role == Role.SUBJECT]
     if not before:
         return inverted_subject(document, mentions, verb)
-    for mention in reversed(before):
-        # The nearest subject will do, unless its own clause ends before the verb.
-        opener = lower[mention.first - 1]
-        closed = "," in lower[mention.stop + 1 : verb] or "and" in lower[mention.stop : verb]
-        if not closed or opener in _LINKS or lower[mention.stop + 1] == "who":
+    nearest = (m for m in reversed(before) if _governs(lower, m, verb))
+    return next(nearest, None) or main_subject(document, before)
+
+
+def _agent(lower: list[str], mentions: Sequence[Mention], verb: int) -> Mention | None:
+    """Return who acts in "heard Nora say", "on his saying" and "was answered by Nora"."""
+    for mention in reversed(mentions):
+        if verb < mention.first < verb + 4 and lower[mention.first - 1] == "by":
             return mention
-    return main_subject(document, before)
+        if 0 <= verb - mention.stop < _NEAR and not lexicon.is_finite_verb(lower[verb]):
+            heard = not _HEARING.isdisjoint(lower[mention.first - 2 : mention.first])
+            if heard or (mention.role == Role.POSSESSOR and verb - mention.stop < 2):
+                return mention
+    return None
+
+
+def _governs(lower: list[str], mention: Mention, verb: int) -> bool:
+    """Whether a subject reaches as far as a later verb."""
+    between, opener = lower[mention.stop : verb], lower[mention.first - 1]
+    if not any(map(lexicon.is_finite_verb, between[:2])) or (
+        "," not in between and "and" not in between
+    ):
+        # In "eyeing Ivo and Nora, said", Nora is no subject at all.
+        return opener != "and" or lower[mention.first - 2] in ("", ",", ";") or between[:1] != [","]
+    shared = "and" in between or "but" in between or not lexicon.is_finite_verb(lower[verb])
+    return shared and not (opener in _ASIDES and "," in between)
 
 
 def inverted_subject(document: Document, mentions: Sequence[Mention], verb: int) -> Mention | None:

@@ -1,4 +1,4 @@
-"""Speech tags: the clause beside a quote that says who spoke it, to whom, and how."""
+"""Speech tags: the clause beside a quote that says who spoke it, and to whom."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -9,6 +9,8 @@ from kowairo.english.mentions import Kind, Mention, Role
 from kowairo.english.subjects import SubjectFinder, inverted_subject, main_subject
 
 _REACH = 14
+_NEW_CLAUSE = ("and", "but", "when", "while", "whereupon", "for", "though")
+_CONJUNCTIONS = lexicon.COORDINATORS | lexicon.SUBORDINATORS
 _STOPS = (".", "!", "?", "…", "—")
 
 
@@ -39,31 +41,6 @@ def find_tag(
         key=lambda tag: (tag.verb is None, not tag.adjacent, tag.subject.kind != Kind.NAME),
         default=None,
     )
-
-
-def delivery(document: Document, tag: Tag) -> str | None:
-    """Return how a tag says that the words were spoken: "whispered angrily"."""
-    if tag.verb is None:
-        return None
-    lower, passage = document.lower, document.passages[tag.subject.passage]
-    words = (
-        [lower[tag.verb]] if lower[tag.verb] in lexicon.MANNER_VERBS | lexicon.THOUGHT_VERBS else []
-    )
-    if lexicon.is_manner_adverb(lower[tag.verb - 1]):
-        words.append(lower[tag.verb - 1])
-    at = max(tag.verb + 1, tag.subject.stop)
-    if tag.listener and tag.listener.first <= at + 2:
-        at = tag.listener.stop
-    while lower[at] in (",", "very", "rather", "quite", "more", "somewhat", "almost"):
-        at += 1
-    if lexicon.is_manner_adverb(lower[at]) and not lower[at + 1].endswith("ing"):
-        words.append(lower[at])
-    elif lower[at] in ("in", "with"):
-        for end in range(at + 1, min(at + 7, passage.stop)):
-            if lower[end] in lexicon.DELIVERY_NOUNS and lower[end + 1] != "of":
-                words.append(" ".join(lower[at : end + 1]).replace(" ,", ","))
-                break
-    return " ".join(words) or None
 
 
 def _label(document: Document, by_passage: Sequence[Sequence[Mention]], quote: int) -> Tag | None:
@@ -100,7 +77,8 @@ def _trails(document: Document, index: int) -> bool:
     )
     stop = lower[speech.stop - 1]
     if stop not in _STOPS or document.words[narration.first].islower():
-        return not (leads_on and lower[narration.first] in ("and", "when", "to", "but", "while"))
+        joint = lower[narration.first + (lower[narration.first] in (";", ",", "—"))]
+        return joint not in _NEW_CLAUSE and lower[narration.first + 1] != "which"
     if (
         document.words[narration.first] in ("He", "She")
         and document.words[narration.first + 2].isalpha()
@@ -117,7 +95,7 @@ def _leads(document: Document, index: int) -> bool:
     narration = passages[index]
     last = lower[narration.stop - 1]
     same_paragraph = narration.paragraph == passages[index + 1].paragraph
-    if last in (",", ":", "—") or same_paragraph and last not in (*_STOPS, "'", ")"):
+    if last in (",", ":", "—") or (same_paragraph and last not in (*_STOPS, "'", ")")):
         return True
     before = passages[max(index - 1, 0)]
     after_speech = before.quote != NARRATION and before.paragraph == narration.paragraph
@@ -135,7 +113,7 @@ def _tag_in(
 ) -> Tag | None:
     lower, passage = document.lower, document.passages[index]
     runs_on = document.words[passage.first].islower() or lower[passage.first - 2] == ","
-    joined = lower[passage.first] in lexicon.COORDINATORS | lexicon.SUBORDINATORS
+    joined = lower[passage.first] in _CONJUNCTIONS
     if (not leads or passage.stop - passage.first < 6) and (
         owner := _speech_owner(lower, mentions, passage.first)
     ):
@@ -144,7 +122,7 @@ def _tag_in(
     for verb in tokens[::-1][: 2 * _REACH] if leads else tokens[:_REACH]:
         word = lower[verb]
         # Hard against a quote that ends in a comma, any verb will do: "chattered Nora".
-        loose = word in lexicon.TAG_VERBS or runs_on and word.endswith("ed") and not joined
+        loose = word in lexicon.TAG_VERBS or (runs_on and word.endswith("ed") and not joined)
         loose = loose and not leads and verb - passage.first < 5
         if (
             not (loose or lexicon.starts_speech_verb(lower, verb))
@@ -157,6 +135,9 @@ def _tag_in(
                 return Tag(subject, verb, True, _listener(lower, mentions, subject, verb))
         if subject := subject_of(document, mentions, verb):
             return Tag(subject, verb, False, _listener(lower, mentions, subject, verb))
+    owners = (m for m in mentions if m.role == Role.POSSESSOR and m.kind == Kind.NAME)
+    if leads and (owner := next((m for m in owners if passage.stop - m.stop < 6), None)):
+        return Tag(owner, None, False)
     actor = main_subject(document, mentions) if runs_on or leads else None
     return Tag(actor, None, False) if actor else None
 

@@ -24,7 +24,7 @@ def normal(token: str) -> str:
     """Return one spelling for the many ways to type a token."""
     if token[0] in "—–―-":
         return "—"
-    if token == "…" or token[0] == "." and len(token) > 1:
+    if token == "…" or (token[0] == "." and len(token) > 1):
         return "…"
     return unicodedata.normalize("NFC", token.translate(_PLAIN))
 

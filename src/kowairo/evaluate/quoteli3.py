@@ -13,6 +13,7 @@ from kowairo.analysis import Quote
 from kowairo.book import Book, Span
 from kowairo.errors import KowairoError
 from kowairo.evaluate.clusters import Score
+from kowairo.evaluate.pdnc import GoldSpan, Novel
 from kowairo.quotes import find_quotes
 
 T = TypeVar("T")
@@ -47,6 +48,15 @@ class Annotated:
         """
         ends = [quote.end for quote in self.quotes]
         return [answers[min(bisect_right(ends, g.span.start), len(ends) - 1)] for g in self.gold]
+
+    def as_novel(self, name: str) -> Novel:
+        """Return the outermost quotes in PDNC's form, to score an analysis of the raw text."""
+        spans = [
+            GoldSpan(span, next(g.speaker for g in self.gold if g.span.end > span.start), "")
+            for quote in self.quotes
+            for span in quote.spans
+        ]
+        return Novel(name=name, text=self.book.text, cast=(), spans=tuple(spans))
 
     def score_mentions(self, mentions: Sequence[Span | None]) -> MentionScores:
         """Score a mention for each of `quotes`. It is right if it overlaps the annotators'."""

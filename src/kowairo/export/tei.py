@@ -84,6 +84,6 @@ def _describe(speech: list[tuple[Element, Quote]], ids: dict[str, str]) -> None:
         if quote.speaker:
             said.set("cert", "low" if quote.doubtful else "high")
         earlier, before = speech[index - 1]
-        if index and (before is quote or quote.continued and before.speaker == quote.speaker):
+        if index and (before is quote or (quote.continued and before.speaker == quote.speaker)):
             earlier.set("next", f"#said.{index}")
             said.set("prev", f"#said.{index - 1}")

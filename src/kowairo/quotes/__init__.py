@@ -67,7 +67,7 @@ def _same_speech(text: str, first: Span, second: Span, paragraph: Span) -> bool:
     breaks = len(SENTENCE_END.findall(gap))
     if text[second.start].islower() and not breaks:
         return True
-    if breaks or text[second.end - 1] != "." and tags.follows(text, second, paragraph):
+    if breaks or (text[second.end - 1] != "." and tags.follows(text, second, paragraph)):
         return False
     is_tag = tags.follows(text, first, paragraph)
     if gap[-1] in ".!?":

@@ -18,7 +18,7 @@ def votes(text: str, paragraphs: Sequence[Span]) -> int:
     """Count the paragraphs that read as dash dialogue, and not as items of a list."""
     dashed = [p for p in paragraphs if _OPENING.match(text, *p) and tags.ends_in_stop(text, p)]
     if all(text[p.start] == "-" for p in dashed) and not any(
-        len(spans := _speech(text, p)) > 1 or spans and spans[0].end < p.end for p in dashed
+        len(spans := _speech(text, p)) > 1 or (spans and spans[0].end < p.end) for p in dashed
     ):
         return 0
     return len(dashed)

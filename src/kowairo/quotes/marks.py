@@ -94,10 +94,10 @@ def _single_side(text: str, at: int, before: str, after: str) -> str:
             return "none" if after.isalnum() else "close"
         clipped = _CLIPPED.match(text, at + 1)
         if clipped and (after.islower() or after.isdigit()):
-            return "none" if len(clipped[0]) > 1 or text[at] == "'" and after != "a" else "open"
+            return "none" if len(clipped[0]) > 1 or (text[at] == "'" and after != "a") else "open"
         if clipped and clipped[0].lower().startswith(("tis", "tw", "tain")):
             return "clipped"
-        return "open" if before.isspace() or after.isalnum() and before in "\"“'‘([" else "either"
+        return "open" if before.isspace() or (after.isalnum() and before in "\"“'‘([") else "either"
     if before.isalnum():
         return "maybe"
     return "none" if after.isalnum() and before not in _STOPS else "close"

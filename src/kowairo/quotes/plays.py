@@ -16,7 +16,7 @@ _LABEL = re.compile(
 )
 _DIRECTION = re.compile(r"[_*]*(?:\[[^\[\]]*(?:\]|$)|\([^()]*\))[_*]*[.:]?")
 _STAGE = re.compile(r"[_*\[(]|(?:Enter|Re-enter|Exit|Exeunt|ACT|SCENE|Scene|CURTAIN|Curtain)\b")
-_NOT_SPEAKERS = frozenset(["note", "p", "nb", "date", "subject", "answer", "question", "part"])
+_NOT_SPEAKERS = frozenset(["note", "p", "nb", "date", "subject", "answer", "question"])
 
 
 def find(text: str, paragraphs: Sequence[Span]) -> dict[int, list[list[Piece]]]:
@@ -36,11 +36,11 @@ def find(text: str, paragraphs: Sequence[Span]) -> dict[int, list[list[Piece]]]:
     result: dict[int, list[list[Piece]]] = {}
     speaker, spoken = None, False
     for index, (paragraph, found) in enumerate(zip(paragraphs, labels, strict=True)):
-        if not found and (speaker is None or _STAGE.match(text, *paragraph) and spoken):
+        if not found and (speaker is None or (_STAGE.match(text, *paragraph) and spoken)):
             result[index] = []
             continue
         cuts = [label.start() for label in found] + [paragraph.end]
-        parts = [(None, Span(paragraph.start, cuts[0]))]
+        parts: list[tuple[re.Match[str] | None, Span]] = [(None, Span(paragraph.start, cuts[0]))]
         parts += [
             (label, Span(label.end(), end)) for label, end in zip(found, cuts[1:], strict=True)
         ]
@@ -64,7 +64,7 @@ def _labels(text: str, paragraph: Span) -> list[re.Match[str]]:
         marked = bool(label["mark"].strip())
         if line.start() == 0:
             alone = label.end() == paragraph.end
-            if label["name"].isupper() or marked and not alone:
+            if label["name"].isupper() or (marked and not alone):
                 found.append(label)
         elif marked and (label["name"].isupper() or ":" in label["mark"]):
             found.append(label)
@@ -73,7 +73,9 @@ def _labels(text: str, paragraph: Span) -> list[re.Match[str]]:
 
 def _is_name(name: str) -> bool:
     words = name.casefold().split()
-    if words[0] in ("act", "scene", "chapter", "enter") or re.fullmatch("[ivxlc]+", words[0]):
+    if words[0] in ("act", "scene", "book", "chapter", "part", "enter") or re.fullmatch(
+        "[ivxlc]+", words[0]
+    ):
         return False
     if words[-1] in lexicon.ABBREVIATIONS:
         return False

@@ -73,16 +73,16 @@ def is_speech(text: str, quotation: Marked, paragraph: Span, previous: Span | No
     capital = words[0][0].isupper()
     is_title = all(w[0].isupper() or w in lexicon.FUNCTION_WORDS for w in words)
     if capital and (words[0].lower() in _ANSWERS or text[span.end - 1] in "!?"):
-        return before[-1] not in _NAMING or before[-1].startswith("call") and len(words) < 3
+        return before[-1] not in _NAMING or (before[-1].startswith("call") and len(words) < 3)
     if previous and text[previous.end - 1] not in ".!?" and (stopped or len(words) > 3):
         return before[-1] not in _NAMING and before[-1] not in lexicon.DETERMINERS
     if lead[-1] in ",:;—–-―()":
         introduced = previous is not None or not lexicon.SPEECH_VERBS.isdisjoint(before)
-        return introduced or not is_title and (stopped and len(words) > 2 or len(words) > 5)
+        return introduced or (not is_title and ((stopped and len(words) > 2) or len(words) > 5))
     if before[-1] in _NAMING:
         return False
     if not lexicon.SPEECH_VERBS.isdisjoint(before[-2:]) and before[-1] not in ("as", "of", "the"):
-        return stopped or personal or capital and not (is_title and len(words) > 2)
+        return stopped or personal or (capital and not (is_title and len(words) > 2))
     if is_title or not stopped:
         return personal and not is_title and len(words) > 3
     return personal or len(words) > (2 if capital else 7)

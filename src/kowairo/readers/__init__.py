@@ -4,7 +4,7 @@ from pathlib import Path
 
 from kowairo.book import Book
 from kowairo.errors import KowairoError
-from kowairo.files import StrPath
+from kowairo.files import StrPath, cause
 from kowairo.readers.decoding import normalise
 from kowairo.readers.formats import parse_file, parse_text
 from kowairo.readers.refusal import Unreadable
@@ -23,9 +23,7 @@ def read(path: StrPath) -> Book:
     except Unreadable as error:
         raise KowairoError(f"Cannot read {path}: {error}.") from error
     except OSError as error:
-        raise KowairoError(
-            f"Cannot read {path}: {(error.strerror or str(error)).lower()}."
-        ) from error
+        raise KowairoError(f"Cannot read {path}: {cause(error)}.") from error
 
 
 def from_text(text: str) -> Book:

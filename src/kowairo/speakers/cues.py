@@ -14,6 +14,7 @@ from kowairo.english.mentions import Kind, Mention, Role
 from kowairo.english.reading import Reading
 from kowairo.people import Cast
 from kowairo.speakers.events import Event, gender_code
+from kowairo.speakers.family import Family
 from kowairo.speakers.sieves import Link, Sieve
 
 
@@ -34,6 +35,9 @@ class Cue(IntEnum):
     INTRODUCED = auto()
     SIFTED = auto()
     NARRATES = auto()
+    RELATED = auto()
+    """Is the husband, wife, father or mother of someone just named."""
+    RELATED_CALLED = auto()
 
 
 REMEMBERED = (Cue.TAGGED, Cue.ACTS, Cue.NARRATED, Cue.CALLED, Cue.SPOKEN_OF)
@@ -75,6 +79,7 @@ def find_cues(reading: Reading, cast: Cast, events: list[Event], links: list[Lin
 class _Finder:
     def __init__(self, reading: Reading, cast: Cast) -> None:
         self.reading, self.cast = reading, cast
+        self.family = Family(reading, cast)
         self.bearers: defaultdict[str, dict[int, None]] = defaultdict(dict)
         for number, person in enumerate(cast.people):
             for name in person.names:
@@ -110,6 +115,7 @@ class _Finder:
             else:
                 yield who(mention), Cue.CALLED
                 yield from ((other, Cue.NAMESAKE_CALLED) for other in self._namesakes(mention))
+                yield self.family.relative(mention), Cue.RELATED_CALLED
                 if mention.first - document.passages[own[0]].first < 4:
                     yield who(mention), Cue.CALLED_FIRST
                 if document.passages[own[-1]].stop - mention.stop < 8:
@@ -120,6 +126,7 @@ class _Finder:
         yield person, cue
         if mention.kind == Kind.DESCRIPTION:
             yield person, Cue.DESCRIBED
+        yield self.family.relative(mention), Cue.RELATED
         yield from ((other, Cue.NAMESAKE) for other in self._namesakes(mention))
 
     def _namesakes(self, mention: Mention) -> list[int]:
@@ -185,9 +192,8 @@ def _traits(reading: Reading, cast: Cast, hits: Ints) -> Floats:
         )
         for person in cast.people
     ]
-    return np.c_[
-        np.reshape(kinds, (-1, 4)), shares, counts[:, 0] > 0, _standing(reading, cast)
-    ].astype(np.float32)
+    columns = np.reshape(kinds, (-1, 4)), shares, counts[:, :1] > 0, _standing(reading, cast)
+    return np.concatenate(columns, 1, dtype=np.float32)
 
 
 def _standing(reading: Reading, cast: Cast) -> Floats:

@@ -1,6 +1,6 @@
 """From the weights of a chain to finished quotes, with or without the user's confirmed facts."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ from kowairo.analysis import Quote
 from kowairo.arrays import Floats
 from kowairo.speakers import verdicts
 from kowairo.speakers.chain import Field, Shares, infer
+from kowairo.speakers.cues import Cue
 from kowairo.speakers.script import Script
 from kowairo.speakers.verdicts import Odds
 
@@ -16,6 +17,9 @@ _FACT, _SURELY_THERE = 100.0, 0.25
 _REACH, _MARGIN = 30, 10
 """The quotes on each side of a confirmed one that are decided again, and weighed beyond those."""
 _LISTED = 5
+_TAKES_PART = (Cue.TAGGED, Cue.CALLED, Cue.LISTENS, Cue.INTRODUCED, Cue.NARRATES)
+_UNPROVEN = 0.45
+"""Someone with none of those cues may be a mere allusion, and is not offered on a weak guess."""
 
 
 class Calibration(NamedTuple):
@@ -29,10 +33,18 @@ class Decoder:
     def __init__(self, script: Script, field: Field, calibration: Calibration) -> None:
         self._script, self._field, self._calibration = script, field, calibration
         self._numbers = {person.character.id: n for n, person in enumerate(script.cast.people)}
+        _, person, cue = script.cues.hits.T
+        self._offered = np.ones(len(script.cast.people), bool)
+        self._in_dialogue = np.zeros(len(script.cast.people), bool)
+        self._in_dialogue[person[np.isin(cue, _TAKES_PART)]] = True
         reading = script.reading
         for row, (quote, tag) in enumerate(zip(reading.document.quotes, reading.tags, strict=True)):
-            if quote.label and tag and (person := script.cast.who(tag.subject)) is not None:
-                _fix(field, row, person)
+            if quote.label and tag and (named := script.cast.who(tag.subject)) is not None:
+                _fix(field, row, named)
+
+    def offer_only(self, ids: Container[str]) -> None:
+        """Keep everyone else out of the quotes, though they may still explain a line away."""
+        self._offered &= [person.character.id in ids for person in self._script.cast.people]
 
     def settle(self) -> list[Quote]:
         """Decide every quote."""
@@ -62,6 +74,7 @@ class Decoder:
     def _ranked(self, share: Floats) -> list[list[tuple[int, float]]]:
         tempered = share**self._calibration.temper
         chances = self._calibration.ceiling * tempered[:, :-1] / tempered.sum(1, keepdims=True)
+        chances *= self._offered & (self._in_dialogue | (chances >= _UNPROVEN))
         people = np.argsort(-chances, kind="stable")[:, :_LISTED]
         rows = zip(people.tolist(), np.take_along_axis(chances, people, 1).tolist(), strict=True)
         return [list(zip(*row, strict=True)) for row in rows]

@@ -34,6 +34,8 @@ class Timeline:
 
     of_quote: Ints
     """Each quote's event."""
+    opening: Ints
+    """Each event itself, or the first paragraph of the long speech that it carries on."""
     shared: Floats
     """[events, SHARED_FEATURES]: what is true of an event whoever the candidate is."""
     neighbours: Ints
@@ -54,7 +56,11 @@ def timeline(
     shared = np.zeros((len(events), SHARED_FEATURES), np.float32)
     shared[:, :23] = np.reshape(list(_placings(reading, cast, events)), (-1, 23))
     shared[of_quote, 23:] = np.reshape(list(_quote_traits(reading, links)), (-1, 25))
-    return Timeline(of_quote, shared, _neighbours(reading, events, of_quote))
+    opening = np.arange(len(events))
+    for quote, t in enumerate(of_quote):
+        if quote and reading.document.quotes[quote].continued:
+            opening[t] = opening[of_quote[quote - 1]]
+    return Timeline(of_quote, opening, shared, _neighbours(reading, events, of_quote))
 
 
 def find_events(reading: Reading, cast: Cast) -> Iterator[Event]:

@@ -44,9 +44,9 @@ def _signs(
         link and link.sieve in (Sieve.SINGLE_MENTION, Sieve.PARAGRAPH_FINAL) and fits(link.mention)
     ):
         yield f"{words(link.mention)} in the same paragraph"
-    if quote and speakers[quote - 1] == speaker:
-        if document.quotes[quote].continued or paragraphs[quote - 1] == paragraphs[quote]:
-            yield "carries on the speech before"
+    joined = document.quotes[quote].continued or paragraphs[quote - 1] == paragraphs[quote]
+    if quote and speakers[quote - 1] == speaker and joined:
+        yield "carries on the speech before"
     for other, which in ((quote - 1, "before"), (quote + 1, "after")):
         for mention in reading.in_quote(other) if near(other, 2) else ():
             if mention.role == Role.VOCATIVE and cast.who(mention) == speaker:

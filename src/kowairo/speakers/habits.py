@@ -19,6 +19,7 @@ from kowairo.speakers.events import Event, Timeline
 HABITS = 12
 _BLOCK, _FOLDS = 48, 8
 _PROFILED = 40
+_CARRIED_ON = 0.5
 
 
 class Guesses(NamedTuple):
@@ -61,7 +62,9 @@ def collect(reading: Reading, events: list[Event], timeline: Timeline) -> Bags:
         if passage.quote != NARRATION:
             event_at[passage.first : passage.stop + 1] = timeline.of_quote[passage.quote]
     spoken = np.flatnonzero(event_at >= 0)
-    names, calls, descriptions = [], [], []
+    names: list[tuple[int, Hashable]] = []
+    calls: list[tuple[int, Hashable]] = []
+    descriptions: list[tuple[int, Hashable]] = []
     for t, event in enumerate(events):
         if (mention := event.mention) and mention.kind in (Kind.NAME, Kind.DESCRIPTION):
             owner = (
@@ -90,6 +93,7 @@ def learn(bags: Bags, guesses: Guesses, timeline: Timeline, people: int) -> Habi
     speaker, addressee = profile[guesses.speaker], profile[guesses.addressee]
     heard = guesses.addressee_weight * is_quote
     every = Bag(timeline.of_quote, np.zeros_like(timeline.of_quote))
+    folds = timeline.opening // _BLOCK % _FOLDS
     channels = [
         (bags.words, speaker, spoken, 8.0),
         (bags.words, speaker, spoken, 60.0),
@@ -103,11 +107,13 @@ def learn(bags: Bags, guesses: Guesses, timeline: Timeline, people: int) -> Habi
     ]
     scores = np.zeros((len(speaker), width, HABITS), np.float32)
     for index, (bag, who, weight, smoothing) in enumerate(channels):
-        scores[..., index] = _associate(bag, who, weight, width, smoothing)
-    scores[..., -3] = _share(bags.descriptions, speaker, guesses.speaker_weight, width)
-    scores[..., -2] = _share(bags.calls, addressee, heard, width)
-    scores[..., -1] = np.sqrt(_share(every, speaker, spoken, width))
+        scores[..., index] = _associate(bag, who, weight, folds, width, smoothing)
+    scores[..., -3] = _share(bags.descriptions, speaker, guesses.speaker_weight, folds, width)
+    scores[..., -2] = _share(bags.calls, addressee, heard, folds, width)
+    scores[..., -1] = np.sqrt(_share(every, speaker, spoken, folds, width))
     scores[:, -1] = 0
+    # The paragraphs of one long speech are not so many separate witnesses.
+    scores[timeline.opening != np.arange(len(timeline))] *= _CARRIED_ON
     return Habits(scores, profile[:-1])
 
 
@@ -126,9 +132,11 @@ def _named_bag(found: Iterable[tuple[int, Hashable]]) -> Bag:
     return _bag(*np.array(rows, np.int64).reshape(-1, 2).T)
 
 
-def _counts_elsewhere(bag: Bag, who: Ints, weight: Floats, width: int) -> tuple[Floats, Floats]:
+def _counts_elsewhere(
+    bag: Bag, who: Ints, weight: Floats, folds: Ints, width: int
+) -> tuple[Floats, Floats]:
     """Return how often each entry's key goes with each profile, and each profile's share of all."""
-    fold = bag.events // _BLOCK % _FOLDS
+    fold = folds[bag.events]
     pairs, pair = np.unique(bag.keys * _FOLDS + fold, return_inverse=True)
     person, weights = who[bag.events], weight[bag.events]
 
@@ -142,21 +150,23 @@ def _counts_elsewhere(bag: Bag, who: Ints, weight: Floats, width: int) -> tuple[
     return np.maximum(elsewhere, 0)[pair], (totals / totals.sum(1, keepdims=True))[fold]
 
 
-def _associate(bag: Bag, who: Ints, weight: Floats, width: int, smoothing: float) -> Floats:
+def _associate(
+    bag: Bag, who: Ints, weight: Floats, folds: Ints, width: int, smoothing: float
+) -> Floats:
     """Return how much likelier each profile is for an event, given its keys."""
     if not len(bag.events):
         return np.zeros((len(who), width), np.float32)
-    counts, prior = _counts_elsewhere(bag, who, weight, width)
+    counts, prior = _counts_elsewhere(bag, who, weight, folds, width)
     lift = np.log((counts / prior + smoothing) / (counts.sum(1, keepdims=True) + smoothing))
     total, size = _by_event(bag, lift, len(who))
     return np.arcsinh(total / size**0.25)
 
 
-def _share(bag: Bag, who: Ints, weight: Floats, width: int) -> Floats:
+def _share(bag: Bag, who: Ints, weight: Floats, folds: Ints, width: int) -> Floats:
     """Return how much of the use of an event's keys goes with each profile."""
     if not len(bag.events):
         return np.zeros((len(who), width), np.float32)
-    counts, _ = _counts_elsewhere(bag, who, weight, width)
+    counts, _ = _counts_elsewhere(bag, who, weight, folds, width)
     total, size = _by_event(bag, counts / (counts.sum(1, keepdims=True) + 1), len(who))
     return total / size
 

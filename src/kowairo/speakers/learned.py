@@ -20,9 +20,7 @@ _ABSENT = 0.05
 """The presence of someone outside a window's candidates, as a share of a stranger's."""
 
 
-def decoder(
-    script: Script, model: Model, fast: bool, progress: Callable[[float], None] = lambda done: None
-) -> Decoder:
+def decoder(script: Script, model: Model, fast: bool, progress: Callable[[float], None]) -> Decoder:
     network, overlap = (model.quick, 16) if fast else (model.careful, 48)
     field = weigh(windows.sheet(script, model.vocabulary), network, overlap, progress)
     vouched = any(person.listed for person in script.cast.people)

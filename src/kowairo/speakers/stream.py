@@ -29,8 +29,8 @@ class Stream(NamedTuple):
     """[events, ANCHORS]: where an event starts and ends, and its tag's subject and verb."""
 
 
-def masked_words(reading: Reading, cast: Cast) -> list[str | None]:
-    """Return the lower-case tokens, with one stand-in for each name and None for its other words."""
+def _masked_words(reading: Reading, cast: Cast) -> list[str | None]:
+    """Return the lower-case tokens, with a stand-in for each name and None for its other words."""
     document = reading.document
     words: list[str | None] = list(document.lower)
     for mention in reading.mentions:
@@ -51,7 +51,7 @@ def stream(
 ) -> Stream:
     document = reading.document
     words = np.array(
-        [-1 if w is None else vocabulary.get(w, 1) for w in masked_words(reading, cast)]
+        [-1 if w is None else vocabulary.get(w, 1) for w in _masked_words(reading, cast)]
     )
     marks = np.zeros(len(words), np.int64)
     keep = np.zeros(len(words), bool)
@@ -62,10 +62,10 @@ def stream(
                 True
             )
             keep[max(passage.stop - _TAIL, passage.first) : passage.stop + _AFTER] = True
-    for mention in reading.mentions:
-        marks[mention.first] += 1 + mention.role
-        if mention.role == Role.VOCATIVE:
-            keep[mention.first - 1 : mention.stop + 1] = True
+    for first, stop, _, _, role, _, _ in reading.mentions:
+        marks[first] += 1 + role
+        if role == Role.VOCATIVE:
+            keep[first - 1 : stop + 1] = True
     anchors = []
     for event in events:
         passage, mention = document.passages[event.passage], event.mention

@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from kowairo.analysis import Alternative, Quote
+from kowairo.english.delivery import delivery
 from kowairo.english.reading import Reading
-from kowairo.english.tags import delivery
 from kowairo.people import Cast
 from kowairo.speakers.evidence import evidence
 from kowairo.speakers.sieves import Link

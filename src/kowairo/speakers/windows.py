@@ -30,6 +30,7 @@ _PRESENCE = np.zeros(len(Cue))
 _PRESENCE[[Cue.TAGGED, Cue.ACTS, Cue.NARRATED, Cue.CALLED]] = 8, 2, 0.8, 3
 _PRESENCE[[Cue.SPOKEN_OF, Cue.PASSED_OVER, Cue.INTRODUCED, Cue.NARRATES]] = 0.15, 0.3, 4, 1
 _PRESENCE[[Cue.NAMESAKE, Cue.NAMESAKE_CALLED, Cue.LISTENS]] = 0.15, 0.15, 2
+_PRESENCE[[Cue.RELATED, Cue.RELATED_CALLED]] = 2, 1
 
 
 @dataclass(frozen=True)
@@ -115,7 +116,8 @@ def window(sheet: Sheet, first: int) -> Window:
 
 def batch(windows: Sequence[Window]) -> dict[str, Floats | Ints]:
     """Stack windows into the network's inputs, padding with zeros."""
-    inputs = {"present": np.stack([w.people >= 0 for w in windows]).astype(np.float32)}
+    present = np.stack([w.people >= 0 for w in windows]).astype(np.float32)
+    inputs: dict[str, Floats | Ints] = {"present": present}
     for name in ("cells", "shared", "neighbours", "words", "marks", "anchors"):
         parts = [getattr(w, name) for w in windows]
         stacked = np.zeros((len(parts), max(map(len, parts)), *parts[0].shape[1:]), parts[0].dtype)

@@ -11,7 +11,6 @@ from kowairo.analysis import Character, Quote
 from kowairo.arrays import Bools, Ints
 from kowairo.book import Book
 from kowairo.cast import find_cast
-from kowairo.cast.joining import Judge
 from kowairo.english.document import NARRATION
 from kowairo.english.reading import Reading, read
 from kowairo.evaluate.attribution import align
@@ -53,9 +52,7 @@ class Example:
         return cls(sheet, answers, stand_ins, np.array(people))
 
 
-def labelled(
-    novel: Novel, vocabulary: Mapping[str, int], judge: Judge
-) -> tuple[list[Example], list[Example]]:
+def labelled(novel: Novel, vocabulary: Mapping[str, int]) -> tuple[list[Example], list[Example]]:
     """Return a novel in four guises, and some excerpts that stand in for very short stories."""
     book = from_text(novel.text)
     quotes = find_quotes(book)
@@ -68,7 +65,7 @@ def labelled(
     ) -> list[Example]:
         names = [name for character in listed for name in (character.name, *character.aliases)]
         reading = read(book, [quotes[q] for q in part], names)
-        cast = find_cast(reading, listed, judge)
+        cast = find_cast(reading, listed)
         answers = [gold[q] for q in part]
         return [_example(novel, reading, cast, answers, vocabulary, blur)] if cast.people else []
 
@@ -99,16 +96,16 @@ def gold_of_quotes(novel: Novel, quotes: Sequence[Quote]) -> list[GoldSpan | Non
     return gold
 
 
-def identify(
+def _identify(
     novel: Novel, reading: Reading, cast: Cast, gold: Sequence[GoldSpan | None]
 ) -> list[str | None]:
     """Say which of the annotators' characters each named person of ours is."""
     who = by_name(novel.cast)
     votes: defaultdict[int, Counter[str]] = defaultdict(Counter)
     for tag, span in zip(reading.tags, gold, strict=True):
-        person = cast.who(tag.subject) if tag and tag.adjacent else None
-        if person is not None and span and span.speaker:
-            votes[person][span.speaker] += 1
+        tagged = cast.who(tag.subject) if tag and tag.adjacent else None
+        if tagged is not None and span and span.speaker:
+            votes[tagged][span.speaker] += 1
     for number, person in enumerate(cast.people):
         for rank, name in enumerate((person.character.name, *person.character.aliases)):
             if (known := who.get(plain(name))) and not person.described:
@@ -151,7 +148,7 @@ def _example(
     vocabulary: Mapping[str, int],
     blur: float,
 ) -> Example:
-    identities = np.array([name or "" for name in identify(novel, reading, cast, gold)], str)
+    identities = np.array([name or "" for name in _identify(novel, reading, cast, gold)], str)
     answers = np.zeros((len(gold), len(cast.people) + 1, 2), bool)
     stand_ins = np.zeros((len(gold), len(cast.people)), bool)
     described = _descriptions(novel, reading, cast, gold)

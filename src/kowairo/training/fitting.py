@@ -28,7 +28,7 @@ def fit(
     torch.manual_seed(seed)
     chance = np.random.default_rng(seed)
     optimizers = _optimizers(network)
-    average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.99))
+    average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.99))  # type: ignore[no-untyped-call]
     network.train()
     for epoch in range(epochs):
         lessons, losses = draw(syllabus(epoch), chance), []

@@ -56,7 +56,7 @@ def _roughened(view: Window, targets: Bools, chance: np.random.Generator) -> Les
     """
     rest = _LIKELIEST + np.sort(chance.permutation(CANDIDATES - _LIKELIEST)[:_SAMPLED])
     slots = np.r_[:_LIKELIEST, rest]
-    cells = view.cells[:, slots].astype(np.float16)
+    cells = view.cells[:, slots]
     cells[..., 3:PRIOR_FEATURES] *= chance.random() > _DROPPED_SHARES
     hidden = chance.random(len(view.words)) < _DROPPED_WORDS
     words = np.where(hidden, RESERVED.index("<rare>"), view.words)

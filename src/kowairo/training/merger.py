@@ -11,8 +11,11 @@ from scipy.special import expit
 from kowairo.cast import aliases, joining
 from kowairo.cast.identity import Identity
 from kowairo.cast.usage import Form, form_of, survey
-from kowairo.english.reading import Reading
-from kowairo.evaluate.pdnc import GoldSpan, Novel, by_name, plain
+from kowairo.english.reading import read
+from kowairo.evaluate.pdnc import Novel, by_name, plain
+from kowairo.quotes import find_quotes
+from kowairo.readers import from_text
+from kowairo.training.examples import gold_of_quotes
 
 _PENALTY = 0.3
 
@@ -23,7 +26,10 @@ class Pair(NamedTuple):
     weight: float
 
 
-def labelled_pairs(novel: Novel, reading: Reading, gold: Sequence[GoldSpan | None]) -> list[Pair]:
+def labelled_pairs(novel: Novel) -> list[Pair]:
+    book = from_text(novel.text)
+    quotes = find_quotes(book)
+    reading, gold = read(book, quotes), gold_of_quotes(novel, quotes)
     spoken: defaultdict[Form | None, Counter[str]] = defaultdict(Counter)
     for tag, span in zip(reading.tags, gold, strict=True):
         if tag and tag.adjacent and span and span.speaker:

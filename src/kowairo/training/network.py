@@ -67,7 +67,8 @@ class Consultation(nn.Module):
         at = torch.arange(events)
         bias = functional.embedding(at - at[:, None] + LENGTH - 1, 3 * self.by_distance)
         scores = heads[:, :_HEADS] @ heads[:, _HEADS:].transpose(2, 3) / _HEAD_WIDTH**0.5
-        return ((scores + bias.permute(2, 0, 1)).softmax(-1) @ guesses[:, None]).transpose(1, 2)
+        attention: Tensor = (scores + bias.permute(2, 0, 1)).softmax(-1)
+        return (attention @ guesses[:, None]).transpose(1, 2)
 
 
 class Layer(nn.Module):

@@ -22,12 +22,11 @@ def loss(network: SpeakerNetwork, lessons: Sequence[Lesson]) -> Tensor:
     inputs = {
         k: torch.from_numpy(v) for k, v in windows.batch([view for view, _ in lessons]).items()
     }
-    inputs["cells"] = inputs["cells"].float()
     people, moves, guesses = network(**inputs)
     targets = torch.from_numpy(np.stack([answers for _, answers in lessons]))[:, : people.shape[1]]
     # Where two candidates are both right, their probabilities add up.
     own = -guesses.log_softmax(3).masked_fill(~targets, -1e4).logsumexp(3) * targets.any(2)
-    by_layer = own.sum((1, 2)) @ torch.tensor([1.0, 0.3])
+    by_layer: Tensor = own.sum((1, 2)) @ torch.tensor([1.0, 0.3])
     joint = _chain_loss(people, moves, targets, is_quote=inputs["shared"][..., MOVES] > 0)
     return (joint + 0.4 * by_layer.mean()) / (_QUOTES * len(lessons))
 

@@ -30,6 +30,8 @@ _CUES = {
     Cue.NAMESAKE_CALLED: (0.0, -0.5, 1.0),
     Cue.LISTENS: (0.4, -2.0, 3.0),
     Cue.INTRODUCED: (0.5, 2.0, 0.0),
+    Cue.RELATED: (0.5, 0.0, 0.0),
+    Cue.RELATED_CALLED: (0.4, -0.5, 1.0),
     Cue.NARRATES: (0.15, 0.0, 0.3),
 }
 _TRUST = {

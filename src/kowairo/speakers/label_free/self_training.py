@@ -4,8 +4,8 @@ import numpy as np
 
 from kowairo.arrays import Floats, Ints
 from kowairo.speakers import habits
-from kowairo.speakers.events import Timeline
 from kowairo.speakers.chain import Shares
+from kowairo.speakers.events import Timeline
 
 _WEIGHTS = np.array(
     [

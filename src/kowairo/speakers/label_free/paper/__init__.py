@@ -5,4 +5,6 @@ from importlib.util import find_spec
 from kowairo.errors import KowairoError
 
 if not (find_spec("spacy") and find_spec("sklearn")):
-    raise KowairoError("The paper's method needs an extra: pip install 'kowairo[paper]'.")
+    raise KowairoError(
+        "The paper's method needs an extra: in Kowairo's folder, run pip install '.[paper]'."
+    )

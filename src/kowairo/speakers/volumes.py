@@ -1,0 +1,50 @@
+"""Cutting a very long book into volumes, since the chain's tables grow as quotes times people."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+from kowairo.book import Span
+from kowairo.english.reading import Reading, read
+from kowairo.people import Cast
+
+MOST_QUOTES, MOST_PEOPLE = 4500, 1000
+
+
+def volumes(reading: Reading, cast: Cast) -> Iterator[tuple[range, Reading, Cast]]:
+    """Yield runs of quotes, each with the reading and the cast of its own stretch of the book."""
+    document = reading.document
+    book, quotes = document.book, document.quotes
+    if not quotes or (len(quotes) <= MOST_QUOTES and len(cast.people) <= MOST_PEOPLE):
+        yield range(len(quotes)), reading, cast
+        return
+    count = -(-len(quotes) // MOST_QUOTES)
+    cuts = [len(quotes) * number // count for number in range(count + 1)]
+    by_offset = {document.starts[token]: person for token, person in cast.referents.items()}
+    names = [name for person in cast.people if person.listed for name in person.character.aliases]
+    for first, stop in zip(cuts, cuts[1:], strict=False):
+        start = quotes[first - 1].end if first else 0
+        end = quotes[stop].start if stop < len(quotes) else len(book.text)
+        paragraphs = tuple(
+            Span(max(p.start, start), min(p.end, end))
+            for p in book.paragraphs
+            if p.end > start and p.start < end
+        )
+        part = read(replace(book, paragraphs=paragraphs), quotes[first:stop], names)
+        yield range(first, stop), part, _cast_of(part, cast, by_offset)
+
+
+def _cast_of(part: Reading, cast: Cast, by_offset: dict[int, int]) -> Cast:
+    starts = part.document.starts
+    found = {
+        m.first: by_offset[starts[m.first]] for m in part.mentions if starts[m.first] in by_offset
+    }
+    weight = Counter(found.values())
+    tagged = {found.get(tag.subject.first) for tag in part.tags if tag}
+    kept = sorted(sorted(weight, key=lambda p: (p not in tagged, -weight[p]))[:MOST_PEOPLE])
+    number: dict[int | None, int] = {person: index for index, person in enumerate(kept)}
+    return Cast(
+        people=[cast.people[person] for person in kept],
+        referents={token: number[person] for token, person in found.items() if person in number},
+        narrators=[number.get(teller) for teller in cast.narrators],
+    )

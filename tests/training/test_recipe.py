@@ -1,0 +1,99 @@
+import csv
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import kowairo
+from kowairo.cast import find_cast
+from kowairo.english.reading import read
+from kowairo.quotes import find_quotes
+from kowairo.readers import from_text
+from kowairo.speakers import model, windows
+from kowairo.speakers.script import prepare
+
+torch = pytest.importorskip("torch")
+
+from kowairo.training.hiding import hide_genders, hide_tags  # noqa: E402
+from kowairo.training.network import SpeakerNetwork  # noqa: E402
+from kowairo.training.recipe import Member, Recipe  # noqa: E402
+from kowairo.training.saving import save_onnx  # noqa: E402
+
+STORY = (Path(__file__).parents[2] / "examples" / "the-lantern.txt").read_text(encoding="utf-8")
+
+
+def reading_of(text):
+    book = from_text(text)
+    return read(book, find_quotes(book))
+
+
+def test_onnx_gives_what_torch_gives(tmp_path):
+    torch.manual_seed(0)
+    network = SpeakerNetwork(16, 16, 2).eval()
+    torch.nn.init.normal_(network.people.weight)
+    save_onnx([network], tmp_path / "net.onnx")
+    reading = reading_of(STORY)
+    sheet = windows.sheet(prepare(reading, find_cast(reading)), {"said": 9})
+    inputs = windows.batch(
+        [windows.window(sheet, 0), windows.window(sheet, 5), windows.window(sheet, 9)]
+    )
+    expected = network(**{name: torch.from_numpy(array) for name, array in inputs.items()})
+    for ours, theirs in zip(model.network(tmp_path / "net.onnx")(inputs), expected, strict=False):
+        np.testing.assert_allclose(np.exp(ours), theirs.detach().exp(), atol=1e-4)
+
+
+def test_hiding_leaves_the_quotes_where_they_were():
+    reading = reading_of(
+        'Nora came in.\n\n"Late," said Nora.\n\n"Yes," said Felix, rising at last.'
+    )
+    hidden = hide_tags(reading, find_cast(reading), share=1)
+    assert find_quotes(hidden) == list(reading.document.quotes)
+    assert "said Nora" not in hidden.text
+    assert "he said" in hidden.text
+
+
+def test_hidden_genders_are_all_he():
+    reading = hide_genders(reading_of('"Late," she said, taking her coat.'), share=1)
+    assert reading.tags[0].subject.gender == "unknown"
+    assert {"he", "his"} <= set(reading.document.lower)
+    assert not {"she", "her"} & set(reading.document.lower)
+
+
+def write_labelled(folder, names):
+    turns = [(names[n % 3 % 2 + n // 20 % 2], f"Line {n}, I think,") for n in range(60)]
+    text = "\n\n".join(f'"{words}" said {name}.' for name, words in turns)
+    spans = [[list(found.span(1))] for found in re.finditer('"(.*)"', text)]
+    folder.mkdir(parents=True)
+    (folder / "novel_text.txt").write_text(text)
+    quotes = [(span, name, "Explicit") for span, (name, _) in zip(spans, turns, strict=True)]
+    for file_name, rows in (
+        (
+            "character_info.csv",
+            [("Main Name", "Aliases", "Gender"), *((n, [n], "X") for n in names)],
+        ),
+        ("quotation_info.csv", [("quoteByteSpans", "speaker", "quoteType"), *quotes]),
+    ):
+        with (folder / file_name).open("w", newline="") as file:
+            csv.writer(file).writerows(rows)
+
+
+def test_the_recipe_makes_weights_that_never_saw_their_fold(tmp_path):
+    write_labelled(tmp_path / "pdnc" / "One", ["Nora", "Alice", "Ada"])
+    write_labelled(tmp_path / "pdnc" / "Two", ["Hugh", "Ivan", "Leon"])
+    (tmp_path / "pdnc" / "folds.tsv").write_text("novel\tfold\nOne\t0\nTwo\t1\n")
+    (tmp_path / "novels").mkdir()
+    (tmp_path / "novels" / "long.txt").write_text(STORY * 8, encoding="utf-8")
+    members = [Member(16, 1, 1, 1)]
+    recipe = Recipe(
+        pdnc=tmp_path / "pdnc",
+        novels=tmp_path / "novels",
+        work=tmp_path / "work",
+        command="",
+        members=members,
+    )
+    recipe.run(tmp_path / "weights")
+    assert model.load(tmp_path / "weights").manifest.novels == ["One", "Two"]
+    scores = kowairo.evaluate_speakers(tmp_path / "pdnc", folds=tmp_path / "work" / "folds")
+    assert scores.seen_in_training == []
+    assert scores.overall["right"] == 100
