@@ -1,6 +1,8 @@
 """The order of the stages, for a new analysis and for deciding again after a correction."""
 
+import gc
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import fields, replace
 from functools import partial
 from os import PathLike
@@ -40,6 +42,19 @@ def _quietly(stage: str, done: float) -> None:
     pass
 
 
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Pause the cycle collector, which would spend a tenth of the time and find nothing."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_collection()
 def analyze(
     book: StrPath | Book,
     *,

@@ -30,6 +30,7 @@ def said(*names):
         ],
         [{"Elizabeth Tregear", "Lizzy", "Miss Tregear"}],
         [{"Dr. Imre Kovacs", "Doctor Kovacs", "Kovacs", "Imre"}],
+        [{"Dr. Brent", "Brent"}, {"Mrs. Brent"}],
         [{"John Ashby", "John"}, {"Mrs. John Ashby"}],
         [{"Tom Vane", "Tom"}, {"Alice Vane", "Alice"}],
         [{"Captain Roe", "the Captain"}, {"General Roe"}],
@@ -89,6 +90,13 @@ def test_each_chapter_has_its_own_narrator():
         "CHAPTER III", "Nora and Ivo sailed at dawn.", *said("Nora", "Ivo"),
     )  # fmt: skip
     assert narrators(cast) == ["Nora", "Ivo", None]
+
+
+@pytest.mark.parametrize(
+    "opening", ["They call me Wren.", "My name is Wren.", "I, Wren, was there."]
+)
+def test_a_narrator_who_gives_their_name(opening):
+    assert narrators(cast_of(opening, '"Late," said Ivo.', '"Yes," I said.')) == ["Wren"]
 
 
 def test_a_narrator_whom_nobody_names():

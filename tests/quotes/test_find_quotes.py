@@ -58,6 +58,7 @@ def test_apostrophes_alone_are_no_speech():
         '"Progress" was a thing that happened elsewhere.',
         'They sang "Over the Hills and Far Away" twice.',
         'Their so-called "plan," such as it was, failed.',
+        'The sign said "No Entry", so they went round.',
         'The plank was 6" wide and 2" thick.',
         "The ship, the ‘Marigold’, lay at anchor.",
     ],
@@ -84,6 +85,11 @@ def test_a_missing_closing_mark_costs_nothing(marks):
     assert not any(quote.continued for quote in quotes)
 
 
+def test_a_long_speech_may_have_its_tag_at_the_end():
+    text = "“Well?” asked Ruth.\n\n“We left at dusk.\n\n“We were soon lost,” said Amos."
+    assert [quote.continued for quote in find_quotes(from_text(text))] == [False, False, True]
+
+
 def test_a_missing_opening_mark():
     assert speeches('Come in," said Nora.\n\n"No," said Ivo.') == [["Come in,"], ["No,"]]
 
@@ -93,6 +99,11 @@ def test_a_speech_of_several_paragraphs(reopening):
     text = f"Nora said, “It began at dusk.\n\n{reopening}By two it was over.”\n\n“Good,” said Ivo."
     assert speeches(text) == [["It began at dusk."], ["By two it was over."], ["Good,"]]
     assert [q.continued for q in find_quotes(from_text(text))] == [False, True, False]
+
+
+@pytest.mark.parametrize("middle", ["said Ivo, watching her;", "Ivo called,", "Ivo told his son,"])
+def test_a_speech_goes_on_after_any_tag(middle):
+    assert speeches(f'"Wait," {middle} "we are coming."') == [["Wait,", "we are coming."]]
 
 
 def test_an_action_breaks_a_speech_and_a_second_tag_starts_another():
@@ -106,13 +117,13 @@ def test_dash_dialogue(dash):
         "The rain had stopped — for now — at the quay.\n\n"
         f"{dash}Is it gone? asked Mr. Ashby.\n\n"
         f"{dash}It is, she said, turning away, and we are not.\n\n"
-        f"{dash}Well! said the porter. That settles it.\n\n"
+        f"{dash}Well! said Colm. Then it is settled.\n\n"
         f"{dash}I said so.\n"
     )
     assert speeches(text) == [
         ["Is it gone?"],
         ["It is,", "and we are not."],
-        ["Well!", "That settles it."],
+        ["Well!", "Then it is settled."],
         ["I said so."],
     ]
 

@@ -79,7 +79,7 @@ def _is_thing(name: Name, usage: Usage, names: Container[Name]) -> bool:
 
 
 def _is_person(name: Name, usage: Usage) -> bool:
-    if usage.tags or (name.title and name.parts):
+    if usage.tags or 4 * usage.introduced > usage.total or (name.title and name.parts):
         return True
     if 3 * usage.with_article > usage.total or 5 * usage.as_place > usage.total or name.title:
         return False

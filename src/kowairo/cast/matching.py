@@ -130,18 +130,32 @@ def _fit(new: Identity, name: Name, person: Identity) -> float:
     if len(name.parts) > 1 or not name.title or name.title in titles:
         return fit
     if name.title in MARRIED_TITLES | GRAND_TITLES and name.is_titled_surname:
-        # "Mrs. Hale" is Ada Hale if the book never calls her Ada, and else may be Ada's mother.
-        only_in_full = not titles and len(person.full_names) == len(person.names)
-        return fit if only_in_full and name.title in MARRIED_TITLES else min(fit, _DOUBTFUL)
+        return (
+            fit
+            if name.title in MARRIED_TITLES and _is_the_wife(new, person)
+            else min(fit, _DOUBTFUL)
+        )
+    if titles & MARRIED_TITLES and name.is_titled_surname and not person.full_names:
+        return min(fit, _DOUBTFUL)
     ranks = ({name.title} | titles) - lexicon.PLAIN_TITLES - MARRIED_TITLES - UNMARRIED_TITLES
     # A captain may now and then be called Mr.; a Mr. who is named as often is someone else.
     now_and_then = name.title in lexicon.PLAIN_TITLES and 4 * new.count() < person.count()
     return min(fit, _DOUBTFUL) if len(ranks) > 1 or (ranks and titles and not now_and_then) else fit
 
 
+def _is_the_wife(new: Identity, person: Identity) -> bool:
+    """Whether "Mrs. Hale" is Ada Hale and not her mother.
+
+    She is if the book never calls her Ada, or if the two share many scenes and never meet.
+    """
+    only_in_full = len(person.full_names) == len(person.names)
+    never_meet = not new.apart(person) and (new.scenes() & person.scenes()).total() >= 8
+    return not person.titles and (only_in_full or never_meet)
+
+
 def _name_fit(name: Name, other: Name) -> float:
     ours, theirs = name.parts, other.parts
-    if _is_wife(name) != _is_wife(other):
+    if _has_husbands_name(name) != _has_husbands_name(other):
         return 0.0
     if len(ours) > 1 and len(theirs) > 1:
         if ours[-1] == theirs[-1] and _same_given(ours[0], theirs[0]):
@@ -164,8 +178,7 @@ def _name_fit(name: Name, other: Name) -> float:
     return _DOUBTFUL * (word in theirs or _may_be_pet_form(word, theirs[0]))
 
 
-def _is_wife(name: Name) -> bool:
-    """Whether a woman is going by her husband's given name."""
+def _has_husbands_name(name: Name) -> bool:
     return (
         name.title in MARRIED_TITLES
         and GIVEN_NAMES.get(name.parts[0]) == "male"

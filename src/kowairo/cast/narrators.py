@@ -13,16 +13,11 @@ from kowairo.english import lexicon
 from kowairo.english.document import NARRATION
 from kowairo.english.mentions import Kind, Mention, Role
 from kowairo.english.reading import Reading
+from kowairo.english.roles import is_introduced
 
 Resolver = Callable[[Mention], Identity | None]
 
 _CHANGE = 6.0
-_INTRODUCTIONS = (
-    ["my", "name", "is"],
-    ["my", "name", "was"],
-    ["my", "name", "'s"],
-    ["", "call", "me"],
-)
 
 
 def first_person_chapters(reading: Reading) -> list[bool]:
@@ -106,10 +101,12 @@ def _sign(reading: Reading, mention: Mention, spoke: dict[int, bool]) -> float:
     before = document.lower[max(mention.first - 3, 0) : mention.first]
     own_turn = spoke.get(passage.paragraph, False)
     apposed = before[1:] == ["i", ","] and before[0] not in lexicon.TAG_VERBS
-    if before in _INTRODUCTIONS or (apposed and document.lower[mention.stop] == ","):
+    if is_introduced(document.lower, mention.first) or (
+        apposed and document.lower[mention.stop] == ","
+    ):
         return 2 * _CHANGE if passage.quote == NARRATION or own_turn else 0.0
     if passage.quote == NARRATION:
-        if before[1:] in (["called", "me"], ["call", "me"]):
+        if before[1:] == ["called", "me"]:
             return 1.0
         return -1.5 if mention.role == Role.SUBJECT else -0.4
     if mention.role != Role.VOCATIVE:

@@ -11,6 +11,7 @@ from kowairo.english.document import NARRATION, Document
 from kowairo.english.mentions import Kind, Mention, Role
 from kowairo.english.names import Name
 from kowairo.english.reading import Reading
+from kowairo.english.roles import is_introduced
 
 _SCENE_PARAGRAPHS = 30
 _ARTICLES = ("the", "a", "an")
@@ -46,6 +47,7 @@ class Usage:
     called: int = 0
     answered: int = 0
     """How often it is called beside a turn whose tag names the speaker."""
+    introduced: int = 0
     with_article: int = 0
     as_place: int = 0
     pronouns: Counter[Gender] = field(default_factory=Counter)
@@ -97,6 +99,7 @@ def _count(reading: Reading, mention: Mention, usage: Usage) -> None:
     usage.total += 1
     usage.narrated += passage.quote == NARRATION
     usage.called += mention.role == Role.VOCATIVE
+    usage.introduced += is_introduced(document.lower, mention.first)
     usage.with_article += _has_article(document, mention)
     usage.as_place += before in lexicon.PLACE_PREPOSITIONS and mention.role != Role.POSSESSOR
     usage.scenes[passage.paragraph // _SCENE_PARAGRAPHS] += 1

@@ -9,6 +9,7 @@ _CLAUSE_HEADS = (
 ) - lexicon.PREPOSITIONS
 _TAKE_OBJECTS = (lexicon.PREPOSITIONS - lexicon.SUBORDINATORS) | lexicon.OBJECT_VERBS
 _CALL_STARTS = SENTENCE_HEADS | {",", ";", "oh", "o", "ah", "well", "yes", "no", "now", "but"}
+_INTRODUCTIONS = (" my name is", " my name was", " my name 's", " call me", " i am", " i'm")
 _CALL_ENDS = frozenset(["", ".", ",", "!", "?", ";", ":", "—", "…"])
 _FOND = frozenset(["my", "dear", "dearest", "darling", "good", "poor", "little", "old", "young"])
 
@@ -58,6 +59,12 @@ def verb_before(lower: list[str], first: int) -> int:
     while lower[at] in _FOND or lower[at] in lexicon.NAME_PARTICLES:
         at -= 1
     return at - (lower[at] in lexicon.VERB_PARTICLES)
+
+
+def is_introduced(lower: list[str], first: int) -> bool:
+    """Whether a name is given as the speaker's own: "my name is Nora", "they call me Nora"."""
+    before = " " + " ".join(lower[max(first - 3, 0) : first])
+    return before.endswith(_INTRODUCTIONS)
 
 
 def is_call(lower: list[str], first: int, stop: int) -> bool:

@@ -12,6 +12,7 @@ SENTENCE_END = re.compile(rf"[.!?]{_NOT_AFTER_ABBREVIATION}[\"”’')_*]*\s+(?=
 
 _LETTERS = r"[^\W\d_]+(?:[\u0300-\u036f\xad]+[^\W\d_]*)*"
 TOKEN = re.compile(
+    r"[a-z]++(?=[ ,.\n])|"  # Most tokens need nothing more, and this is much the quickest test.
     rf"(?:{'|'.join(_ABBREVIATIONS)}|[A-HJ-Z](?=\.\s*[A-Z]))\."
     rf"|{_LETTERS}(?:(?:-|['’ʼ](?![sS]\b)){_LETTERS})*"
     r"|['’ʼ][sS]\b|\d+(?:st|nd|rd|th|ST|ND|RD|TH)?|-{2,}|[—–―]+|\.(?:\s?\.){2,}|[^\s_*\u200b-\u200d\u2060\ufeff]"

@@ -32,8 +32,8 @@ def find(text: str, paragraphs: Sequence[Span], usual: Style, japanese: bool) ->
         if not (resumes or unmarked):
             style = _style_of(text, paragraph, usual)
         marked = scan(text, paragraph, style, inside=unmarked)
-        if marked and resumes and not japanese and _was_slip(text, result[-1][-1], marked[0]):
-            resumes = False
+        if marked and resumes and not japanese:
+            resumes = not _was_slip(text, paragraphs, result, marked[0])
         pieces: list[Piece] = []
         for number, quotation in enumerate(marked):
             goes_on = number == 0 and (resumes or unmarked)
@@ -86,16 +86,34 @@ def _closes_soon(text: str, paragraphs: Sequence[Span], index: int, style: Style
     return False
 
 
-def _was_slip(text: str, previous: Piece, first: Marked) -> bool:
+def _was_slip(
+    text: str, paragraphs: Sequence[Span], found: list[list[Piece]], first: Marked
+) -> bool:
     """Whether the last paragraph only lacks its closing mark, and a new speaker has begun."""
-    brief = previous.span.end - previous.span.start < 200 and not previous.continued
-    tag = Span(first.span.end, min(len(text), first.span.end + 80))
-    return (
-        brief
-        and first.closed
-        and tags.follows(text, first.span, tag)
-        and not tags.resumes(text, tag)
-    )
+    last, index = found[-1][-1], len(found)
+    tag = Span(first.span.end, min(paragraphs[index].end, first.span.end + 50))
+    if (
+        last.continued
+        or not (first.closed and tags.follows(text, first.span, tag))
+        or tags.resumes(text, tag)
+    ):
+        return False
+    speaker = tags.subject_words(tag.of(text))
+
+    def tagged(number: int) -> set[str]:
+        edges = [
+            paragraphs[number].start,
+            *(e for piece in found[number] for e in piece.span),
+            paragraphs[number].end,
+        ]
+        return tags.subject_words(
+            " ".join(text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True))
+        )
+
+    if own := tagged(index - 1):
+        return own.isdisjoint(speaker)
+    # With no tag of its own, it is a turn between two of this speaker's.
+    return index > 1 and bool(found[-2]) and not tagged(index - 2).isdisjoint(speaker)
 
 
 def _before_tag(

@@ -8,7 +8,8 @@ from kowairo.english.tokens import SENTENCE_END
 from kowairo.quotes.marks import Marked, trimmed
 
 _PAST = "|".join(sorted(v for v in lexicon.SPEECH_VERBS if lexicon.is_finite_verb(v)))
-_TITLE = r"(?:[A-Z][a-z]{0,3}\.|uncle|aunt|old|little|young)"
+_ABBREVIATION = "|".join(sorted(word.title() for word in lexicon.ABBREVIATIONS))
+_TITLE = rf"(?:(?:{_ABBREVIATION}|[A-Z])\.|uncle|aunt|old|little|young)"
 _NAME = rf"(?:{_TITLE}\s+)?[A-ZÀ-Þ][\w\u0300-\u036f’'-]+(?:\s+[A-ZÀ-Þ][\w\u0300-\u036f’'-]+){{0,2}}"
 _PHRASE = r"(?:the|a|an|his|her|my|their|one|another)\s+(?:[\w’'-]+\s+){0,3}?[\w’'-]+"
 _SUBJECT = rf"(?:he|she|I|they|we|it|someone|somebody|{_NAME}|{_PHRASE})"
@@ -26,7 +27,7 @@ _TAG_END = re.compile(r"[,:;]\s+|(?<!\bMr)(?<!\bDr)(?<!\bMrs)(?<!\bSt)[.!?]\s+")
 _ACTION = re.compile(r"(?:and\s+)?(?:\w+ing|\w+ly|with|in\s+an?|as|who|while|when|after)\b")
 _NARRATED = re.compile(rf"(?:He|She|They|{_NAME})\s+(?:\w+ly\s+)?(?:\w+ed|took|stood|rose|sat)\b")
 _WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?")
-_PERSONAL = frozenset(["i", "you", "me", "my", "your", "we", "our", "i'm", "i’m"])
+_PERSONAL = frozenset(["i", "you", "me", "my", "your", "we", "our", "i'm", "i’m", "we'll", "we’ll"])
 _ANSWERS = frozenset(["yes", "no", "oh", "ah", "hello", "thanks", "well"])
 _OPENING = "\"“„'‘`«»‹›「『_* \n\xa0\u202f"
 _NAMING = frozenset(
@@ -56,6 +57,16 @@ def resumes(text: str, tag: Span) -> bool:
     return not {"continued", "added", "went", "resumed", "concluded", "finished"}.isdisjoint(words)
 
 
+def subject_words(narration: str) -> set[str]:
+    """Return the words of some narration that may say who speaks: names and pronouns."""
+    words = (w.lower() for w in _WORD.findall(narration) if w.istitle() or w in ("he", "she"))
+    return {
+        w
+        for w in words
+        if w in ("he", "she", "i") or not (w in lexicon.COMMON_WORDS or w in lexicon.TITLES)
+    }
+
+
 def is_speech(text: str, quotation: Marked, paragraph: Span, previous: Span | None) -> bool:
     """Tell speech from scare quotes, titles and cited words. `previous` is the last speech."""
     span = quotation.span
@@ -72,17 +83,23 @@ def is_speech(text: str, quotation: Marked, paragraph: Span, previous: Span | No
     before = [word.lower() for word in _WORD.findall(lead)[-12:]] or [""]
     capital = words[0][0].isupper()
     is_title = all(w[0].isupper() or w in lexicon.FUNCTION_WORDS for w in words)
-    if capital and (words[0].lower() in _ANSWERS or text[span.end - 1] in "!?"):
-        return before[-1] not in _NAMING or (before[-1].startswith("call") and len(words) < 3)
-    if previous and text[previous.end - 1] not in ".!?" and (stopped or len(words) > 3):
-        return before[-1] not in _NAMING and before[-1] not in lexicon.DETERMINERS
+    exclaimed = capital and (words[0].lower() in _ANSWERS or text[span.end - 1] in "!?")
     if lead[-1] in ",:;—–-―()":
         introduced = previous is not None or not lexicon.SPEECH_VERBS.isdisjoint(before)
-        return introduced or (not is_title and ((stopped and len(words) > 2) or len(words) > 5))
+        is_sentence = not is_title and len(words) > (2 if stopped else 5)
+        return (
+            introduced or exclaimed or is_sentence or (stopped and follows(text, span, paragraph))
+        )
     if before[-1] in _NAMING:
+        return exclaimed and before[-1].startswith("call") and text[span.end - 1] == "!"
+    if is_title and len(words) > 1 and not (stopped or personal):
         return False
+    if exclaimed:
+        return True
+    if previous and text[previous.end - 1] not in ".!?" and (stopped or len(words) > 3):
+        return before[-1] not in lexicon.ARTICLES
     if not lexicon.SPEECH_VERBS.isdisjoint(before[-2:]) and before[-1] not in ("as", "of", "the"):
-        return stopped or personal or (capital and not (is_title and len(words) > 2))
+        return stopped or personal or capital
     if is_title or not stopped:
         return personal and not is_title and len(words) > 3
     return personal or len(words) > (2 if capital else 7)

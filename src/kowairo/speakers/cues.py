@@ -12,6 +12,7 @@ from kowairo.english import lexicon
 from kowairo.english.document import NARRATION
 from kowairo.english.mentions import Kind, Mention, Role
 from kowairo.english.reading import Reading
+from kowairo.english.roles import is_introduced
 from kowairo.people import Cast
 from kowairo.speakers.events import Event, gender_code
 from kowairo.speakers.family import Family
@@ -42,7 +43,6 @@ class Cue(IntEnum):
 
 REMEMBERED = (Cue.TAGGED, Cue.ACTS, Cue.NARRATED, Cue.CALLED, Cue.SPOKEN_OF)
 """The cues whose distance from an event is a feature too."""
-_INTRODUCTIONS = (["i", "am"], ["name", "is"], ["name", "'s"], ["call", "me"])
 _NAMESAKES = 4
 _STYLES = {"": 0, "mr": 1, "sir": 1, "mrs": 2, "madame": 2, "lady": 2, "miss": 3, "mademoiselle": 3}
 TRAITS = 16
@@ -107,8 +107,7 @@ class _Finder:
         if link and link.sieve > Sieve.DEPENDENCY:
             yield who(link.mention), Cue.SIFTED
         for mention in self.reading.in_quote(quote):
-            before = document.lower[max(mention.first - 2, 0) : mention.first]
-            if before in _INTRODUCTIONS or before[1:] == ["i'm"]:
+            if is_introduced(document.lower, mention.first):
                 yield who(mention), Cue.INTRODUCED
             elif mention.role != Role.VOCATIVE:
                 yield who(mention), Cue.SPOKEN_OF
