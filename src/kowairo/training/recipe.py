@@ -16,6 +16,7 @@ import torch
 from kowairo import files, pipeline, readers
 from kowairo.evaluate import overlap, pdnc
 from kowairo.speakers import model
+from kowairo.speakers.decoder import Calibration
 from kowairo.speakers.model import Manifest
 from kowairo.training import calibration, examples, free_labels, merger, vocabulary
 from kowairo.training.examples import Example
@@ -68,14 +69,16 @@ class Recipe:
         _in_parallel(
             partial(self._tuned, m, fold) for m in self.members[::-1] for fold in (None, *folds)
         )
-        folders = {fold: self.work / "folds" / str(fold) for fold in folds}
-        manifests = {folder: self.export(fold, folder) for fold, folder in folders.items()}
-        fitted = {
-            key: calibration.fit([o for found in self._outcomes(folders, listed) for o in found])
-            for key, listed in (("with_cast", True), ("without_cast", False))
-        }
+        manifests = {self._folder(fold): self.export(fold, self._folder(fold)) for fold in folds}
+        _in_parallel(partial(self._calibration, listed) for listed in (True, False))
+        with_cast, without_cast = self._calibration(True), self._calibration(False)
         for folder, manifest in (manifests | {output: self.export(None, output)}).items():
-            _write_manifest(replace(manifest, **fitted), folder)  # type: ignore[arg-type]
+            _write_manifest(
+                replace(manifest, with_cast=with_cast, without_cast=without_cast), folder
+            )
+
+    def _folder(self, fold: int) -> Path:
+        return self.work / "folds" / str(fold)
 
     def _checkpoint(self, name: str, make: Callable[[], T]) -> T:
         path = self.work / f"{name}.pickle"
@@ -182,15 +185,18 @@ class Recipe:
         _write_manifest(manifest, folder)
         return manifest
 
-    def _outcomes(
-        self, folders: dict[int, Path], listed: bool
-    ) -> Iterable[list[calibration.Outcome]]:
-        for name, fold in pdnc.folds(self.pdnc).items():
-            novel = pdnc.load(self.pdnc / name)
-            book, cast = readers.from_text(novel.text), novel.cast if listed else None
-            yield calibration.outcomes(
-                novel, pipeline.analyze(book, cast=cast, weights=folders[fold])
-            )
+    def _calibration(self, listed: bool) -> Calibration:
+        def make() -> Calibration:
+            outcomes = []
+            for name, fold in pdnc.folds(self.pdnc).items():
+                novel = pdnc.load(self.pdnc / name)
+                book, cast = readers.from_text(novel.text), novel.cast if listed else None
+                analysis = pipeline.analyze(book, cast=cast, weights=self._folder(fold))
+                outcomes += calibration.outcomes(novel, analysis)
+            return calibration.fit(outcomes)
+
+        members = "-".join(str(number) for member in self.members for number in member)
+        return self._checkpoint(f"calibration-{members}-{listed}", make)
 
 
 def _text(path: Path) -> str:
