@@ -56,6 +56,11 @@ def test_a_name_belongs_to_whoever_answers_to_it():
     assert frozenset(["Nora", "Sparrow"]) in named(cast_of(*talk))
 
 
+def test_a_name_is_never_a_fragment_of_a_description():
+    cast = cast_of(*said("the Iron Heron", "Iron", "Iron"))
+    assert [person.character.name for person in cast.people] == ["the Iron Heron"]
+
+
 def test_places_and_families_are_not_people():
     cast = cast_of(
         "Nora lived in Truro, at Gull Lodge, near the Ashbys.", *said("Nora", "Mr. Ashby")

@@ -35,10 +35,9 @@ def age_signs(document: Document, mention: Mention) -> dict[Age, int]:
         before = lower[mention.first - 1]
         by_noun = _described([before]) if before not in lexicon.GROWN_WORDS else None
         return {by_noun: 2} if by_noun and before != "old" else {"old": 1} if by_noun else {}
-    if mention.kind == Kind.DESCRIPTION and (age := _described(list(mention.name.parts))):
-        # "My boy" and "old man" are said to people of any age.
-        is_fond = mention.role == Role.VOCATIVE and mention.name.parts[-1] != "child"
-        return {} if is_fond else {age: 1}
+    # "My child" and "old man" are said to people of any age.
+    if mention.kind == Kind.DESCRIPTION and mention.role != Role.VOCATIVE:
+        return {age: 1} if (age := _described(list(mention.name.parts))) else {}
     return {}
 
 

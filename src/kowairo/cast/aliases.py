@@ -74,7 +74,10 @@ def _is_thing(name: Name, usage: Usage, names: Container[Name]) -> bool:
         singular = name._replace(parts=(*rest, last[:-1]))
         if singular in names or last[:-1] in lexicon.COMMON_WORDS or usage.takes_article:
             return True
-    is_place = last in lexicon.PLACE_WORDS and name.parts[0] not in GIVEN_NAMES
+    is_place = last in lexicon.PLACE_WORDS or (
+        3 * usage.as_place > usage.total and not usage.called
+    )
+    is_place = is_place and name.parts[0] not in GIVEN_NAMES
     return not name.title and (is_place or usage.with_article == usage.total < 4)
 
 

@@ -124,6 +124,9 @@ def _kinds_of_name(person: Identity) -> tuple[set[str], set[str], bool]:
 def _may_join(a: Identity, b: Identity) -> bool:
     if (a.listed and b.listed) or {"female", "male"} <= {a.gender, b.gender}:
         return False
+    ours, theirs = ({name.parts[-1] for name in person.full_names} for person in (a, b))
+    if ours and theirs and ours.isdisjoint(theirs) and a.takes_article == b.takes_article:
+        return False
     # Two of a family, whom their titles or their use have kept apart, stay apart.
     family = _kinds_of_name(a)[1] & _kinds_of_name(b)[1]
     return a.apart(b) <= a.together(b) / 2 + (0 if family else 2) and not (

@@ -52,7 +52,12 @@ def _merit(person: Identity, form: Form, usage: Usage) -> tuple[int, int, int]:
     """Rank a name above a role, a full name above a short one, and then by use."""
     parts = form.name.parts
     is_name = not form.described and bool(parts)
-    is_proper = is_name and (bool(form.name.title) or not usage.takes_article)
+    # The "Iron" of "the Iron Heron" is no name of its own.
+    is_fragment = any(
+        other.takes_article and f.name.parts[1:] and f.name.parts[:1] == parts
+        for f, other in person.forms.items()
+    )
+    is_proper = is_name and (bool(form.name.title) or not (usage.takes_article or is_fragment))
     is_usual = usage.total >= min(1 + person.count() // 40, 3)
     is_full = len(parts) > 1 and is_usual and parts[0] not in lexicon.TELLING_MODIFIERS
     covered = sum(u.total for f, u in person.forms.items() if set(f.name.parts) <= set(parts))

@@ -39,7 +39,8 @@ def is_vague(form: Form) -> bool:
 def _office_holders(reading: Reading, referents: Referents) -> Referents:
     """Give "the doctor" to the Dr. of those chapters, and "the lion" to the Lion."""
     passages = reading.document.passages
-    holders: defaultdict[tuple[str, int], Counter[Identity]] = defaultdict(Counter)
+    holders: defaultdict[tuple[str, int], defaultdict[Identity, float]]
+    holders = defaultdict(lambda: defaultdict(float))
     roles = {person: _roles(person) for person in set(referents.values())}
     for mention in reading.mentions:
         person = referents.get(mention.first) if mention.kind == Kind.NAME else None
@@ -51,8 +52,9 @@ def _office_holders(reading: Reading, referents: Referents) -> Referents:
             reach = (
                 (_ANYWHERE, *range(max(chapter - 2, 0), chapter + 3)) if takes_part else [chapter]
             )
-            for role, near in product(roles[person], reach):
-                holders[role, near][person] += 3 if near == chapter else 1
+            for (role, share), near in product(roles[person].items(), reach):
+                weight = 1 if role == name.title else share**2
+                holders[role, near][person] += weight * (3 if near == chapter else 1)
     found: Referents = {}
     for mention in reading.mentions:
         word = (mention.name.title, *mention.name.parts)[-1]
@@ -61,20 +63,25 @@ def _office_holders(reading: Reading, referents: Referents) -> Referents:
             mention.kind == Kind.DESCRIPTION and not is_vague(Form(True, mention.name))
         ):
             role = lexicon.TITLES.get(word, word)
-            everyone = holders.get((role, _ANYWHERE), Counter())
-            nearby = holders.get((role, passages[mention.passage].chapter))
-            if candidates := nearby or (len(everyone) == 1 and not is_title and everyone):
-                person, weight = candidates.most_common(1)[0]
-                if 3 * weight > 2 * candidates.total():
+            everyone = holders[role, _ANYWHERE]
+            nearby = holders[role, passages[mention.passage].chapter]
+            if sum(nearby.values()) >= 1:
+                person = max(nearby, key=nearby.__getitem__)
+                if 3 * nearby[person] > 2 * sum(nearby.values()):
                     found[mention.first] = person
+            elif len(everyone) == 1 and not is_title:
+                found[mention.first] = next(iter(everyone))
     return found
 
 
-def _roles(person: Identity) -> set[str]:
-    """Return a person's offices, or the kind of creature that they are."""
+def _roles(person: Identity) -> dict[str, float]:
+    """Return a person's offices, or the kind of creature that they are, and how often so called."""
     if offices := person.titles & lexicon.OFFICES:
-        return offices
-    return {name.parts[-1] for name in person.names if name.parts and person.takes_article}
+        titled = Counter[str]()
+        for form, usage in person.forms.items():
+            titled[form.name.title] += usage.total
+        return {office: titled[office] / person.count() for office in offices}
+    return {name.parts[-1]: 1.0 for name in person.names if name.parts and person.takes_article}
 
 
 def _passers_by(reading: Reading, owner: dict[Form, Identity]) -> Referents:

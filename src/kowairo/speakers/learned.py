@@ -23,6 +23,7 @@ _ABSENT = 0.05
 def decoder(script: Script, model: Model, fast: bool, progress: Callable[[float], None]) -> Decoder:
     network, overlap = (model.quick, 16) if fast else (model.careful, 48)
     field = weigh(windows.sheet(script, model.vocabulary), network, overlap, progress)
+    _discount_long_speeches(script, field)
     vouched = any(person.listed for person in script.cast.people)
     return Decoder(script, field, model.calibration(vouched))
 
@@ -44,6 +45,16 @@ def weigh(sheet: Sheet, network: Network, overlap: int, progress: Callable[[floa
         progress(view.quotes.stop / len(of_quote))
     people /= trust
     return Field(np.exp(moves / trust), np.exp(people[0]), people[1], people[2])
+
+
+def _discount_long_speeches(script: Script, field: Field) -> None:
+    """Let the later paragraphs of a speech count for less and less: they repeat one opinion."""
+    paragraph = 1
+    for row, quote in enumerate(script.reading.document.quotes):
+        paragraph = paragraph + 1 if quote.continued else 1
+        if not script.reading.tags[row]:
+            field.speaks[row] /= paragraph
+            field.listens[row] /= paragraph
 
 
 def _opinions(

@@ -1,0 +1,16 @@
+"""Floors a little under the figures of docs/accuracy.md, on text that the weights never saw."""
+
+import pytest
+
+import kowairo
+from kowairo.evaluate import quoteli3
+from kowairo.evaluate.attribution import judge, summarise
+
+
+@pytest.mark.parametrize("fast", [False, True])
+def test_the_steppe(shared, fast):
+    annotated = quoteli3.load(shared / "data" / "quoteli3" / "chekhov_steppe.xml")
+    analysis = kowairo.analyze(annotated.book, fast=fast)
+    figures = summarise([judge(annotated.as_novel("The Steppe"), analysis)])
+    assert figures["found"] >= 98
+    assert figures["right"] >= 77
