@@ -95,13 +95,11 @@ def headline(pool, folder, folds):
 def ablation(pool, folder, novels, work):
     from kowairo.training.recipe import MEMBERS, Recipe
 
-    quick, large, labelled_only = MEMBERS
+    quick, labelled_only = MEMBERS
     parts = {
         "free labels only": [quick._replace(labelled_epochs=0)],
         "PDNC only": [labelled_only],
-        "both: the quick network": [quick],
-        "both: the large network": [large],
-        "the quick and the large": [quick, large],
+        "free labels, then PDNC": [quick],
     }
     runs = {"the chain alone": out_of_fold(pool, folder, work / "folds", method="label-free")[0]}
     for name, members in parts.items():

@@ -21,7 +21,7 @@ _ABSENT = 0.05
 
 
 def decoder(script: Script, model: Model, fast: bool, progress: Callable[[float], None]) -> Decoder:
-    network, overlap = (model.quick, 16) if fast else (model.careful, 48)
+    network, overlap = (model.quick, 16) if fast else (model.careful, 32)
     field = weigh(windows.sheet(script, model.vocabulary), network, overlap, progress)
     _discount_long_speeches(script, field)
     vouched = any(person.listed for person in script.cast.people)

@@ -43,8 +43,8 @@ class Member(NamedTuple):
     labelled_epochs: int
 
 
-MEMBERS = (Member(48, 2, 2.5, 3), Member(80, 3, 1.5, 3), Member(48, 2, 0, 7))
-"""The last never sees free labels, and so makes other mistakes than the first two."""
+MEMBERS = (Member(48, 2, 2.5, 3), Member(48, 2, 0, 7))
+"""The second never sees free labels, and so makes other mistakes. Larger ones do no better."""
 
 
 @dataclass(frozen=True, kw_only=True)
