@@ -33,7 +33,7 @@ def test_a_missing_extra_is_named(monkeypatch):
     for name in [name for name in sys.modules if name.startswith(PACKAGE)]:
         monkeypatch.delitem(sys.modules, name)
     monkeypatch.setitem(sys.modules, "spacy", None)
-    with pytest.raises(KowairoError, match=r"pip install 'kowairo\[paper\]'"):
+    with pytest.raises(KowairoError, match=r"pip install '\.\[paper\]'"):
         kowairo.analyze(EXAMPLE, method="paper")
 
 

@@ -3,6 +3,7 @@ import signal
 import subprocess
 import sys
 from contextlib import closing
+from functools import partial
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
@@ -78,7 +79,11 @@ def test_mistakes_at_the_start_get_one_sentence(server, path, capsys):
 @pytest.mark.parametrize(("end", "code"), [("SIGINT", 0), ("SIGKILL", -9)])
 def test_a_correction_outlives_the_command(path, end, code):
     command = [sys.executable, "-m", "kowairo", "review", path, "--no-browser", "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+    # A test run in the background inherits an ignored SIGINT, and would hand that on.
+    as_in_a_terminal = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, text=True, preexec_fn=as_in_a_terminal
+    ) as process:
         try:
             url = process.stdout.readline().strip()
             assert urlsplit(url).hostname == "127.0.0.1"
