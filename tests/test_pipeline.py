@@ -136,6 +136,11 @@ def test_deciding_again_with_nothing_confirmed_changes_no_speaker(example):
     assert speakers(again) == speakers(example)
 
 
+def test_people_who_merely_never_meet_stay_apart():
+    names = ["Nora", "Felix"] * 5 + ["Alice", "Hugh"] * 5 + ["the fox", "the crow"] * 5
+    assert speakers(analysed(*(f'"Quite so," said {name}.' for name in names))) == names
+
+
 def test_a_long_book_is_decided_in_volumes(monkeypatch):
     monkeypatch.setattr(volumes, "MOST_QUOTES", 7)
     names = ["Nora", "Felix"] * 5 + ["Alice", "Hugh"] * 5

@@ -52,9 +52,22 @@ def by_rule(a: Identity, b: Identity) -> float:
 
 def by_weights(weights: Sequence[float]) -> Judge:
     """Return the judge of a logistic regression over `features`."""
-    return lambda a, b: (
-        1 / (1 + exp(-sum(w * x for w, x in zip(weights, features(a, b), strict=True))))
-    )
+
+    def judge(a: Identity, b: Identity) -> float:
+        if not _has_sign(a, b):
+            return 0.0
+        return 1 / (1 + exp(-sum(w * x for w, x in zip(weights, features(a, b), strict=True))))
+
+    return judge
+
+
+def _has_sign(a: Identity, b: Identity) -> bool:
+    """Whether anything links two identities. In a short story, many people merely never meet."""
+    if a.together(b) >= 2 or a.linked("apposed", b):
+        return True
+    one_is_a_role = _kinds_of_name(a)[2] != _kinds_of_name(b)[2]
+    shares_a_word = any(set(x.parts) & set(y.parts) for x in a.names for y in b.names)
+    return shares_a_word or (one_is_a_role and a.together(b) + a.linked("resumed", b) >= 3)
 
 
 def features(a: Identity, b: Identity) -> list[float]:
