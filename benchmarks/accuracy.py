@@ -13,9 +13,11 @@ from pathlib import Path
 import numpy as np
 
 from kowairo import analyze, readers
-from kowairo.evaluate import litbank, overlap, pdnc, quoteli3
-from kowairo.evaluate.attribution import judge, summarise
-from kowairo.speakers.model import MANIFEST
+from kowairo.evaluate import litbank, pdnc
+from kowairo.evaluate.speakers import judge, summarise
+from kowairo.speakers.learned import MANIFEST
+from kowairo.training import steps
+from measures import quoteli3
 
 NO_JUDGE = "the same, with no cast judge"
 MODES = {
@@ -96,8 +98,8 @@ def headline(pool, folder, folds):
 
 
 def ablation(pool, folder, novels, work):
-    from kowairo.training.exporting import save_manifest
-    from kowairo.training.recipe import MEMBERS, Recipe
+    from kowairo.training.networks import save_manifest
+    from kowairo.training.speakers.recipe import MEMBERS, Recipe
 
     quick, labelled_only = MEMBERS
     parts = {
@@ -106,7 +108,7 @@ def ablation(pool, folder, novels, work):
         "free labels, then PDNC (`--fast`)": quick,
         NO_JUDGE: quick,
     }
-    runs = {"the chain alone": out_of_fold(pool, folder, work / "folds", method="label-free")[0]}
+    runs = {"the CRF alone": out_of_fold(pool, folder, work / "folds", method="label-free")[0]}
     for name, member in parts.items():
         recipe = Recipe(pdnc=folder, novels=novels, work=work, command="", members=[member])
         with tempfile.TemporaryDirectory() as folds:
@@ -123,9 +125,9 @@ def ablation(pool, folder, novels, work):
 
 def other_corpora(pool, data, novels, litbank_folder):
     paths = [*novels.glob("*.txt"), *data.glob("pdnc/*/novel_text.txt")]
-    seen = overlap.fingerprint(path.read_text(encoding="utf-8") for path in paths)
+    seen = steps.fingerprint(path.read_text(encoding="utf-8") for path in paths)
     excerpts = map(litbank.load, sorted(litbank_folder.glob("quotations/tsv/*.txt")))
-    unseen = [e for e in excerpts if e.spans and not overlap.overlaps(e.text, seen)]
+    unseen = [e for e in excerpts if e.spans and not steps.overlaps(e.text, seen)]
     corpora = {
         "The Steppe": [quoteli3.load(data / "quoteli3" / "chekhov_steppe.xml").as_novel("Steppe")],
         f"LitBank, {len(unseen)} excerpts": unseen,

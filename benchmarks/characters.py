@@ -9,10 +9,11 @@ from pathlib import Path
 
 import numpy as np
 
-from kowairo.evaluate import austenalike, characters, pdnc
+from kowairo.evaluate import characters, pdnc
 from kowairo.evaluate.characters import Trial
 from kowairo.voices import style
 from kowairo.voices.style import unit
+from measures import austenalike
 
 MEASURES = {
     "AUC": Trial.auc,

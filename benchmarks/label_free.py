@@ -14,15 +14,15 @@ import numpy as np
 from kowairo import pipeline, readers
 from kowairo.arrays import Floats
 from kowairo.book import Span
-from kowairo.cast import find_cast
-from kowairo.english.reading import Reading, read
-from kowairo.evaluate import pdnc, quoteli3
-from kowairo.evaluate.attribution import Judgement, judge, summarise
-from kowairo.evaluate.clusters import score_clusters
-from kowairo.evaluate.quoteli3 import Annotated
-from kowairo.speakers.label_free import clustering
+from kowairo.cast.discovery import find_cast
+from kowairo.evaluate import pdnc
+from kowairo.evaluate.speakers import Judgement, judge, summarise
+from kowairo.mentions import Reading, read
+from kowairo.speakers import prior
 from kowairo.speakers.script import prepare
 from kowairo.speakers.sieves import Link, Sieve, sift
+from measures import quoteli3
+from measures.quoteli3 import Annotated, score_clusters
 
 PAPER_TABLE_1 = (71.5, 56.7, 62.5, 56.7)
 PAPER_TABLE_2 = {
@@ -53,8 +53,8 @@ def main() -> None:
 
 
 def report_emma(emma: Annotated) -> None:
-    from kowairo.speakers.label_free.paper.clusters import PaperMethod
-    from kowairo.speakers.label_free.paper.parser import Parser
+    from kowairo.speakers.paper import PaperMethod
+    from kowairo.speakers.paper.features import Parser
 
     parser = Parser(emma.book)
     parsed = read(emma.book, emma.quotes, subject_of=parser.subject_of)
@@ -82,7 +82,7 @@ def report_emma(emma: Annotated) -> None:
         ours = clustered(*paper.features[:count])
         rows += [(f"{name}, the paper", *published), (f"{name}, ours", *ours)]
     emb, _, _, near, within, men_emb = paper.features
-    improved = clustering.decoder(prepare(quick, find_cast(quick))).settle()
+    improved = prior.decoder(prepare(quick, find_cast(quick))).settle()
     rows += [
         ("all but wc and gen, ours", *clustered(emb, near, within, men_emb)),
         ("one single cluster", *cluster_figures(emma, [0] * len(emma.quotes))),

@@ -15,8 +15,7 @@ from typing import NamedTuple
 import psutil
 import pyarrow.parquet as pq
 
-from kowairo.library.finding import find_books
-from kowairo.library.folder import Folder
+from kowairo.library.folder import Folder, find_books
 
 GUTENBERG = 22_001
 

@@ -20,12 +20,11 @@ from typing import NamedTuple
 
 from kowairo import readers
 from kowairo.analysis import Analysis, Character
-from kowairo.corrections.duplicates import suggested_merge
+from kowairo.corrections.editor import BackgroundJobs
 from kowairo.corrections.edits import Assign, Merge
-from kowairo.corrections.queue import queue
-from kowairo.corrections.teacher import Teacher
+from kowairo.corrections.queue import queue, suggested_merge
 from kowairo.evaluate import pdnc
-from kowairo.evaluate.attribution import judge
+from kowairo.evaluate.speakers import judge
 from kowairo.pipeline import Decider, analyze
 
 
@@ -71,7 +70,7 @@ class Reviewer:
         missing = sorted({id for id in self.answers.values() if id.startswith("+")})
         added = (Character(id=id, name="") for id in missing)
         self.analysis = replace(analysis, characters=(*analysis.characters, *added))
-        self.teacher = Teacher(partial(Decider, weights=weights))
+        self.background = BackgroundJobs(partial(Decider, weights=weights))
 
     def accepts(self, merge: Merge, analysis: Analysis) -> bool:
         """Merge away a speaker who is nobody in particular, if two thirds of their lines agree."""
@@ -95,7 +94,7 @@ class Reviewer:
             edit = Assign([index], self.answers[index])
             analysis, _, around = edit.apply(before)
             if run.redecides:
-                analysis = self.teacher.prepare(analysis).result().redecide(analysis, around)
+                analysis = self.background.prepare(analysis).result().redecide(analysis, around)
             yield analysis
             if run.merges and (merge := suggested_merge(before, edit, analysis)):
                 if self.accepts(merge, before):

@@ -19,16 +19,15 @@ from sacrebleu.metrics import CHRF
 
 from kowairo import analyze, readers
 from kowairo.align import align
-from kowairo.evaluate import cocoa
 from kowairo.evaluate.pairs import FOLDS, list_pairs, load_pair
-from kowairo.evaluate.revoicing import Draft, agreement, flatten, masked_words, scramble
 from kowairo.japanese.lexicon import FIRST_PERSONS
-from kowairo.revoice import revoice
+from kowairo.revoice import commonest_share, revoice
 from kowairo.revoice.choices import styles_shown
-from kowairo.revoice.passages import Reading
+from kowairo.revoice.passages import ParsedSpeech
 from kowairo.revoice.persons import ENGLISH
-from kowairo.revoice.report import commonest_share
-from kowairo.voices import give_voices
+from kowairo.voices.inference import give_voices
+from measures import cocoa
+from measures.revoicing import Draft, agreement, flatten, masked_words, scramble
 
 SAMPLE = 200
 words_of = cache(masked_words)
@@ -104,7 +103,7 @@ def habits(works):
     for work in works:
         genders = {character.id: character.gender for character in work.analysis.characters}
         for line in work.sure_lines():
-            reading = Reading(line.words(work.japanese.text))
+            reading = ParsedSpeech(line.words(work.japanese.text))
             key = work.pair.fold, genders[line.speaker]
             counts[*key, "polite"].update(styles_shown(reading))
             for pronoun in reading.pronouns:
@@ -185,7 +184,7 @@ def closeness(title, rows):
 def particles(rows):
     figures = [("", "sentences with a particle, %", "polite sentences, %")]
     for name in ("translator", "flat", "ours"):
-        readings = [Reading(row[name]) for row in rows]
+        readings = [ParsedSpeech(row[name]) for row in rows]
         finals = [c for reading in readings for c in reading.clauses if c.place == "final"]
         marked = [bool(c.ending) or c.text == "の" for c in finals if c.mood != "ask"]
         styles = [style for reading in readings for style in styles_shown(reading)]
@@ -206,7 +205,7 @@ def scrambled(work, analysis, weights):
         line = work.alignment.lines[index]
         group = work.pair.slug, line.speaker, line.addressee
         for span, spoiled in zip(line.spans, draft.alignment.lines[index].spans, strict=True):
-            reading, shift = Reading(span.of(work.japanese.text)), spoiled.start
+            reading, shift = ParsedSpeech(span.of(work.japanese.text)), spoiled.start
             for start, end, drawn in scramble(reading):
                 if ours := chosen.get(start + shift, drawn):
                     words = map(sheet_word, (reading.text[start:end], drawn, ours))

@@ -14,16 +14,16 @@ import numpy as np
 from characters import shown, telling_apart
 from scipy.stats import mannwhitneyu
 
-from kowairo import voices
 from kowairo.analysis import Analysis, Character, Quote
 from kowairo.book import Span
-from kowairo.evaluate import austenalike, pairs
+from kowairo.evaluate import pairs
 from kowairo.evaluate.characters import resampled
 from kowairo.evaluate.voices import ENOUGH_LINES, evaluate_voices, first_persons, spoken_lines
 from kowairo.japanese import morphology
 from kowairo.japanese.masks import mask_voice
-from kowairo.voices import model, style
-from kowairo.voices.projection import project
+from kowairo.voices import inference, model, style
+from kowairo.voices.similar import project
+from measures import austenalike
 
 
 class Speaker(NamedTuple):
@@ -76,7 +76,7 @@ def held_out_speakers(works, folds):
         if chosen := [c for c in work.analysis.characters if len(lines[c.id]) >= ENOUGH_LINES]:
             trained = model.load(folds / str(work.pair.fold))
             voiced, portraits = trained.read(work.analysis), style.portraits(work.analysis)
-            whole = voices.embeddings(voiced)
+            whole = inference.embeddings(voiced)
             blind = from_lines_alone([portraits[c.id] for c in chosen], trained)
             for c, own in zip(chosen, blind, strict=True):
                 row, key = voiced.features.ids.index(c.id), (work.pair.group, c.id)
@@ -162,14 +162,14 @@ def from_lines_alone(portraits, trained):
             for (who, line), start in zip(lines, starts, strict=False)
         ),
     )
-    return voices.embeddings(trained.read(analysis))
+    return inference.embeddings(trained.read(analysis))
 
 
 def likeness(data, weights):
     telling_apart(data / "pdnc", partial(from_lines_alone, trained=model.load(weights)))
 
     def stored(analysis):
-        cast = voices.give_voices(analysis, weights).characters
+        cast = inference.give_voices(analysis, weights).characters
         return {c.id: np.array(c.voice.embedding) for c in cast if c.voice}
 
     benchmark = austenalike.load(data / "austenalike")

@@ -3,8 +3,8 @@
 import pytest
 
 import kowairo
-from kowairo.evaluate import quoteli3
-from kowairo.evaluate.attribution import judge, summarise
+from kowairo.evaluate.speakers import judge, summarise
+from measures import quoteli3
 
 
 @pytest.mark.parametrize("fast", [False, True])

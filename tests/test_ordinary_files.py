@@ -10,7 +10,7 @@ import pytest
 
 import kowairo
 from kowairo import KowairoError, readers
-from kowairo.castfile import load_cast
+from kowairo.cast.castfile import load_cast
 from kowairo.export.ssml import read_voices
 from kowairo.translation import glossary
 

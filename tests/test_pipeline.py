@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 import kowairo
 from kowairo.pipeline import Decider
 from kowairo.readers import from_text
-from kowairo.speakers import volumes
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "the-lantern.txt"
 STORY = EXAMPLE.read_text(encoding="utf-8")
@@ -142,7 +141,7 @@ def test_people_who_merely_never_meet_stay_apart():
 
 
 def test_a_long_book_is_decided_in_volumes(monkeypatch):
-    monkeypatch.setattr(volumes, "MOST_QUOTES", 7)
+    monkeypatch.setattr("kowairo.speakers.script.MOST_QUOTES", 7)
     names = ["Nora", "Felix"] * 5 + ["Alice", "Hugh"] * 5
     analysis = analysed(*(f'"Quite so," said {name}.' for name in names))
     assert speakers(analysis) == names

@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from kowairo import KowairoError, storage
+from kowairo import KowairoError
+from kowairo.files import storage
 
 from . import story
 

@@ -13,12 +13,12 @@ if TYPE_CHECKING:
     from kowairo.evaluate.speakers import evaluate_speakers as evaluate_speakers
     from kowairo.evaluate.voices import evaluate_voices as evaluate_voices
     from kowairo.export import export_analysis as export_analysis
+    from kowairo.files.storage import load as load
+    from kowairo.files.storage import save as save
     from kowairo.library.building import build_library as build_library
     from kowairo.library.search import Library as Library
     from kowairo.pipeline import analyze as analyze
-    from kowairo.review import review_analysis as review_analysis
-    from kowairo.storage import load as load
-    from kowairo.storage import save as save
+    from kowairo.review.server import review_analysis as review_analysis
     from kowairo.translation import translate as translate
     from kowairo.voices.listing import voice_sheets as voice_sheets
     from kowairo.voices.similar import similar_characters as similar_characters
@@ -36,9 +36,9 @@ _HOMES = {
     "evaluate_speakers": "evaluate.speakers",
     "evaluate_voices": "evaluate.voices",
     "export_analysis": "export",
-    "load": "storage",
-    "review_analysis": "review",
-    "save": "storage",
+    "load": "files.storage",
+    "review_analysis": "review.server",
+    "save": "files.storage",
     "save_over": "corrections.saving",
     "similar_characters": "voices.similar",
     "translate": "translation",

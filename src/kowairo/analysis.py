@@ -159,7 +159,7 @@ class VoiceCorrection:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Passage:
+class AnchoredCorrection:
     """A correction that holds its own words, so that it can be found in another edition."""
 
     kind: Literal["speaker", "speech", "narration"]
@@ -183,7 +183,7 @@ class Corrections:
     speech: tuple[Span, ...] = ()
     narration: tuple[Span, ...] = ()
     voices: tuple[VoiceCorrection, ...] = ()
-    unplaced: tuple[Passage, ...] = ()
+    unplaced: tuple[AnchoredCorrection, ...] = ()
     """Corrections that the present text has no place for. Every new run tries them again."""
 
 

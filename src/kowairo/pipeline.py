@@ -12,24 +12,22 @@ from typing import Literal, get_args
 from kowairo import dialogue, readers
 from kowairo.analysis import Analysis, Character, Quote
 from kowairo.book import Book
-from kowairo.cast import find_cast
+from kowairo.cast.castfile import load_cast
+from kowairo.cast.characters import finish_characters
+from kowairo.cast.discovery import find_cast
 from kowairo.cast.joining import by_rule, by_weights
 from kowairo.cast.listing import is_passer_by
-from kowairo.cast.portraits import portray
-from kowairo.castfile import load_cast
-from kowairo.english.reading import Reading, read
+from kowairo.cast.people import Cast
 from kowairo.errors import KowairoError
 from kowairo.files import StrPath
-from kowairo.people import Cast
+from kowairo.mentions import Reading, read
 from kowairo.quotes import find_quotes
 from kowairo.readers.language import name_of
-from kowairo.speakers import learned, model
+from kowairo.speakers import learned, prior
 from kowairo.speakers.decoder import Decoder
-from kowairo.speakers.label_free import clustering
-from kowairo.speakers.model import Model
-from kowairo.speakers.script import prepare
-from kowairo.speakers.volumes import volumes
-from kowairo.voices import give_voices
+from kowairo.speakers.learned import Model
+from kowairo.speakers.script import prepare, volumes
+from kowairo.voices.inference import give_voices
 
 Progress = Callable[[str, float], None]
 """Told what is being done, and how much of the whole work is over, from 0 to 1."""
@@ -62,7 +60,7 @@ def analyze(
     cast: StrPath | Sequence[Character] | None = None,
     fast: bool = False,
     method: Method = "learned",
-    weights: Path = model.SHIPPED,
+    weights: Path = learned.SHIPPED,
     progress: Progress = _quietly,
 ) -> Analysis:
     """Find a book's quotes and its cast, and say who speaks each line.
@@ -84,7 +82,7 @@ def analyze(
     progress("Finding the cast", 0.05)
     if method == "paper":
         return _by_the_paper(book, quotes)
-    trained = model.load(weights) if method == "learned" else None
+    trained = learned.load(weights) if method == "learned" else None
     reading = read(book, quotes, _names(listed))
     people = find_cast(reading, listed, by_weights(trained.manifest.judge) if trained else by_rule)
     for run, decoder in _decoders(reading, people, trained, fast, progress):
@@ -102,13 +100,13 @@ class Decider:
     It is prepared from an analysis's text, spans and cast, and serves until one of those changes.
     """
 
-    def __init__(self, analysis: Analysis, weights: Path = model.SHIPPED) -> None:
+    def __init__(self, analysis: Analysis, weights: Path = learned.SHIPPED) -> None:
         self._decoders: list[tuple[range, Decoder]] = []
         if analysis.language == "en":
             # Passers-by are found again under the same ids; listed, each would claim every "man".
             listed = [c for c in analysis.characters if not is_passer_by(c)]
             reading = read(analysis, analysis.quotes, _names(listed))
-            trained = model.load(weights) if analysis.method == "learned" else None
+            trained = learned.load(weights) if analysis.method == "learned" else None
             merged = {id: kept.id for kept in analysis.corrections.cast for id in kept.merged}
             heirs = merged | {character.id: character.id for character in analysis.characters}
             cast = find_cast(reading, listed).as_found().joined(heirs)
@@ -175,13 +173,17 @@ def _decoders(
             if trained:
                 yield run, learned.decoder(script, trained, fast, partial(report, run))
             else:
-                yield run, clustering.decoder(script)
+                yield run, prior.decoder(script)
 
 
 def _by_the_paper(book: Book, quotes: Sequence[Quote]) -> Analysis:
-    # Imported here, since they need an extra.
-    from kowairo.speakers.label_free.paper.clusters import PaperMethod
-    from kowairo.speakers.label_free.paper.parser import Parser
+    try:
+        from kowairo.speakers.paper import PaperMethod
+        from kowairo.speakers.paper.features import Parser
+    except ModuleNotFoundError as error:
+        raise KowairoError(
+            "The paper's method needs an extra: in Kowairo's folder, run pip install '.[paper]'."
+        ) from error
 
     parser = Parser(book)
     reading = read(book, quotes, subject_of=parser.subject_of)
@@ -202,7 +204,7 @@ def _finish(reading: Reading, cast: Cast, quotes: Sequence[Quote], method: Metho
         for chapter, teller in zip(book.chapters, cast.narrators, strict=True)
     )
     return _assemble(
-        replace(book, chapters=chapters), portray(reading, cast, quotes), quotes, method
+        replace(book, chapters=chapters), finish_characters(reading, cast, quotes), quotes, method
     )
 
 

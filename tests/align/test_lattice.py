@@ -3,8 +3,8 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from kowairo.align.corridor import Corridor
-from kowairo.align.lattice import likely_steps
+from kowairo.align.evidence import Corridor
+from kowairo.align.matching import likely_steps
 
 
 def test_the_probabilities_are_those_of_listing_every_path():

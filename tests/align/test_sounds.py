@@ -1,6 +1,6 @@
 import pytest
 
-from kowairo.align.sounds import key
+from kowairo.align.lexicon import key
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,8 @@ import pytest
 
 from kowairo import analyze
 from kowairo.analysis import Character
-from kowairo.cast import find_cast
-from kowairo.english.reading import read
+from kowairo.cast.discovery import find_cast
+from kowairo.mentions import read
 from kowairo.quotes import find_quotes
 from kowairo.readers import from_text
 

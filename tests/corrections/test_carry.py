@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import pytest
 
+from kowairo.cast.names import find_character
 from kowairo.corrections.carry import carry_over, misfits
 from kowairo.corrections.edits import (
     Add,
@@ -15,7 +16,6 @@ from kowairo.corrections.edits import (
     SetVoice,
     Split,
 )
-from kowairo.names import find_character
 
 from .. import story
 from .test_edits import STORY, edited

@@ -1,8 +1,8 @@
 from kowairo.analysis import Analysis, Character, Quote
 from kowairo.book import Span
-from kowairo.corrections.duplicates import suggested_merge
 from kowairo.corrections.edits import Assign, Merge
 from kowairo.corrections.lines import assign
+from kowairo.corrections.queue import suggested_merge
 
 
 def test_a_doubtful_line_taken_from_a_lead_who_was_never_confirmed_suggests_a_merge():

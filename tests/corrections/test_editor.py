@@ -2,12 +2,11 @@ import threading
 
 import pytest
 
-from kowairo import storage
 from kowairo.corrections.editor import Change, Editor, Outdated
 from kowairo.corrections.edits import Add, Assign, Describe, MarkSpeech, Merge, SetVoice, Split
 from kowairo.errors import KowairoError
-from kowairo.voices import give_voices
-from kowairo.voices.current import with_current_voices
+from kowairo.files import storage
+from kowairo.voices.inference import give_voices, with_current_voices
 
 from .. import story
 

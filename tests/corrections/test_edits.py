@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from kowairo.cast.names import find_character
 from kowairo.corrections.edits import (
     Add,
     Assign,
@@ -18,7 +19,6 @@ from kowairo.corrections.edits import (
 )
 from kowairo.corrections.queue import queue
 from kowairo.errors import KowairoError
-from kowairo.names import find_character
 
 from .. import story
 

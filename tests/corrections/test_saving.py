@@ -3,9 +3,9 @@ from pathlib import Path
 import pytest
 
 import kowairo
+from kowairo.cast.names import find_character
 from kowairo.cli import main
 from kowairo.corrections.edits import Assign, Describe
-from kowairo.names import find_character
 
 from .. import story
 from .test_carry import CORRECTED, confirmed, people

@@ -3,7 +3,7 @@ import csv
 import numpy as np
 
 from kowairo.analysis import Analysis, Character
-from kowairo.evaluate import austenalike
+from measures import austenalike
 
 NAMES = {"A": [f"a{n}" for n in range(12)], "B": [f"b{n}" for n in range(12)]}
 EVERYONE = [*NAMES["A"], *NAMES["B"]]

@@ -2,8 +2,8 @@ import pytest
 
 from kowairo import KowairoError
 from kowairo.book import Span
-from kowairo.evaluate import quoteli3
-from kowairo.evaluate.clusters import score_clusters
+from measures import quoteli3
+from measures.quoteli3 import score_clusters
 
 XML = """<doc><characters/><text><chapter>It was late when they came to the door of the house.
 

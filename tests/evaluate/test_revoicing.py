@@ -1,18 +1,18 @@
-from kowairo.evaluate import cocoa
-from kowairo.evaluate.revoicing import agreement, flatten, masked_words, scramble
 from kowairo.japanese.speech import apply
-from kowairo.revoice.passages import Reading
+from kowairo.revoice.passages import ParsedSpeech
+from measures import cocoa
+from measures.revoicing import agreement, flatten, masked_words, scramble
 
 
 def test_flattening_leaves_no_voice():
     text = "俺たちは行くぜ。トム君、お前も来るかい？いい天気だな。"
     flat = "私たちは行きます。トムさん、あなたも来ますか？いい天気ですね。"
-    assert apply(text, flatten(Reading(text))) == flat
+    assert apply(text, flatten(ParsedSpeech(text))) == flat
 
 
 def test_scrambling_changes_first_persons_alone():
     text = "僕は君を待つ。" * 20
-    result = apply(text, scramble(Reading(text)))
+    result = apply(text, scramble(ParsedSpeech(text)))
     assert result.count("は君を待つ。") == 20
     assert result.count("僕") < 10
 

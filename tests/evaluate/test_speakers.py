@@ -7,8 +7,8 @@ import pytest
 import kowairo
 from kowairo.cli import main
 from kowairo.evaluate import pdnc
-from kowairo.evaluate.attribution import judge, summarise
-from kowairo.evaluate.overlap import fingerprint, overlaps
+from kowairo.evaluate.speakers import judge, summarise
+from kowairo.training.steps import fingerprint, overlaps
 
 TEXT = '"Late," said Nora.\n\n"Yes," said Felix.\n\n"Again," said Nora.\n\n"Hush," said Alice.\n'
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from kowairo.cli import main
-from kowairo.evaluate.masks import judge
+from kowairo.evaluate.voices import judge
 from kowairo.japanese.masks import mask_voice
 from kowairo.japanese.morphology import words
 

@@ -2,9 +2,10 @@ import json
 
 import pytest
 
-from kowairo import export_analysis, storage
+from kowairo import export_analysis
 from kowairo.cli import main
 from kowairo.export import FORMATS
+from kowairo.files import storage
 
 from .. import story
 

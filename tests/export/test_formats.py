@@ -16,7 +16,7 @@ from lxml import etree
 from kowairo.analysis import Character, VoiceCorrection
 from kowairo.errors import KowairoError
 from kowairo.export import FORMATS, render
-from kowairo.voices import give_voices
+from kowairo.voices.inference import give_voices
 from kowairo.voices.overrides import override
 
 from .. import story

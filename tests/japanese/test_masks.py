@@ -2,10 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kowairo.japanese.kana import is_old_kana
 from kowairo.japanese.masks import mask_endings, mask_voice, person
-from kowairo.japanese.morphology import words
-from kowairo.japanese.sentences import is_polite, sentences
+from kowairo.japanese.morphology import is_old_kana, words
+from kowairo.japanese.speech import is_polite, sentences
 
 
 @pytest.mark.parametrize(

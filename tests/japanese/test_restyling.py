@@ -3,10 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kowairo.japanese.clauses import clauses
-from kowairo.japanese.conjugation import Verb
-from kowairo.japanese.restyling import in_style, prepare
+from kowairo.japanese.grammar import Verb
 from kowairo.japanese.speech import Speech
-from kowairo.japanese.styles import Style
+from kowairo.japanese.styles import Style, in_style, prepare
 
 POLITE, PLAIN = Style(polite=True), Style(False, "masculine")
 MAN, WOMAN = Style(False, "masculine", casual=True), Style(False, "feminine", casual=True)

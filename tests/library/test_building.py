@@ -10,9 +10,9 @@ from kowairo import Editor, KowairoError, build_library, load
 from kowairo.cli import main
 from kowairo.corrections.edits import Assign
 from kowairo.library import analyst, building
+from kowairo.library.building import Meter
 from kowairo.library.folder import Folder
-from kowairo.library.progress import Meter
-from kowairo.library.stamps import fingerprint
+from kowairo.library.parts import fingerprint
 
 from .shelf import LANTERN, tables, tale, work_in_process, write
 
@@ -226,7 +226,7 @@ def test_one_run_at_a_time(books, out):
 
 def test_the_time_left_goes_by_the_books_that_took_time(monkeypatch):
     clock, seen = [0], []
-    monkeypatch.setattr("kowairo.library.progress.time.monotonic", lambda: clock[0])
+    monkeypatch.setattr("kowairo.library.building.time.monotonic", lambda: clock[0])
     meter = Meter({"scan": 900, "long": 60, "short": 30}, seen.append)
     clock[0] = 100
     meter.tick(2)

@@ -11,12 +11,12 @@ import pytest
 from distributed import Client, LocalCluster
 
 from kowairo import KowairoError, build_library
-from kowairo.corrections.locking import locked
+from kowairo.files.storage import locked
 from kowairo.library import building, cluster
 from kowairo.library.analyst import do
 from kowairo.library.folder import Folder
 from kowairo.library.jobs import Job
-from kowairo.library.stamps import fingerprint
+from kowairo.library.parts import fingerprint
 
 from .shelf import tables, tale, work_in_process, write
 

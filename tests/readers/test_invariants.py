@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kowairo.readers import from_text, html, markdown
-from kowairo.readers.refusal import Unreadable
+from kowairo.readers.limits import Unreadable
 from kowairo.readers.story import assemble
 
 TEXT = [

@@ -1,9 +1,9 @@
 import pytest
 
-from kowairo import storage
 from kowairo.corrections.editor import Editor
-from kowairo.review import Review
-from kowairo.voices.current import with_current_voices
+from kowairo.files import storage
+from kowairo.review.server import Review
+from kowairo.voices.inference import with_current_voices
 
 from .. import story
 

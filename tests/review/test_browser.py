@@ -9,10 +9,11 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from kowairo import Editor, export_analysis, storage
+from kowairo import Editor, export_analysis
 from kowairo.analysis import Character
 from kowairo.corrections.carry import carry_over
 from kowairo.corrections.edits import Assign, SetVoice
+from kowairo.files import storage
 
 from .. import story
 from .conftest import STORY

@@ -9,9 +9,9 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from kowairo import storage
 from kowairo.cli import main
-from kowairo.voices import give_voices
+from kowairo.files import storage
+from kowairo.voices.inference import give_voices
 
 from .conftest import STORY
 

@@ -6,10 +6,10 @@ import pytest
 from kowairo.align.records import AlignedLine, Alignment, Bead
 from kowairo.analysis import Address, Voice, VoiceCorrection, VoiceSheet
 from kowairo.book import Book, Chapter, Span
-from kowairo.evaluate.revoicing import Draft
-from kowairo.revoice import courtesy, endings, revoice
-from kowairo.voices import give_voices
+from kowairo.revoice import endings, revoice
+from kowairo.voices.inference import give_voices
 from kowairo.voices.overrides import override
+from measures.revoicing import Draft
 
 from .. import story
 
@@ -46,7 +46,7 @@ def model(monkeypatch):
         return [[odds] * len(turn.speech.masks) for turn in turns]
 
     monkeypatch.setattr(endings, "fill", fill)
-    monkeypatch.setattr(courtesy, "fill", fill)
+    monkeypatch.setattr("kowairo.revoice.endings.fill", fill)
     return odds
 
 

@@ -4,7 +4,6 @@ from kowairo import analyze
 from kowairo.analysis import Character
 from kowairo.pipeline import Decider
 from kowairo.readers import from_text
-from kowairo.speakers import volumes
 
 
 @pytest.mark.parametrize("fast", [False, True])
@@ -29,7 +28,7 @@ def test_progress_never_goes_back_between_passes():
 
 
 def test_a_crowd_is_cut_into_volumes_that_hold_all_their_speakers(monkeypatch):
-    monkeypatch.setattr(volumes, "MOST_PEOPLE", 8)
+    monkeypatch.setattr("kowairo.speakers.script.MOST_PEOPLE", 8)
     names = [f"Mr. {a}{b}ton" for a in "BDFGK" for b in ("al", "en", "ir", "or")]
     analysis = analyze(from_text("\n\n".join(f'"Quite so," said {name}.' for name in names)))
     called = {character.id: character.name for character in analysis.characters}

@@ -1,6 +1,6 @@
 import pytest
 
-from kowairo.english.reading import read
+from kowairo.mentions import read
 from kowairo.quotes import find_quotes
 from kowairo.readers import from_text
 from kowairo.speakers.sieves import Sieve, sift

@@ -6,20 +6,19 @@ import numpy as np
 import pytest
 
 import kowairo
-from kowairo.cast import find_cast
-from kowairo.english.reading import read
+from kowairo.cast.discovery import find_cast
+from kowairo.mentions import read
 from kowairo.quotes import find_quotes
 from kowairo.readers import from_text
-from kowairo.speakers import model, windows
+from kowairo.speakers import learned, windows
 from kowairo.speakers.script import prepare
 
 torch = pytest.importorskip("torch")
 
-from kowairo.networks import network as network_of  # noqa: E402
-from kowairo.training.hiding import hide_genders, hide_tags  # noqa: E402
-from kowairo.training.network import SpeakerNetwork  # noqa: E402
-from kowairo.training.recipe import Member, Recipe  # noqa: E402
-from kowairo.training.saving import save_networks  # noqa: E402
+from kowairo.networks import network as network_of
+from kowairo.training.speakers.augmentation import hide_genders, hide_tags
+from kowairo.training.speakers.network import SpeakerNetwork, save_networks
+from kowairo.training.speakers.recipe import Member, Recipe
 
 STORY = (Path(__file__).parents[2] / "examples" / "the-lantern.txt").read_text(encoding="utf-8")
 
@@ -35,9 +34,9 @@ def test_onnx_gives_what_torch_gives(tmp_path):
     torch.nn.init.normal_(network.people.weight)
     save_networks([network], tmp_path / "net.onnx")
     reading = reading_of(STORY)
-    sheet = windows.Sheets(prepare(reading, find_cast(reading)), {"said": 9}).after()
+    features = windows.FeatureBuilder(prepare(reading, find_cast(reading)), {"said": 9}).after()
     inputs = windows.batch(
-        [windows.window(sheet, 0), windows.window(sheet, 5), windows.window(sheet, 9)]
+        [windows.window(features, 0), windows.window(features, 5), windows.window(features, 9)]
     )
     expected = network(**{name: torch.from_numpy(array) for name, array in inputs.items()})
     for ours, theirs in zip(network_of(tmp_path / "net.onnx")(inputs), expected, strict=False):
@@ -94,7 +93,7 @@ def test_the_recipe_makes_weights_that_never_saw_their_fold(tmp_path):
         members=members,
     )
     recipe.run(tmp_path / "weights")
-    assert model.load(tmp_path / "weights").manifest.novels == ["One", "Two"]
+    assert learned.load(tmp_path / "weights").manifest.novels == ["One", "Two"]
     scores = kowairo.evaluate_speakers(tmp_path / "pdnc", folds=tmp_path / "work" / "folds")
     assert scores.seen_in_training == []
     assert scores.overall["right"] == 100

@@ -12,12 +12,9 @@ from kowairo.voices import style
 
 torch = pytest.importorskip("torch")
 
-from kowairo.training.style import vocabulary  # noqa: E402
-from kowairo.training.style.basis import basis, traits  # noqa: E402
-from kowairo.training.style.cells import cells  # noqa: E402
-from kowairo.training.style.lessons import lesson  # noqa: E402
-from kowairo.training.style.network import StyleNetwork  # noqa: E402
-from kowairo.training.style.recipe import Recipe, save  # noqa: E402
+from kowairo.training.style import Recipe, dataset, save
+from kowairo.training.style.dataset import cells, lesson
+from kowairo.training.style.network import StyleNetwork, basis, traits
 
 FILLER = "the boat the rain the rope was is here there now and we you it very late cold"
 DEEDS = ["smiled", "frowned", "nodded", "sighed", "waited"]
@@ -68,7 +65,7 @@ def test_a_folder_without_novels_is_refused(tmp_path):
 
 def test_numpy_computes_what_torch_trained_on(folder, tmp_path):
     novels = [cells(kowairo.analyze(folder / f"novel-{n}.txt", fast=True)) for n in range(2)]
-    terms = vocabulary.build([[s for c in n for s in c.portrait.lines] for n in novels])
+    terms = dataset.build([[s for c in n for s in c.portrait.lines] for n in novels])
     lessons = [lesson(found, terms) for found in novels]
     torch.manual_seed(0)
     network = StyleNetwork(basis(lessons, 8), traits(lessons)).eval()

@@ -9,9 +9,8 @@ import pytest
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
 
-from kowairo.evaluate.voices import evaluate_voices  # noqa: E402
-from kowairo.training.voices import aozora, corpus  # noqa: E402
-from kowairo.training.voices.recipe import Recipe  # noqa: E402
+from kowairo.evaluate.voices import evaluate_voices
+from kowairo.training.voices import Recipe, corpus
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 DRAFT = (EXAMPLES / "the-lantern.draft.ja.txt").read_text(encoding="utf-8")
@@ -110,7 +109,7 @@ def test_aozora_lines_are_grouped_by_speaker_and_held_out_works_are_passed_over(
     paths = [tmp_path / f"{number}.txt" for number in range(len(texts))]
     for path, text in zip(paths, texts, strict=True):
         path.write_text(text, encoding="utf-8")
-    assert sorted(aozora.speakers(paths, held_out)) == sorted(
+    assert sorted(corpus.speakers(paths, held_out)) == sorted(
         [
             ["俺は船を出すぞ。", "お前は家にいろ。"] * 2,
             ["あたしも行くわ。", "いやよ。"] * 2,

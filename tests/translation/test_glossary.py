@@ -4,10 +4,8 @@ import kowairo
 from kowairo import KowairoError, readers
 from kowairo.book import Span
 from kowairo.translation import glossary
-from kowairo.translation.glossary import Entry, Glossary
-from kowairo.translation.names import find_names
+from kowairo.translation.glossary import Entry, Glossary, find_names, respell
 from kowairo.translation.records import Row
-from kowairo.translation.spelling import respell
 
 
 @pytest.mark.parametrize(

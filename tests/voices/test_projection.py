@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import pdist
 
-from kowairo.voices.projection import placer, project
+from kowairo.voices.similar import placer, project
 
 RANDOM = np.random.default_rng(0)
 

@@ -8,8 +8,7 @@ import pytest
 import kowairo
 from kowairo.analysis import Address, Voice, VoiceCorrection, VoiceSheet
 from kowairo.cli import main
-from kowairo.voicefile import load_voices
-from kowairo.voices.overrides import override
+from kowairo.voices.overrides import load_voices, override
 
 from .. import story
 

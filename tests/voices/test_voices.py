@@ -7,9 +7,10 @@ import kowairo
 from kowairo import readers
 from kowairo.japanese.masks import mask_endings, mask_voice
 from kowairo.japanese.morphology import words
-from kowairo.voices import evidence, give_voices
-from kowairo.voices.evidence import Tie
-from kowairo.voices.filling import Turn, fill
+from kowairo.voices import features
+from kowairo.voices.features import Tie
+from kowairo.voices.inference import give_voices
+from kowairo.voices.model import Turn, fill
 
 HOUSE = """\
 “If you please, my lady, the carriage is at the door,” said the maid.
@@ -89,8 +90,8 @@ def test_the_same_masks_are_filled_differently_for_each_speaker(house):
 
 def test_what_people_call_each_other(house):
     maid, lady, tom, jack = (named(house, n).id for n in ("maid", "Ormsby", "Tom", "Dunn"))
-    talks = evidence.talks(house)
+    talks = features.find_talks(house)
     assert talks[Tie(maid, lady)].calls == {"my": 3, "lady": 3}
     assert talks[Tie(tom, lady)].names == {"lady": 1}
-    assert talks[Tie(tom, jack)].names == {evidence.BY_GIVEN_NAME: 1}
+    assert talks[Tie(tom, jack)].names == {features.BY_GIVEN_NAME: 1}
     assert "tom" not in {word for talk in talks.values() for word in talk.said}

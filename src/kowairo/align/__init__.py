@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from kowairo.align import lexicon, links
-from kowairo.align.bitext import Bitext
+from kowairo.align import lexicon
+from kowairo.align.bitext import Bitext, find_beads, is_as_good, link, trust
 from kowairo.align.evidence import weigh
 from kowairo.align.lines import Liner
 from kowairo.align.names import find_names
@@ -29,16 +29,16 @@ def align(analysis: Analysis, japanese: Book, beads: Sequence[Bead] | None = Non
         # A machine's draft usually has the same paragraphs as its source.
         parallel = [Bead(range(n, n + 1), range(n, n + 1)) for n in range(sizes[0])]
         bound = bitext.match(evidence, parallel)
-        if links.is_as_good(bound, matches, bitext.japanese):
+        if is_as_good(bound, matches, bitext.japanese):
             beads, matches = parallel, bound
-    trust = links.trust(matches, bitext.japanese)
+    confidence = trust(matches, bitext.japanese)
     if is_known:
-        trust[:] = 1
+        confidence[:] = 1
     shares = bitext.match_speech(evidence, matches, beads)
     if beads is None:
-        whole = links.link(matches, bitext.english, bitext.japanese)
-        beads = links.find_beads(whole, bitext.english, bitext.japanese, sizes)
-    lines = Liner(bitext, analysis.quotes, japanese.text, shares, trust).lines()
+        whole = link(matches, bitext.english, bitext.japanese)
+        beads = find_beads(whole, bitext.english, bitext.japanese, sizes)
+    lines = Liner(bitext, analysis.quotes, japanese.text, shares, confidence).lines()
     return Alignment(
         beads=tuple(beads), lines=tuple(lines), names=find_names(analysis, bitext, beads, known)
     )

@@ -1,10 +1,15 @@
-"""The table of English and Japanese words that translate each other."""
+"""The terms of a segment in either language, and the table of those that translate each other."""
 
+import re
+import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from kowairo import files
+from kowairo.book import Span
+from kowairo.japanese import morphology
 
 SHIPPED = Path(__file__).parent.parent / "weights" / "align" / "lexicon.tsv"
 
@@ -40,3 +45,121 @@ def load(path: Path = SHIPPED) -> Lexicon:
         else:
             lexicon.japanese[term] = int(count)
     return lexicon
+
+
+_ROWS = {
+    "": "アイウエオ",
+    "k": "カキクケコ",
+    "g": "ガギグゲゴ",
+    "s": "サシスセソ",
+    "z": "ザジズゼゾ",
+    "t": "タチツテト",
+    "d": "ダヂヅデド",
+    "n": "ナニヌネノ",
+    "h": "ハヒフヘホ",
+    "b": "バビブベボ",
+    "p": "パピプペポ",
+    "m": "マミムメモ",
+    "y": "ヤ・ユ・ヨ",
+    "r": "ラリルレロ",
+    "w": "ワヰ・ヱヲ",
+    "<": "ァィゥェォ",
+    "<y": "ャ・ュ・ョ",
+    "v": "ヷヸヴヹヺ",
+}
+_KANA = str.maketrans(
+    {k: start + v for start, row in _ROWS.items() for k, v in zip(row, "aiueo", strict=True)}
+    | {"ン": "n", "ー": "", "ッ": "", "・": "", "フ": "fu"}
+)
+_KANA_RULES = [(r"(?<![a-z])u<|(?<=[aiueo])u<", "w"), (r"[aiueo]?<", ""), ("ry", "ri")]
+_LATIN_RULES = [
+    (r"^k(?=n)|^w(?=r)|(?<=[iu])gh|(?<=[^aeiou])e(?=s?$)", ""),
+    (r"ph", "f"),
+    (r"t?s?ch(?![rl])", "ty"),
+    (r"ch|ck|kh|q", "k"),
+    (r"c(?=[eiy])|th(?!om)", "s"),
+    (r"sh", "sy"),
+    (r"c", "k"),
+    (r"x", "ks"),
+    (r"zh|j|d?g(?=e$|eo)", "z"),
+    (r"(?<=[aeiou])[rwh](?![aeiouy])|(?<=[wt])h", ""),
+    (r"y(?![aeiou])", "i"),
+    (r"m(?=[bp])", "n"),
+]
+_ALIKE = str.maketrans("lvz", "rbs")
+WEAK = re.compile("[aiueoyw]")
+_DOUBLED = re.compile(r"(.)\1+")
+
+
+@lru_cache(maxsize=1 << 15)
+def spelling(name: str) -> str:
+    """Return a rough sound, such as "watson" for Watson and "watoson" for ワトソン."""
+    if any("ァ" <= letter <= "ヺ" for letter in name):
+        sound, rules = name.translate(_KANA), _KANA_RULES
+    else:
+        plain = unicodedata.normalize("NFKD", name.lower())
+        sound, rules = re.sub("[^a-z]", "", plain), _LATIN_RULES
+    for pattern, replacement in rules:
+        sound = re.sub(pattern, replacement, sound)
+    return _DOUBLED.sub(r"\1", sound.translate(_ALIKE))
+
+
+@lru_cache(maxsize=1 << 15)
+def key(name: str) -> str:
+    """Return the first consonants of a name, which spelling in katakana seldom changes."""
+    sound = spelling(name)
+    firm = _DOUBLED.sub(r"\1", WEAK.sub("", sound[1:]).replace("r", ""))
+    return (WEAK.sub("a", sound[:1]) + firm)[:4]
+
+
+SHARED = "#"
+"""Starts a term that is the same in both languages: a number, or the sound of a name."""
+KATAKANA = re.compile("[ァ-ヺ][ァ-ヺー]+")
+
+_ENGLISH = re.compile(r"n['’]t\b|[^\W\d_]+?(?=n['’]t\b)|[^\W\d_]+|\d+|[?!]")
+_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|ly|ies|es|(?<!s)s|e|y)$")
+_EMPTY = frozenset(["the", "a", "an", "of", "to", "s", "and", "that", "in", "is", "was", "be"])
+_STEM = 7
+_WHOLE = re.compile(rf"{KATAKANA.pattern}|[A-Za-zＡ-Ｚａ-ｚ]{{2,}}|\d+|[?!？！]")
+_GRAMMAR = frozenset({"助詞", "助動詞", "記号"})
+_TELLING = frozenset(
+    {"ない", "ぬ", "ん", "まい", "たい", "う", "か", "から", "けれど", "だけ", "まで", "ば", "より"}
+)
+
+
+def english_terms(text: str, spans: Sequence[Span]) -> list[list[str]]:
+    tokens = [_ENGLISH.findall(text, *span) for span in spans]
+    seen = {token for sentence in tokens for token in sentence}
+    terms = {token: _english(token, is_name=token.lower() not in seen) for token in seen}
+    return [[term for token in sentence for term in terms[token]] for sentence in tokens]
+
+
+def japanese_terms(text: str, spans: Sequence[Span]) -> list[list[str]]:
+    return [_japanese(span.of(text)) for span in spans]
+
+
+def _english(token: str, is_name: bool) -> tuple[str, ...]:
+    if token.isdecimal():
+        return (SHARED + token,)
+    if is_name and len(token) > 2:
+        return (SHARED + key(token),)
+    word = "not" if token in ("n't", "n’t") else token.lower()
+    return () if word in _EMPTY else (_ENDING.sub("", word)[:_STEM],)
+
+
+def _japanese(sentence: str) -> list[str]:
+    # MeCab cuts a foreign name into pieces that it knows, so katakana are taken whole.
+    terms = [term for word in _WHOLE.findall(sentence) for term in _whole(word)]
+    for word in morphology.words(_WHOLE.sub("※", sentence)):
+        tag = word.tag
+        if (tag.pos not in _GRAMMAR and tag.lemma[0].isalnum()) or tag.lemma in _TELLING:
+            terms.append(tag.lemma)
+    return terms
+
+
+@lru_cache(maxsize=1 << 15)
+def _whole(word: str) -> tuple[str, ...]:
+    word = unicodedata.normalize("NFKC", word)
+    if word.isdecimal():
+        return (SHARED + word,)
+    return (word,) if word in "?!" else (word, SHARED + key(word))

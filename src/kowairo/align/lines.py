@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from kowairo.align.bitext import Bitext
 from kowairo.align.records import AlignedLine
-from kowairo.align.segments import REPORTED, Kind
+from kowairo.align.segments import REPORTED, SegmentKind
 from kowairo.analysis import Quote
 from kowairo.arrays import Floats
 from kowairo.book import Span
@@ -35,7 +35,7 @@ class Liner:
         self._bitext, self._quotes, self._text, self._trust = bitext, quotes, text, trust
         self._segments = bitext.japanese
         self._lengths: list[int] = bitext.japanese.lengths.tolist()
-        self._inner = links @ (bitext.english.kinds == Kind.INNER).astype(np.float64)
+        self._inner = links @ (bitext.english.kinds == SegmentKind.INNER).astype(np.float64)
         self._sources: list[Counter[int]] = [Counter() for _ in self._lengths]
         """For each segment, the share that comes from each English quote, or from narration."""
         cells = links.tocoo()
@@ -83,7 +83,7 @@ class Liner:
 
     def _is_overrun(self, segment: int) -> bool:
         """Whether this is narration that a missing mark has left within a speech."""
-        if self._segments.kinds[segment] != Kind.UNCLOSED:
+        if self._segments.kinds[segment] != SegmentKind.UNCLOSED:
             return False
         source = self._source(segment, _LIKELY)
         if source is None:
@@ -96,7 +96,10 @@ class Liner:
         last = None
         for segment in run:
             source = self._source(segment, _SURE)
-            if self._segments.kinds[segment] != Kind.INNER and source not in (None, _NARRATION):
+            if self._segments.kinds[segment] != SegmentKind.INNER and source not in (
+                None,
+                _NARRATION,
+            ):
                 if last is not None and not self._same_speaker(last, source):
                     parts.append([])
                 last = source
@@ -111,7 +114,9 @@ class Liner:
             part = list(group)
             spans = [self._segments.spans[segment] for segment in part]
             whole = Span(spans[0].start, spans[-1].end)
-            is_plain = all(self._segments.kinds[segment] == Kind.NARRATION for segment in part)
+            is_plain = all(
+                self._segments.kinds[segment] == SegmentKind.NARRATION for segment in part
+            )
             if is_plain and not REPORTED.search(spans[-1].of(self._text)):
                 line = self._line(part, (whole,), _CUT, marked=False)
                 if line.quotes:
@@ -136,7 +141,7 @@ class Liner:
         for segment, length in zip(part, lengths, strict=True):
             for source, share in self._sources[segment].items():
                 shares[source] = shares.get(source, 0) + share * length / total
-        is_inner = self._segments.kinds[part] == Kind.INNER
+        is_inner = self._segments.kinds[part] == SegmentKind.INNER
         quoted = float(np.maximum(is_inner, self._inner[part]) @ lengths) / total
         main = max(shares, key=shares.__getitem__, default=_NARRATION)
         if main == _NARRATION:

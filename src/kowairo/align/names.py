@@ -11,11 +11,9 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz.distance.Indel import normalized_similarity
 
-from kowairo.align import sounds
 from kowairo.align.bitext import Bitext
-from kowairo.align.lexicon import Lexicon
+from kowairo.align.lexicon import KATAKANA, SHARED, WEAK, Lexicon, spelling
 from kowairo.align.records import Bead
-from kowairo.align.terms import KATAKANA, SHARED
 from kowairo.analysis import Analysis, Character
 from kowairo.english import lexicon as english_words
 from kowairo.japanese import morphology
@@ -121,8 +119,8 @@ def _likeness(first: str, second: str, least: float) -> float:
 
 @lru_cache(maxsize=1 << 15)
 def _heard(name: str) -> tuple[str, str]:
-    sound = sounds.spelling(name)
-    return sound, sounds.WEAK.sub("", sound)
+    sound = spelling(name)
+    return sound, WEAK.sub("", sound)
 
 
 def _settle(claims: Sequence[_Claim]) -> defaultdict[str, list[str]]:

@@ -28,7 +28,7 @@ _RUN_ON_TAG = re.compile(
 _LETTER = re.compile(r"[^\W_]")
 
 
-class Kind(IntEnum):
+class SegmentKind(IntEnum):
     NARRATION = 0
     TAG = 1
     """Narration that touches a speech. Translators move it, add it and drop it freely."""
@@ -58,7 +58,7 @@ class Segments:
         return Segments([self.spans[n] for n in chosen], *(array[chosen] for array in arrays))
 
 
-_Row = tuple[Span, int, Kind]
+_Row = tuple[Span, int, SegmentKind]
 
 
 def cut(book: Book, quotes: Sequence[Quote], *, english: bool) -> Segments:
@@ -100,7 +100,7 @@ def _narration(text: str, span: Span, english: bool, follows: bool, leads: bool)
             words[-1] in ",:、，―—" or (leads and words[-1] not in ".。!?")
         )
         reports = index == 0 and (follows or words.startswith(("と、", "と言", "とい", "と云")))
-        yield sentence, -1, Kind.TAG if introduces or reports else Kind.NARRATION
+        yield sentence, -1, SegmentKind.TAG if introduces or reports else SegmentKind.NARRATION
 
 
 def _without_marks(text: str, span: Span, follows: bool, leads: bool) -> Span:
@@ -113,23 +113,28 @@ def _without_marks(text: str, span: Span, follows: bool, leads: bool) -> Span:
     return Span(start, end)
 
 
-def _speech(text: str, span: Span, english: bool) -> Iterator[tuple[Span, Kind]]:
+def _speech(text: str, span: Span, english: bool) -> Iterator[tuple[Span, SegmentKind]]:
     inner = _inner_english(text, span) if english else japanese.inner(text, span)
     edges = [span.start, *(edge for quoted in inner for edge in quoted), span.end]
     for index, part in enumerate(map(Span, edges, edges[1:])):
         for sentence in _sentences(text, part, english):
             if not inner or _LETTER.search(text, *sentence):
-                yield sentence, Kind.INNER if index % 2 else Kind.SPEECH
+                yield sentence, SegmentKind.INNER if index % 2 else SegmentKind.SPEECH
 
 
-def _unclosed(text: str, parts: Iterator[tuple[Span, Kind]]) -> Iterator[tuple[Span, Kind]]:
+def _unclosed(
+    text: str, parts: Iterator[tuple[Span, SegmentKind]]
+) -> Iterator[tuple[Span, SegmentKind]]:
     for span, kind in parts:
         tag = _RUN_ON_TAG.search(span.of(text)) if span.end - span.start < 200 else None
-        edge = span.start + tag.start() if tag and kind == Kind.SPEECH else span.end
+        edge = span.start + tag.start() if tag and kind == SegmentKind.SPEECH else span.end
         if edge > span.start:
-            yield Span(span.start, edge), Kind.UNCLOSED if kind == Kind.SPEECH else kind
+            yield (
+                Span(span.start, edge),
+                SegmentKind.UNCLOSED if kind == SegmentKind.SPEECH else kind,
+            )
         if edge < span.end:
-            yield Span(edge, span.end), Kind.UNCLOSED
+            yield Span(edge, span.end), SegmentKind.UNCLOSED
 
 
 def _inner_english(text: str, span: Span) -> list[Span]:

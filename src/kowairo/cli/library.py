@@ -12,8 +12,7 @@ from kowairo.cli.display import printable, progress_bar
 from kowairo.errors import KowairoError
 
 if TYPE_CHECKING:
-    from kowairo.library.building import Built
-    from kowairo.library.progress import Status
+    from kowairo.library.building import Built, Status
 
 _LOG_SECONDS = 15
 

@@ -13,7 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from kowairo.review import review_analysis
+    from kowairo.review.server import review_analysis
 
     # A keystroke's request must not wait on the thread that is preparing the model.
     sys.setswitchinterval(0.0005)

@@ -103,13 +103,13 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _report(translation: "Translation", args: argparse.Namespace) -> None:
-    from kowairo.translation import report
+    from kowairo.translation import records
 
     messages = list(translation.notes)
-    if rows := list(report.table(translation)):
-        print_table(report.HEADINGS, rows, sys.stdout)
+    if rows := list(records.table(translation)):
+        print_table(records.HEADINGS, rows, sys.stdout)
         sys.stdout.flush()
-        say("", f"{report.LEGEND} An arrow shows what revoicing changes.")
+        say("", f"{records.LEGEND} An arrow shows what revoicing changes.")
     changes, flags = len(translation.changes), len(translation.flags)
     if args.check:
         messages.append(

@@ -10,7 +10,7 @@ from kowairo.cli.display import print_table, printable
 
 if TYPE_CHECKING:
     from kowairo.analysis import Address, VoiceSheet
-    from kowairo.voices.listing import Sheet
+    from kowairo.voices.listing import CharacterSheet
 
 _MINOR_BELOW = 20
 _ALWAYS_IN_FULL = 6
@@ -35,9 +35,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     import msgspec
 
-    from kowairo import storage
-    from kowairo.voices.listing import voice_sheets
-    from kowairo.voices.starter import write_starter
+    from kowairo.files import storage
+    from kowairo.voices.listing import voice_sheets, write_starter
 
     analysis = storage.load(args.analysis)
     sheets = voice_sheets(analysis, args.character, voices=args.voices)
@@ -53,7 +52,9 @@ def run(args: argparse.Namespace) -> None:
         print(*analysis.notes, "No line of this book has a speaker.", sep="\n", file=sys.stderr)
 
 
-def _show(sheets: Sequence["Sheet"], names: Mapping[str, str], most_called: int | None) -> None:
+def _show(
+    sheets: Sequence["CharacterSheet"], names: Mapping[str, str], most_called: int | None
+) -> None:
     full = max(_ALWAYS_IN_FULL, sum(sheet.lines >= _MINOR_BELOW for sheet in sheets))
     for sheet in sheets[:full]:
         traits = [trait for trait in (sheet.gender, sheet.age) if trait != "unknown"]
@@ -97,7 +98,7 @@ def _calls(
         yield "Calls", f"and {len(rest)} more; name this character to list them all"
 
 
-def _changes(sheet: "Sheet", names: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+def _changes(sheet: "CharacterSheet", names: Mapping[str, str]) -> Iterator[tuple[str, str]]:
     for other in sorted(sheet.changes, key=lambda id: -sheet.ja.toward[id].lines):
         address = sheet.ja.toward[other]
         changes = ", ".join(_change(address, field) for field in sheet.changes[other])
@@ -114,7 +115,7 @@ def _change(address: "Address", field: str) -> str:
     return wording[field] + _YOURS * (field in address.fixed)
 
 
-def _briefly(sheet: "Sheet") -> list[object]:
+def _briefly(sheet: "CharacterSheet") -> list[object]:
     ja = sheet.ja
     words = [ja.first_person, ja.second_person, f"{ja.politeness:4.0%}", " ".join(ja.endings)]
     return [sheet.name, sheet.lines, *words]

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from kowairo.analysis import Analysis, CastCorrection, Character, Corrections, Passage
+from kowairo.analysis import Analysis, AnchoredCorrection, CastCorrection, Character, Corrections
 from kowairo.book import Span
-from kowairo.corrections import cast, lines, passages, voices
-from kowairo.names import key
+from kowairo.cast.names import key
+from kowairo.corrections import cast, lines, passages
+from kowairo.voices import overrides
 
 _MOSTLY = 0.6
 
@@ -51,7 +52,7 @@ def misfits(analysis: Analysis) -> list[str]:
     return [
         *(f"{name}, who is no longer in the book" for name in gone),
         *(
-            f"{voices.describe(analysis, voice)}, for someone who is no longer in the book"
+            f"{overrides.describe(analysis, voice)}, for someone who is no longer in the book"
             for voice in analysis.corrections.voices
             if not voice.people <= present
         ),
@@ -59,7 +60,7 @@ def misfits(analysis: Analysis) -> list[str]:
     ]
 
 
-def _describe(passage: Passage) -> str:
+def _describe(passage: AnchoredCorrection) -> str:
     words = " ".join(passage.words.split())
     words = words if len(words) <= 70 else f"{words[:69]}…"
     if passage.kind == "speaker":
@@ -67,12 +68,14 @@ def _describe(passage: Passage) -> str:
     return f"“{words}”, marked as {passage.kind}"
 
 
-def _passages(analysis: Analysis) -> Iterator[Passage]:
-    def lifted(span: Span) -> Passage:
+def _passages(analysis: Analysis) -> Iterator[AnchoredCorrection]:
+    def lifted(span: Span) -> AnchoredCorrection:
         before = analysis.text[max(0, span.start - passages.CONTEXT) : span.start]
         after = analysis.text[span.end : span.end + passages.CONTEXT]
         words = span.of(analysis.text)
-        return Passage(kind="speech", words=words, before=before, after=after, start=span.start)
+        return AnchoredCorrection(
+            kind="speech", words=words, before=before, after=after, start=span.start
+        )
 
     yield from map(lifted, analysis.corrections.speech)
     yield from (replace(lifted(span), kind="narration") for span in analysis.corrections.narration)

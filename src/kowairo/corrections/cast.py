@@ -5,10 +5,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from kowairo.analysis import Alternative, Analysis, CastCorrection, Character, Quote
-from kowairo.corrections import voices
+from kowairo.cast.names import key, tidy, unique_ids
 from kowairo.errors import KowairoError
-from kowairo.ids import unique_ids
-from kowairo.names import key, tidy
+from kowairo.voices import overrides
 
 
 def new_id(analysis: Analysis, name: str) -> str:
@@ -82,7 +81,9 @@ def redirect(analysis: Analysis, ids: Mapping[str, str]) -> Analysis:
         characters=tuple(c for c in analysis.characters if c.id not in ids),
         chapters=tuple(replace(c, narrator=new(c.narrator)) for c in analysis.chapters),
         quotes=tuple(_redirected(quote, ids) for quote in analysis.quotes),
-        corrections=replace(facts, unplaced=unplaced, voices=voices.redirected(facts.voices, ids)),
+        corrections=replace(
+            facts, unplaced=unplaced, voices=overrides.redirected(facts.voices, ids)
+        ),
     )
 
 

@@ -1,21 +1,79 @@
-"""An analysis file, open for correction."""
+"""An analysis file open for correction, and the slow work that it does in the background."""
 
 import time
 import uuid
 from collections import deque
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-from kowairo import storage
 from kowairo.analysis import Analysis
 from kowairo.corrections import cast
-from kowairo.corrections.duplicates import suggested_merge
 from kowairo.corrections.edits import Edit, Merge
-from kowairo.corrections.locking import locked
-from kowairo.corrections.teacher import Model, Teacher, shipped_model
+from kowairo.corrections.queue import suggested_merge
 from kowairo.errors import KowairoError
-from kowairo.files import StrPath
+from kowairo.files import StrPath, storage
+from kowairo.files.storage import locked
+
+
+class Redecider(Protocol):
+    def redecide(self, analysis: Analysis, around: Iterable[int]) -> Analysis: ...
+
+
+Model = Callable[[Analysis], Redecider]
+
+
+def shipped_model(analysis: Analysis) -> Redecider:
+    # Imported here, on the background thread, so that the page does not wait for the libraries.
+    from kowairo.pipeline import Decider
+
+    return Decider(analysis)
+
+
+def _voiced(analysis: Analysis) -> Analysis:
+    from kowairo.voices.inference import with_current_voices
+
+    return with_current_voices(analysis)
+
+
+class BackgroundJobs:
+    """Does each job in the background, and again whenever what it was done for changes."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self._worker = ThreadPoolExecutor(max_workers=1)
+        self._basis: object = None
+        self._prepared: Future[Redecider] = Future()
+        self._unvoiced: Analysis | None = None
+        self._voiced: Future[Analysis] = Future()
+
+    def voice(self, analysis: Analysis) -> Future[Analysis]:
+        if analysis is not self._unvoiced:
+            self._voiced.cancel()
+            self._unvoiced, self._voiced = analysis, self._worker.submit(_voiced, analysis)
+        return self._voiced
+
+    def is_ready(self, analysis: Analysis) -> bool:
+        """Whether deciding would be quick: the model is prepared, and has the interpreter."""
+        return self.prepare(analysis).done() and not self._voiced.running()
+
+    def prepare(self, analysis: Analysis) -> Future[Redecider]:
+        basis = (
+            analysis.text,
+            analysis.method,
+            [quote.spans for quote in analysis.quotes],
+            {c.id: (c.name, c.aliases, c.gender) for c in analysis.characters},
+        )
+        if basis != self._basis:
+            self._prepared.cancel()
+            # The model outlives confirmations, which can be undone, so it is not prepared on them.
+            quotes = tuple(replace(quote, confirmed=False) for quote in analysis.quotes)
+            self._prepared = self._worker.submit(self._model, replace(analysis, quotes=quotes))
+            self._basis = basis
+        return self._prepared
+
 
 _UNDO_DEPTH = 500
 _AT_ONCE = 6
@@ -60,7 +118,7 @@ class Editor:
 
     def __init__(self, path: StrPath, *, model: Model = shipped_model) -> None:
         self.path = Path(path)
-        self._teacher = Teacher(model)
+        self._background = BackgroundJobs(model)
         self._past: deque[_Step] = deque(maxlen=_UNDO_DEPTH)
         self._future: deque[_Step] = deque()
         self._load()
@@ -131,23 +189,23 @@ class Editor:
 
     def prepare(self) -> None:
         """Start preparing the model now, so that the next edit need not wait for it."""
-        self._teacher.prepare(self.analysis)
+        self._background.prepare(self.analysis)
 
     def refresh(self, *, wait: bool = True) -> None:
         """Take in what another program has written to the file, and go on with the work left."""
         if self._signature != self._stat():
             self._load()
-        if self.is_deciding and (wait or self._teacher.is_ready(self.analysis)):
+        if self.is_deciding and (wait or self._background.is_ready(self.analysis)):
             self._decide(len(self._step.pending) if wait else _AT_ONCE)
         is_lull = time.monotonic() - self._changed_at > _LULL
         is_due = self._step.wants_voices and not self.is_deciding
-        if is_due and (wait or (is_lull and self._teacher.voice(self.analysis).done())):
+        if is_due and (wait or (is_lull and self._background.voice(self.analysis).done())):
             self._voice()
 
     def _decide(self, count: int) -> None:
         # Cleared first, so that a model which fails is reported once and not at every refresh.
         step, self._step = self._step, self._step._replace(pending=())
-        model = self._teacher.prepare(step.analysis).result()
+        model = self._background.prepare(step.analysis).result()
         decided = cast.ranked(model.redecide(step.analysis, step.pending[:count]))
         former = [quote.speaker for quote in step.analysis.quotes]
         for change in step.changes:
@@ -161,7 +219,7 @@ class Editor:
 
     def _voice(self) -> None:
         step = self._step = self._step._replace(wants_voices=False)
-        voiced = step._replace(analysis=self._teacher.voice(step.analysis).result())
+        voiced = step._replace(analysis=self._background.voice(step.analysis).result())
         if step.analysis.stale_voices:
             self._amend(voiced)
         else:

@@ -11,10 +11,11 @@ import msgspec
 
 from kowairo.analysis import VOICE_FIELDS, Age, Analysis, Character, Gender
 from kowairo.book import Span
-from kowairo.corrections import cast, lines, voices
+from kowairo.cast.names import find_character, key
+from kowairo.corrections import cast, lines
 from kowairo.errors import KowairoError
-from kowairo.names import find_character, key
-from kowairo.voicechoices import checked
+from kowairo.voices import overrides
+from kowairo.voices.overrides import checked
 
 
 class Edited(NamedTuple):
@@ -181,7 +182,7 @@ class SetVoice(_Edit, frozen=True):
         facts = analysis.corrections
         kept = [c for c in facts.voices if (c.character, c.toward) != (new.character, new.toward)]
         facts = replace(facts, voices=(*kept, new) if new.settings() else tuple(kept))
-        summary = f"{'Set' if new.settings() else 'Reset'} {voices.describe(analysis, new)}"
+        summary = f"{'Set' if new.settings() else 'Reset'} {overrides.describe(analysis, new)}"
         return Edited(replace(analysis, corrections=facts), summary)
 
 

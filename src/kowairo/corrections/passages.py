@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
-from kowairo.analysis import Passage
+from kowairo.analysis import AnchoredCorrection
 from kowairo.book import Span
 from kowairo.corrections.lines import MARKS
 
@@ -23,7 +23,7 @@ _ENOUGH_LETTERS = 40
 _Gram = tuple[str, ...]
 
 
-def locate(passages: Sequence[Passage], text: str) -> list[Span | None]:
+def locate(passages: Sequence[AnchoredCorrection], text: str) -> list[Span | None]:
     """Return where each passage stands in a text, or None if it is gone or rewritten."""
     spans = [_unmoved(passage, text) for passage in passages]
     if moved := [passage for passage, span in zip(passages, spans, strict=True) if span is None]:
@@ -45,7 +45,7 @@ def is_same_book(first: str, second: str) -> bool:
 class _Edition:
     """A text, indexed by the runs of three tokens that some passages contain."""
 
-    def __init__(self, text: str, passages: Sequence[Passage]) -> None:
+    def __init__(self, text: str, passages: Sequence[AnchoredCorrection]) -> None:
         self._spans = [match.span() for match in _TOKEN.finditer(text)]
         self._words = _words(text)
         wanted = {gram for passage in passages for gram in _grams(_parse(passage)[0], 3)}
@@ -54,7 +54,7 @@ class _Edition:
             if gram in wanted:
                 self._places[gram].append(index)
 
-    def find(self, passage: Passage) -> Span | None:
+    def find(self, passage: AnchoredCorrection) -> Span | None:
         words, own = _parse(passage)
         fits = [
             fit for at in self._guesses(words, own, passage) if (fit := self._fit(words, own, at))
@@ -62,7 +62,7 @@ class _Edition:
         best = max(fits, key=lambda fit: fit[0], default=None)
         return best[1] if best else None
 
-    def _guesses(self, words: list[str], own: range, passage: Passage) -> list[int]:
+    def _guesses(self, words: list[str], own: range, passage: AnchoredCorrection) -> list[int]:
         """Let each run of tokens vote on where the passage starts; its own words count double."""
         votes: Counter[int] = Counter()
         for offset, gram in enumerate(_grams(words, 3)):
@@ -103,14 +103,14 @@ def _replaced(pairs: dict[int, int], last_kept: int, outside: int) -> int:
     return min(lost, abs(pairs[outside] - pairs[last_kept]) - 1) if outside in pairs else 0
 
 
-def _unmoved(passage: Passage, text: str) -> Span | None:
+def _unmoved(passage: AnchoredCorrection, text: str) -> Span | None:
     at = passage.start - len(passage.before)
     if text.startswith(passage.before + passage.words + passage.after, at):
         return Span(passage.start, passage.start + len(passage.words))
     return None
 
 
-def _parse(passage: Passage) -> tuple[list[str], range]:
+def _parse(passage: AnchoredCorrection) -> tuple[list[str], range]:
     """Return a passage's tokens with their context, and which of them are its own."""
     before, own, after = map(_words, (passage.before, passage.words, passage.after))
     return before + own + after, range(len(before), len(before) + len(own))

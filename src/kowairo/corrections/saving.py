@@ -4,14 +4,15 @@ import itertools
 from pathlib import Path
 from typing import NamedTuple
 
-from kowairo import files, storage
+from kowairo import files
 from kowairo.analysis import Analysis
 from kowairo.corrections import carry, cast, lines
-from kowairo.corrections.locking import locked
+from kowairo.corrections.editor import Model, shipped_model
 from kowairo.corrections.passages import is_same_book
-from kowairo.corrections.teacher import Model, shipped_model
 from kowairo.errors import KowairoError
-from kowairo.voices.current import with_current_voices
+from kowairo.files import storage
+from kowairo.files.storage import locked
+from kowairo.voices.inference import with_current_voices
 
 
 class Saved(NamedTuple):

@@ -1,9 +1,14 @@
-"""Cutting English into sentences and tokens."""
+"""Cutting English into sentences and tokens, and a story into passages of narration and speech."""
 
 import re
 import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import NamedTuple
 
+from kowairo.analysis import Quote
+from kowairo.book import Book, Span
 from kowairo.english import lexicon
 
 _ABBREVIATIONS = sorted(form for a in lexicon.ABBREVIATIONS for form in (a.title(), a.upper()))
@@ -32,3 +37,110 @@ def normal(token: str) -> str:
 
 def tokenize(text: str) -> list[str]:
     return [normal(token) for token in TOKEN.findall(text)]
+
+
+NARRATION = -1
+_MARKS = "\"'“”‘’„«»‹›「」『』`"
+
+
+class Passage(NamedTuple):
+    """One span of a quote, or the part of one narration sentence that lies between quotes."""
+
+    first: int
+    stop: int
+    """Its tokens are `first` up to, and not including, `stop`."""
+    chapter: int
+    paragraph: int
+    quote: int
+    """The index of its quote, or NARRATION."""
+
+
+@dataclass(frozen=True)
+class Document:
+    """The tokens of a story.
+
+    An empty token stands on both sides of each passage, so that a rule may look at a token's
+    neighbours without leaving the passage. The marks around speech are not tokens, which makes
+    every quoting convention look the same.
+    """
+
+    book: Book
+    quotes: Sequence[Quote]
+    words: list[str] = field(default_factory=lambda: [""])
+    lower: list[str] = field(default_factory=list)
+    starts: list[int] = field(default_factory=lambda: [0])
+    passages: list[Passage] = field(default_factory=list)
+    quote_passages: list[list[int]] = field(default_factory=list)
+    quote_paragraphs: list[int] = field(default_factory=list)
+
+    def span(self, first: int, stop: int) -> Span:
+        """Return where some tokens lie in the text."""
+        last = TOKEN.match(self.book.text, self.starts[stop - 1])
+        assert last is not None
+        return Span(self.starts[first], last.end())
+
+    def narration_beside(self, passage: int, step: int) -> int | None:
+        """Return the passage before (-1) or after (+1) one, if it is narration of its paragraph."""
+        other = passage + step
+        if not 0 <= other < len(self.passages) or self.passages[other].quote != NARRATION:
+            return None
+        same = self.passages[other].paragraph == self.passages[passage].paragraph
+        return other if same else None
+
+
+def parse(book: Book, quotes: Sequence[Quote]) -> Document:
+    document = Document(book, quotes, quote_passages=[[] for _ in quotes])
+    words, starts = document.words, document.starts
+    for span, chapter, paragraph, quote in _stretches(book, quotes):
+        found = list(TOKEN.finditer(book.text, *span))
+        if quote != NARRATION:
+            document.quote_passages[quote].append(len(document.passages))
+        else:
+            found = [token for token in found if token[0] not in _MARKS or token[0] in "'’"]
+            while found and found[0][0] in _MARKS:
+                del found[0]
+            while found and found[-1][0] in _MARKS:
+                found.pop()
+            if not any(token[0][0].isalnum() for token in found) and len(found) < 3:
+                continue
+        document.passages.append(
+            Passage(len(words), len(words) + len(found), chapter, paragraph, quote)
+        )
+        words += [normal(token[0]) for token in found]
+        starts += [token.start() for token in found]
+        words.append("")
+        starts.append(span.end)
+    words += [""] * 4
+    document.quote_paragraphs.extend(
+        document.passages[own[0]].paragraph for own in document.quote_passages
+    )
+    lowered = {word: word.lower() for word in set(words)}
+    document.lower.extend(map(lowered.__getitem__, words))
+    return document
+
+
+def _stretches(book: Book, quotes: Sequence[Quote]) -> Iterator[tuple[Span, int, int, int]]:
+    spans = [(span, index) for index, quote in enumerate(quotes) for span in quote.spans]
+    spans.reverse()
+    number = 0
+    for chapter, paragraphs in enumerate(book.paragraphs_by_chapter()):
+        for at, end in paragraphs:
+            while spans and spans[-1][0].start < end:
+                span, quote = spans.pop()
+                for sentence in _sentences(book.text, at, span.start):
+                    yield sentence, chapter, number, NARRATION
+                yield span, chapter, number, quote
+                at = span.end
+            for sentence in _sentences(book.text, at, end):
+                yield sentence, chapter, number, NARRATION
+            number += 1
+    for span, quote in reversed(spans):
+        yield span, len(book.chapters) - 1, number, quote
+
+
+def _sentences(text: str, start: int, end: int) -> Iterator[Span]:
+    for stop in SENTENCE_END.finditer(text, start, end):
+        yield Span(start, stop.end())
+        start = stop.end()
+    if start < end:
+        yield Span(start, end)

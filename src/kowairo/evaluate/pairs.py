@@ -14,9 +14,9 @@ from kowairo.align.records import AlignedLine, Alignment
 from kowairo.analysis import Analysis
 from kowairo.book import Book
 from kowairo.errors import KowairoError
-from kowairo.japanese.kana import is_old_kana
+from kowairo.japanese.morphology import is_old_kana
 from kowairo.readers import aozora
-from kowairo.readers.handwritten import read_text
+from kowairo.readers.decoding import read_text
 
 FOLDS = 4
 SURE_ABOVE = 0.8

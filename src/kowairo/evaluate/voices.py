@@ -1,24 +1,62 @@
-"""How well the voice model foretells the words that a translator gave each character."""
+"""How well the voice model predicts the words that a translator gave each character."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
+from kowairo.arrays import Bools, Floats
 from kowairo.errors import KowairoError
-from kowairo.evaluate import masks
-from kowairo.evaluate.masks import Count
 from kowairo.evaluate.pairs import PairedWork, list_pairs, load_pair
 from kowairo.files import StrPath
 from kowairo.japanese import morphology
-from kowairo.japanese.masks import mask_voice
-from kowairo.voices import give_voices, model
-from kowairo.voices.context import contexts
-from kowairo.voices.evidence import Tie
-from kowairo.voices.filling import Turn, tie_of_each_mask
-from kowairo.voices.habits import FIRST_PERSON, tally
+from kowairo.japanese.masks import Mask, mask_voice
+from kowairo.voices import model
+from kowairo.voices.features import Tie
+from kowairo.voices.inference import give_voices
+from kowairo.voices.model import Turn, by_word, contexts, tie_of_each_mask
+from kowairo.voices.sheets import FIRST_PERSON, tally
+
+Count = tuple[int, int]
+"""Those right, and all."""
+
+
+def judge(
+    masks: Sequence[Mask], probabilities: Floats, answers: Mapping[str, str]
+) -> dict[str, Count]:
+    """Count the masks filled rightly, by kind.
+
+    The spellings of a word are one answer, except in the `exact` figures, which are the paper's.
+    `first_person` is a choice among all the answers, and `which_first_person` among the first
+    persons. `honorific` is one between a verb and its counterpart.
+    """
+    words, merged = by_word(probabilities, answers)
+    numbers = {word: number for number, word in enumerate(words)}
+    truth = np.array([numbers.get(answers.get(m.answer, m.usual), -1) for m in masks], int)
+    wrong = np.array([numbers.get(m.wrong or "?", -1) for m in masks], int)
+    is_empty = np.array([not mask.answer for mask in masks], bool)
+    is_first = np.array([mask.usual in FIRST_PERSON.options for mask in masks], bool)
+    right = merged.argmax(1) == truth
+    exact = np.array(list(answers))[probabilities.argmax(1)] == [mask.answer for mask in masks]
+    among_firsts = (merged * np.isin(words, FIRST_PERSON.options)).argmax(1) == truth
+    rows = np.arange(len(masks))
+    preferred = (truth >= 0) & (merged[rows, truth] > merged[rows, wrong])
+
+    def count(hits: Bools, counted: Bools) -> Count:
+        return int(hits[counted].sum()), int(counted.sum())
+
+    return {
+        "exact_empty": count(exact, is_empty),
+        "exact_non_empty": count(exact, ~is_empty),
+        "empty": count(right, is_empty),
+        "non_empty": count(right, ~is_empty),
+        "first_person": count(right, is_first),
+        "which_first_person": count(among_firsts, is_first),
+        "honorific": count(preferred, wrong >= 0),
+    }
+
 
 ENOUGH_LINES = 20
 """What a character needs for their first person to be scored."""
@@ -82,7 +120,7 @@ def score(work: PairedWork, weights: Path) -> dict[str, Count]:
         voiced = trained.read(work.analysis)
         voices = voiced.neutral[tie_of_each_mask(voiced.features, turns)]
     for label, given in ("", voices), ("_no_speaker", None):
-        judged = masks.judge(hidden, trained.fill(around, given), trained.manifest.answers)
+        judged = judge(hidden, trained.fill(around, given), trained.manifest.answers)
         counts[f"non_empty{label}"], counts[f"empty{label}"] = judged["non_empty"], judged["empty"]
         counts[f"first_person_masks{label}"] = judged["first_person"]
     return counts | _score_first_persons(work, weights)

@@ -28,17 +28,19 @@ class Format(NamedTuple):
 
 
 FORMATS = {
-    "jsonl": Format("The whole story as segments, with offsets", "segments.render", ".jsonl"),
-    "csv": Format("One row a line, for spreadsheets", "spreadsheet.render", ".csv"),
+    "jsonl": Format("The whole story as segments, with offsets", "datasets.jsonl", ".jsonl"),
+    "csv": Format("One row a line, for spreadsheets", "datasets.spreadsheet", ".csv"),
     "html": Format("The review page as one read-only file", "html.render", ".html"),
-    "alexandria": Format("A script for Alexandria", "alexandria.render", ".json"),
-    "audiobook-creator": Format("A script for Audiobook Creator", "audiobook_creator.render"),
+    "alexandria": Format("A script for Alexandria", "audiobooks.alexandria", ".json"),
+    "audiobook-creator": Format("A script for Audiobook Creator", "audiobooks.audiobook_creator"),
     "ssml": Format("A script for speech engines", "ssml.render", option="voices"),
     "tei": Format("TEI P5, for digital editions", "tei.render", ".xml"),
     "booknlp": Format("BookNLP's four tables", "booknlp.render"),
-    "gexf": Format("The dialogue network, for Gephi", "network.gexf", ".gexf"),
-    "graphml": Format("The dialogue network as GraphML", "network.graphml", ".graphml"),
-    "chat": Format("One character's conversations as chats", "chat.render", ".jsonl", "character"),
+    "gexf": Format("The dialogue network, for Gephi", "datasets.gexf", ".gexf"),
+    "graphml": Format("The dialogue network as GraphML", "datasets.graphml", ".graphml"),
+    "chat": Format(
+        "One character's conversations as chats", "datasets.chat", ".jsonl", "character"
+    ),
     "xliff": Format("The text and its voices, for translators' tools", "xliff.render", ".xlf"),
 }
 
@@ -79,8 +81,8 @@ def export_analysis(
     `character` is the assistant of a `chat`. `voices` gives `ssml` an engine's voice for each
     character, as a mapping or a JSON file.
     """
-    from kowairo import storage
     from kowairo.export import output as disk
+    from kowairo.files import storage
 
     inputs = [Path(given) for given in (analysis, voices) if isinstance(given, disk.PATH)]
     if isinstance(analysis, disk.PATH):

@@ -6,9 +6,9 @@ from hashlib import sha256
 
 import msgspec
 
-from kowairo import page
 from kowairo.analysis import Analysis
-from kowairo.voices.current import with_current_voices
+from kowairo.review import page
+from kowairo.voices.inference import with_current_voices
 
 _LINKED = re.compile(r'<link rel="stylesheet" href="([\w.]+)">')
 _ENTRY = '<script type="module" src="main.js"></script>'

@@ -8,11 +8,11 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent
 
 from kowairo.analysis import Analysis
+from kowairo.cast.names import find_character
 from kowairo.errors import KowairoError
 from kowairo.export import script
-from kowairo.export.encoding import xml_file
-from kowairo.names import find_character
-from kowairo.readers.handwritten import read_json
+from kowairo.export.output import xml_file
+from kowairo.readers.decoding import read_json
 
 # Azure allows a request 50 voice elements and ten minutes of sound.
 _MOST_VOICES = 50

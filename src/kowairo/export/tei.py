@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, SubElement, indent
 
 from kowairo.analysis import Analysis, Quote
 from kowairo.export import script
-from kowairo.export.encoding import xml_file
+from kowairo.export.output import xml_file
 
 
 def render(analysis: Analysis) -> bytes:

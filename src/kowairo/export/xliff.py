@@ -8,9 +8,9 @@ from kowairo.analysis import Analysis
 from kowairo.book import Span
 from kowairo.export import script
 from kowairo.export.briefing import Briefing
-from kowairo.export.encoding import xml_file
+from kowairo.export.output import xml_file
 from kowairo.readers.blocks import one_line
-from kowairo.voices.current import with_current_voices
+from kowairo.voices.inference import with_current_voices
 
 
 class Unit(NamedTuple):

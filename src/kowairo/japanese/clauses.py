@@ -9,8 +9,7 @@ from kowairo.japanese.lexicon import usual_spelling
 from kowairo.japanese.masks import person
 from kowairo.japanese.morphology import Word
 from kowairo.japanese.predicates import Predicate, bare_noun, predicate_at
-from kowairo.japanese.sentences import STOPS, is_mark
-from kowairo.japanese.speech import Speech, is_stop
+from kowairo.japanese.speech import STOPS, Speech, is_mark, is_stop
 
 Place = Literal["final", "pause", "inside"]
 

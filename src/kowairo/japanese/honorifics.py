@@ -5,8 +5,7 @@ from itertools import pairwise
 
 from kowairo.japanese import lexicon
 from kowairo.japanese.clauses import Clause
-from kowairo.japanese.conjugation import Form, Verb, conjugate, stem_of
-from kowairo.japanese.grammar import TABLES, WORDS, verb_after
+from kowairo.japanese.grammar import TABLES, WORDS, Form, Verb, conjugate, stem_of, verb_after
 from kowairo.japanese.masks import person
 from kowairo.japanese.predicates import Predicate, conjugated
 from kowairo.japanese.speech import Edit, Speech

@@ -1,6 +1,9 @@
-"""The words in which voices differ, from `words.toml`."""
+"""The words in which voices differ, from `words.toml`, and people's names with their suffixes."""
 
+import re
 import tomllib
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from importlib.resources import files
 
 _TABLES = tomllib.loads((files(__package__) / "words.toml").read_text(encoding="utf-8"))
@@ -37,3 +40,31 @@ _USUAL = FIRST_PERSONS | SECOND_PERSONS | _spellings("others")
 def usual_spelling(word: str) -> str:
     """Return the one spelling of a pronoun or a particle: 僕 for ぼく."""
     return _USUAL.get(word, word)
+
+
+_KATAKANA = "ァ-ヶー"
+
+
+class NameFinder:
+    def __init__(self, spellings: Mapping[str, Sequence[str]]) -> None:
+        """Take, by character id, the words for their names."""
+        self._owners: defaultdict[str, list[str]] = defaultdict(list)
+        for owner, words in spellings.items():
+            for word in words:
+                self._owners[word].append(owner)
+        names = "|".join(map(re.escape, sorted(self._owners, key=len, reverse=True))) or "(?!)"
+        self._pattern = re.compile(
+            rf"(?<![{_KATAKANA}])({names})(?![{_KATAKANA}])({'|'.join(SUFFIXES)})?"
+        )
+
+    def find(self, text: str, addressee: str | None) -> Iterator[tuple[str, re.Match[str]]]:
+        """Yield who is named, with the name and any suffix as the groups of a match.
+
+        A name that several people share counts only for the one who is spoken to.
+        """
+        for match in self._pattern.finditer(text):
+            people = self._owners[match[1]]
+            if len(people) == 1:
+                yield people[0], match
+            elif addressee and addressee in people:
+                yield addressee, match

@@ -5,9 +5,9 @@ from functools import cache
 from typing import Literal, NamedTuple
 
 from kowairo.japanese import lexicon, morphology
-from kowairo.japanese.conjugation import Stem, conjugate, stem_of
+from kowairo.japanese.grammar import Stem, conjugate, stem_of
 from kowairo.japanese.morphology import Word
-from kowairo.japanese.sentences import sentences
+from kowairo.japanese.speech import sentences
 
 Kind = Literal["pronoun", "particle", "verb", "copula", "empty", "ending"]
 

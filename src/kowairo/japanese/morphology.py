@@ -1,4 +1,4 @@
-"""Words, by MeCab with IPAdic."""
+"""Words, by MeCab with IPAdic, and the historical spelling that it misreads."""
 
 import re
 from functools import cache, lru_cache
@@ -55,3 +55,11 @@ def _parse(row: str) -> tuple[str, Tag]:
     surface, features = row.split("\t")
     tag = Tag(*features.split(",")[:7])
     return surface, tag._replace(lemma=surface) if tag.lemma == "*" else tag
+
+
+_OLD = re.compile("[ゐゑ]|せう|さう|つ[てた]")
+
+
+def is_old_kana(text: str) -> bool:
+    """Return whether a text spells でしょう as でせう, or only 待って as 待つて."""
+    return len(_OLD.findall(text)) > text.count("っ")

@@ -9,11 +9,9 @@ import re
 from functools import cache
 from typing import Literal, NamedTuple
 
-from kowairo.japanese.conjugation import FORMS, Form, Verb
-from kowairo.japanese.grammar import TABLES, WORDS, verb_after
+from kowairo.japanese.grammar import FORMS, TABLES, WORDS, Form, Verb, verb_after
 from kowairo.japanese.morphology import Word
-from kowairo.japanese.sentences import is_mark
-from kowairo.japanese.speech import Speech
+from kowairo.japanese.speech import Speech, is_mark
 
 Kind = Literal[
     "verb", "inflected", "noun", "explanation", "guess", "proposal", "request", "joining", "phrase"

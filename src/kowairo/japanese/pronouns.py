@@ -9,8 +9,7 @@ from kowairo.japanese.grammar import WORDS
 from kowairo.japanese.lexicon import FIRST_PERSONS, SECOND_PERSONS
 from kowairo.japanese.masks import person
 from kowairo.japanese.morphology import Tag, Word
-from kowairo.japanese.sentences import is_mark
-from kowairo.japanese.speech import Edit, Speech
+from kowairo.japanese.speech import Edit, Speech, is_mark
 
 Person = Literal[1, 2]
 

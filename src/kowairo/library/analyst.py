@@ -9,14 +9,14 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import BinaryIO
 
-from kowairo import storage
 from kowairo.corrections.saving import save_over
 from kowairo.errors import KowairoError
+from kowairo.files import storage
 from kowairo.library import parts, rows
 from kowairo.library.jobs import Job, Outcome
-from kowairo.library.stamps import digest, fingerprint, stamp
+from kowairo.library.parts import digest, fingerprint, stamp
 from kowairo.pipeline import analyze
-from kowairo.voices.current import with_current_voices
+from kowairo.voices.inference import with_current_voices
 
 _IDLE_SECONDS = 300
 """After this the process ends, in case whoever began the run was killed."""

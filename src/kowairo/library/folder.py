@@ -1,8 +1,9 @@
-"""Where everything lies in a library's folder."""
+"""Which files under a folder are books, and where everything lies in a library's folder."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -71,3 +72,56 @@ class Folder:
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
+
+
+_READABLE = ".txt .text .epub .html .htm .xhtml .md .markdown .mdown .mkd .docx"
+_UNREADABLE = ".pdf .mobi .azw .azw3 .kfx .rtf .doc"
+"""Books all the same, so each is listed as a failure with the way to convert it."""
+_SUFFIXES = frozenset(f"{_READABLE} {_UNREADABLE}".split())
+_HIDDEN = (".", "~$")
+"""The second is the lock file beside a document that Word has open."""
+
+
+@dataclass(slots=True)
+class Found:
+    """Each file is known by its source: its path from the books folder, as text."""
+
+    books: dict[str, Path] = field(default_factory=dict)
+    closed: dict[str, str] = field(default_factory=dict)
+    """The folders that could not be read, and why."""
+    other_files: int = 0
+
+
+def find_books(top: Path, output: Path) -> Found:
+    """Look under a folder, through links, but not into the output or any other library."""
+    if not top.is_dir():
+        problem = "is a file, not a folder of books" if top.exists() else "does not exist"
+        raise KowairoError(f"{top} {problem}.")
+    if output.exists() and output.samefile(top):
+        raise KowairoError(f"{output} is the books folder; give the library a folder of its own.")
+    found, visited = Found(), {output.resolve()}
+
+    def source(path: Path) -> str:
+        return os.fsencode(path.relative_to(top).as_posix()).decode(errors="backslashreplace")
+
+    def note(error: OSError) -> None:
+        cause = f"Cannot read {error.filename}: {files.cause(error)}."
+        if Path(error.filename) == top:
+            raise KowairoError(cause) from error
+        found.closed[source(Path(error.filename))] = cause
+
+    for name, folders, names in os.walk(top, onerror=note, followlinks=True):
+        here = Path(name)
+        if here.resolve() in visited or (WORKINGS in folders and here != top):
+            folders.clear()
+            continue
+        visited.add(here.resolve())
+        folders[:] = sorted(folder for folder in folders if not folder.startswith(_HIDDEN))
+        for path in (here / name for name in sorted(names) if not name.startswith(_HIDDEN)):
+            if path.suffix.lower() in _SUFFIXES:
+                found.books[source(path)] = path
+            else:
+                found.other_files += 1
+    if not found.books:
+        raise KowairoError(f"There are no books under {top} (text, EPUB, HTML, Markdown or DOCX).")
+    return found

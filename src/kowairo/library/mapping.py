@@ -10,11 +10,11 @@ import msgspec
 import numpy as np
 import pyarrow as pa
 
-from kowairo import page
 from kowairo.arrays import Floats
 from kowairo.library.folder import Folder
-from kowairo.library.reading import count_characters, read_books, read_voices
-from kowairo.voices.projection import placer
+from kowairo.library.tables import count_characters, read_books, read_voices
+from kowairo.review import page
+from kowairo.voices.similar import placer
 
 _STATIC = Path(__file__).with_name("static")
 _STYLES = (page.STATIC / "theme.css", _STATIC / "map.css")

@@ -8,19 +8,18 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from kowairo import files, storage
+from kowairo import files
 from kowairo.analysis import Analysis
 from kowairo.arrays import Bools, Floats
+from kowairo.cast.names import find_character
 from kowairo.errors import KowairoError
-from kowairo.files import StrPath
-from kowairo.library.credits import Credit, is_same_author, settle_credits
-from kowairo.library.editions import Sketch, is_reprint, sketches
+from kowairo.files import StrPath, storage
+from kowairo.library.catalogue import Credit, is_same_author, settle_credits
 from kowairo.library.folder import Folder
-from kowairo.library.reading import count_characters, read_books, read_voices
-from kowairo.library.stamps import fingerprint
-from kowairo.library.tables import MODEL_KEY
-from kowairo.names import find_character
-from kowairo.voices import give_voices
+from kowairo.library.parts import fingerprint
+from kowairo.library.rows import Sketch, is_reprint, sketches
+from kowairo.library.tables import MODEL_KEY, count_characters, read_books, read_voices
+from kowairo.voices.inference import give_voices
 from kowairo.voices.similar import Neighbour, check_count, embedding_of, in_same_book
 
 

@@ -1,13 +1,16 @@
-"""Putting the books' parts together as Parquet tables, a few books in memory at a time."""
+"""The Parquet tables: writing them from the books' parts, and reading them back."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
+from typing import NamedTuple
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from kowairo.arrays import Floats, Ints
 from kowairo.library import parts
-from kowairo.library.credits import Credit, settle_credits
+from kowairo.library.catalogue import Credit, settle_credits
 from kowairo.library.folder import Folder
 from kowairo.library.rows import SCHEMAS
 
@@ -77,3 +80,39 @@ def _completed(table: pa.Table, schema: pa.Schema, known: Mapping[str, str]) -> 
         for name in schema.names
     ]
     return pa.Table.from_arrays(columns, schema=schema)
+
+
+_COLUMNS = ["book", "id", "name", "gender", "lines", "notable", "typical_line", "sketch"]
+
+
+class Voices(NamedTuple):
+    """Some of the characters who have a voice."""
+
+    rows: pa.Table
+    books: Ints
+    """Each one's row in the table of books."""
+    embeddings: Floats
+
+
+def read_books(folder: Folder, columns: Sequence[str]) -> pa.Table:
+    with pq.ParquetFile(folder.table("books")) as file:
+        return file.read(["book", *columns])
+
+
+def read_voices(folder: Folder, books: pa.Table) -> Iterator[Voices]:
+    """Yield all the voices, one row group at a time."""
+    names = books["book"].combine_chunks()
+    with pq.ParquetFile(folder.table("characters")) as file:
+        for group in range(file.num_row_groups):
+            rows = file.read_row_group(group, [*_COLUMNS, "embedding"], use_threads=False)
+            rows = rows.filter(rows["embedding"].is_valid())
+            if len(rows):
+                yield Voices(
+                    rows.select(_COLUMNS),
+                    pc.index_in(rows["book"], names).to_numpy().astype("int64"),
+                    pc.list_flatten(rows["embedding"]).to_numpy().reshape(len(rows), -1),
+                )
+
+
+def count_characters(folder: Folder) -> int:
+    return int(pq.read_metadata(folder.table("characters")).num_rows)

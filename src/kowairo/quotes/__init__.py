@@ -6,9 +6,8 @@ from collections.abc import Iterator, Sequence
 from kowairo.analysis import Quote
 from kowairo.book import Book, Span
 from kowairo.english.tokens import SENTENCE_END
-from kowairo.quotes import dashes, japanese, marked, plays, tags
-from kowairo.quotes.marks import DOUBLE, Style
-from kowairo.quotes.piece import Piece
+from kowairo.quotes import japanese, marked, tags, unmarked
+from kowairo.quotes.marks import DOUBLE, Piece, Style
 
 _SAMPLE = 40
 
@@ -35,12 +34,12 @@ def _english(text: str, paragraphs: Sequence[Span], found: list[list[Piece]]) ->
         bool(pieces) and pieces[0].span.start - paragraph.start < 3
         for paragraph, pieces in zip(paragraphs, found, strict=True)
     )
-    play = plays.find(text, paragraphs) if leading < len(paragraphs) / 5 else {}
-    dashed = dashes.votes(text, paragraphs) > leading / 2
+    play = unmarked.find_play(text, paragraphs) if leading < len(paragraphs) / 5 else {}
+    dashed = unmarked.votes(text, paragraphs) > leading / 2
     for index, (paragraph, pieces) in enumerate(zip(paragraphs, found, strict=True)):
         if play:
             turns = play[index]
-        elif not (dashed and (turns := dashes.find(text, paragraph))):
+        elif not (dashed and (turns := unmarked.find_dashed(text, paragraph))):
             turns = _turns(text, pieces, paragraph)
         for turn in turns:
             spans = tuple(piece.span for piece in turn)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from kowairo.analysis import Quote
 from kowairo.book import Book, Span
-from kowairo.quotes import plays
+from kowairo.quotes import unmarked
 from kowairo.quotes.marks import trimmed
 
 _CLOSER = {"「": "」", "｢": "｣", "『": "』", "“": "”", "〝": "〟", '"': '"', "＂": "＂"}
@@ -141,6 +141,6 @@ def _turns(text: str, paragraphs: Sequence[Span]) -> list[Quote]:
             rest = Span(label.end(), paragraph.end)
             if rest.of(text).startswith("「") and rest.of(text).endswith("」"):
                 rest = Span(rest.start + 1, rest.end - 1)
-            if spans := plays.without_directions(text, rest, _DIRECTION):
+            if spans := unmarked.without_directions(text, rest, _DIRECTION):
                 turns.append(Quote(spans=tuple(spans), label=Span(*label.span(1))))
     return turns

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 
 from kowairo.book import Span
 from kowairo.quotes import tags
-from kowairo.quotes.marks import STYLES, Marked, Style, scan
-from kowairo.quotes.piece import Piece
+from kowairo.quotes.marks import STYLES, Marked, Piece, Style, scan
 
 _OPENERS = re.compile(f"[{''.join(style.opening for style in STYLES)}]")
 _LOOK_AHEAD = 8

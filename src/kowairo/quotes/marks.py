@@ -1,4 +1,4 @@
-"""Pairing quotation marks.
+"""Pairing quotation marks, and the pieces of speech that every scanner returns.
 
 Every paragraph is scanned on its own, so a missing mark costs that paragraph and no more.
 """
@@ -8,6 +8,14 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from kowairo.book import Span
+
+
+class Piece(NamedTuple):
+    """An unbroken run of speech."""
+
+    span: Span
+    continued: bool = False
+    label: Span | None = None
 
 
 class Style(NamedTuple):

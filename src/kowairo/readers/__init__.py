@@ -1,14 +1,100 @@
-"""From a file, in whatever format, to a `Book`."""
+"""From a file, in whatever format, to a `Book`. The content decides which reader is used.
 
+Each reader is imported when it is needed, since a parser takes longer to load than a text to read.
+"""
+
+import re
+import stat
 from pathlib import Path
 
 from kowairo.book import Book
 from kowairo.errors import KowairoError
 from kowairo.files import StrPath, cause
-from kowairo.readers.decoding import normalise
-from kowairo.readers.formats import parse_file, parse_text
-from kowairo.readers.refusal import Unreadable
+from kowairo.readers import aozora, limits, plain
+from kowairo.readers.blocks import MarkedText
+from kowairo.readers.decoding import decode, normalise
+from kowairo.readers.limits import Unreadable
 from kowairo.readers.story import assemble
+
+_HEAD_BYTES = 1024
+_ZIP = b"PK\x03\x04"
+_CONVERT = "convert it to EPUB or plain text first"
+_FOREIGN = (
+    (rb"\s*%PDF-", f"it is a PDF; {_CONVERT}"),
+    (rb"\{\\rtf", f"it is an RTF file; {_CONVERT}"),
+    (
+        rb"\xd0\xcf\x11\xe0",
+        "it is an old Word .doc or a password-locked Office file; save it as a plain .docx",
+    ),
+    (rb".{60}(?:BOOKMOBI|TEXtREAd)|TPZ\d", f"it is a Kindle (MOBI or AZW) book; {_CONVERT}"),
+    (rb'\{\s*"(?:format_version|text)":', "it is an analysis, not a book"),
+    (rb"\xeaDRMION", "it is a Kindle book that is locked with DRM"),
+    (rb"\s*(?:<[?!][^>]*>\s*)*<svg\b", "it is an image, not text"),
+)
+_HTML_START = re.compile(
+    r"\s*+(?:<\?xml[^>]*+>\s*+)?(?:<!--.*?-->\s*+)*+<(?:!doctype html|html|head|body)\b",
+    re.I | re.S,
+)
+_HTML_SUFFIXES = (".html", ".htm", ".xhtml")
+_MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".mkd")
+_ARCHIVE_SUFFIXES = (".epub", ".docx")
+
+
+def parse_file(path: Path) -> MarkedText:
+    status = path.stat()
+    if stat.S_ISDIR(status.st_mode):
+        raise Unreadable("it is a folder, not a file")
+    if not stat.S_ISREG(status.st_mode):
+        raise Unreadable("it is a device or a pipe, not a file")
+    with path.open("rb") as file:
+        head = file.read(_HEAD_BYTES)
+    for signature, reason in _FOREIGN:
+        if re.match(signature, head, re.S):
+            raise Unreadable(reason)
+    is_archive = head.startswith(_ZIP)
+    limit = limits.ARCHIVE_BYTES if is_archive else limits.TEXT_BYTES
+    if status.st_size > limit:
+        raise Unreadable(f"it is larger than the limit of {limit // limits.MEGABYTE} MB")
+    if is_archive:
+        return _parse_archive(path)
+    return _parse_by_suffix(decode(path.read_bytes()), path.suffix.lower())
+
+
+def parse_text(text: str) -> MarkedText:
+    if not text.strip():
+        raise Unreadable("it is empty")
+    return aozora.parse(text) if aozora.is_notated(text) else plain.parse(text)
+
+
+def _parse_by_suffix(text: str, suffix: str) -> MarkedText:
+    if not text.strip():
+        return parse_text(text)
+    if suffix in _ARCHIVE_SUFFIXES:
+        raise Unreadable(f"it is corrupt (a {suffix} file must be a zip archive, and this is not)")
+    if suffix in _HTML_SUFFIXES or _HTML_START.match(text):
+        from kowairo.readers import html
+
+        return html.parse(text)
+    if suffix in _MARKDOWN_SUFFIXES:
+        from kowairo.readers import markdown
+
+        return markdown.parse(text)
+    if text.startswith("<?xml"):
+        raise Unreadable(f"it is XML, but not XHTML; {_CONVERT}")
+    return parse_text(text)
+
+
+def _parse_archive(path: Path) -> MarkedText:
+    from kowairo.readers import docx, epub
+    from kowairo.readers.limits import open_archive
+
+    with open_archive(path) as archive:
+        if epub.CONTAINER in archive:
+            return epub.parse(archive)
+        if part := docx.main_part(archive):
+            return docx.parse(archive, part)
+    raise Unreadable("it is a zip archive, but neither an EPUB nor a DOCX, or a corrupt one")
+
 
 __all__ = ["from_text", "read"]
 

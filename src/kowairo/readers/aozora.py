@@ -3,8 +3,7 @@
 import re
 import unicodedata
 
-from kowairo.readers.blocks import Document, Role
-from kowairo.readers.writer import Writer
+from kowairo.readers.blocks import BlockKind, MarkedText, Writer
 
 _LEGEND_TITLE = "【テキスト中に現れる記号について】"
 _SIGNS = re.compile(rf"［＃|《[ぁ-ヾ]{{1,30}}》|{_LEGEND_TITLE}|青空文庫作成ファイル")
@@ -30,21 +29,21 @@ def is_notated(text: str) -> bool:
     return bool(_SIGNS.search(text))
 
 
-def parse(text: str) -> Document:
+def parse(text: str) -> MarkedText:
     # Where works were joined into one file, only the last one's footer ends the story.
     footer = _FOOTER.search(text, max(0, text.rfind(_LEGEND_TITLE)))
     body, colophon = (text[: footer.start()], text[footer.start() :]) if footer else (text, "")
     credits, body = _split_header(body, published=bool(footer))
     writer = Writer()
-    writer.add("\n".join(credits), Role.MATTER)
+    writer.add("\n".join(credits), BlockKind.MATTER)
     running_level = 0
     for line in body.split("\n"):
         if run := _HEADING_RUN.search(line):
             running_level = _LEVELS.get(run[1], 0)
         heading = _HEADING.search(line)
         level = _LEVELS[heading[1]] if heading else running_level
-        writer.add(resolve(line), Role.HEADING if level else Role.PARAGRAPH, level)
-    writer.add(resolve(colophon), Role.MATTER)
+        writer.add(resolve(line), BlockKind.HEADING if level else BlockKind.PARAGRAPH, level)
+    writer.add(resolve(colophon), BlockKind.MATTER)
     authors = [line for line in credits[1:] if not line.endswith("訳")]
     return writer.document(credits[0] if credits else "", authors[-1] if authors else "")
 

@@ -1,12 +1,15 @@
-"""What every reader produces: a text cut into blocks, each with a role."""
+"""What every reader produces: a text cut into blocks of several kinds, and how it is built."""
 
+from bisect import bisect_right
 from enum import Enum, auto
 from typing import NamedTuple
 
 from kowairo.book import Span
+from kowairo.readers import wording
+from kowairo.readers.wording import is_sentence
 
 
-class Role(Enum):
+class BlockKind(Enum):
     PARAGRAPH = auto()
     HEADING = auto()
     ASIDE = auto()
@@ -17,14 +20,14 @@ class Role(Enum):
 
 class Block(NamedTuple):
     span: Span
-    role: Role = Role.PARAGRAPH
+    role: BlockKind = BlockKind.PARAGRAPH
     level: int = 0
     """A heading's depth: a part has a lower level than its chapters."""
     label: str = ""
     """The title of a chapter that starts here, where the file gives one outside the text."""
 
 
-class Document(NamedTuple):
+class MarkedText(NamedTuple):
     """A file's text and blocks, with the title and author that its metadata gives."""
 
     text: str
@@ -35,3 +38,69 @@ class Document(NamedTuple):
 
 def one_line(text: str) -> str:
     return " ".join(text.split())
+
+
+_SEPARATOR = "\n\n"
+_SCENE_BREAK = "* * *"
+# Typesetting hints (soft hyphen, zero-width space, word joiners) that would split a word in two.
+_INVISIBLE = "\u00ad\u200b\u2060\ufeff"
+_LONGEST_HEADING = 200
+
+
+class Writer:
+    def __init__(self) -> None:
+        self.label = ""
+        """The navigation's name for a chapter that starts at the next block."""
+        self._texts: list[str] = []
+        self._blocks: list[Block] = []
+        self._offset = 0
+        self._scene_ended = False
+
+    def add(self, text: str, role: BlockKind = BlockKind.PARAGRAPH, level: int = 0) -> None:
+        for character in _INVISIBLE:
+            text = text.replace(character, "")
+        if not (text := text.strip()):
+            return
+        if (
+            self.label
+            and role in (BlockKind.PARAGRAPH, BlockKind.ASIDE)
+            and _repeats(text, self.label)
+        ):
+            role, level = BlockKind.HEADING, 2
+        if self._scene_ended and role is BlockKind.PARAGRAPH and not self.label:
+            self._append(_SCENE_BREAK, role, 0)
+        self._append(text, role, level)
+        self.label, self._scene_ended = "", False
+
+    def end_scene(self) -> None:
+        """Write a scene break, if it turns out to stand between two paragraphs."""
+        self._scene_ended = bool(self._blocks) and self._blocks[-1].role is BlockKind.PARAGRAPH
+
+    def document(self, title: str = "", author: str = "") -> MarkedText:
+        text = _SEPARATOR.join(self._texts) + "\n"
+        edges = [edge for body in wording.bodies(text) for edge in body]
+        # A block that ends after an odd number of edges ends inside a body.
+        blocks = [
+            block
+            if bisect_right(edges, block.span.end - 1) % 2
+            else block._replace(role=BlockKind.MATTER)
+            for block in self._blocks
+        ]
+        return MarkedText(text, blocks, title, author)
+
+    def _append(self, text: str, role: BlockKind, level: int) -> None:
+        span = Span(self._offset, self._offset + len(text))
+        self._texts.append(text)
+        self._blocks.append(Block(span, role, level, self.label))
+        self._offset = span.end + len(_SEPARATOR)
+
+
+def _repeats(text: str, label: str) -> bool:
+    """Whether `text` is the label or its first words: a heading that is set as a paragraph."""
+    if len(text) > _LONGEST_HEADING or is_sentence(text):
+        return False
+    words, label_words = (
+        "".join(c if c.isalnum() else " " for c in line.casefold()).split()
+        for line in (text, label)
+    )
+    return bool(words) and words in (label_words[: len(words)], label_words[-len(words) :])

@@ -1,12 +1,18 @@
-"""Bytes to text."""
+"""Bytes to text, for books and for the small files that people type by hand."""
 
+import json
 import re
 import unicodedata
+from pathlib import Path
+from typing import Any, TypeVar
 
 import chardet
+import msgspec
 
+from kowairo import files
+from kowairo.errors import KowairoError
 from kowairo.readers import limits
-from kowairo.readers.refusal import Unreadable
+from kowairo.readers.limits import Unreadable
 from kowairo.readers.wording import word_set
 
 # With every code page on offer, a short English file with one accent is often taken for a rare
@@ -52,3 +58,27 @@ def _describe(mime_type: str) -> str:
     if mime_type.startswith(("audio/", "video/")):
         return "a recording, not text"
     return "a binary file, not text"
+
+
+_Shape = TypeVar("_Shape")
+
+
+def read_text(path: Path, *, is_japanese: bool = False) -> str:
+    try:
+        return decode(files.read_bytes(path), is_japanese=is_japanese)
+    except Unreadable as error:
+        raise KowairoError(f"Cannot read {path}: {error}.") from error
+
+
+def read_json(path: Path, shape: type[_Shape], kind: str) -> _Shape:
+    """Read a file whose keys may be in any case. `kind` says what it should be, for a message."""
+    try:
+        # Unlike msgspec, json names the line of a mistake.
+        value = json.loads(read_text(path), object_pairs_hook=_folded)
+        return msgspec.json.decode(msgspec.json.encode(value), type=shape)
+    except (ValueError, RecursionError, msgspec.ValidationError) as error:
+        raise KowairoError(f"{path} is not {kind} ({error}).") from error
+
+
+def _folded(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    return {key.strip().lower(): value for key, value in pairs}

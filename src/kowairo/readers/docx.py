@@ -9,10 +9,9 @@ from html import escape
 from lxml.etree import _Element as Element
 
 from kowairo.readers import html
-from kowairo.readers.archive import Archive
-from kowairo.readers.blocks import Document, one_line
+from kowairo.readers.blocks import MarkedText, Writer, one_line
+from kowairo.readers.limits import Archive
 from kowairo.readers.wording import word_set
-from kowairo.readers.writer import Writer
 
 _RELATIONSHIPS = "_rels/.rels"
 _USUAL_BODY = "word/document.xml"
@@ -37,7 +36,7 @@ def main_part(archive: Archive) -> str | None:
     return next((target for target in targets if target.startswith("word/")), None)
 
 
-def parse(archive: Archive, part: str) -> Document:
+def parse(archive: Archive, part: str) -> MarkedText:
     styles = archive.xml(_STYLES).findall("{*}style") if _STYLES in archive else []
     by_id = {_attribute(style, "styleId"): style for style in styles}
     converter = _Converter({name: _style_tag(style, by_id) for name, style in by_id.items()})

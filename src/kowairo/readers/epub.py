@@ -8,12 +8,10 @@ from urllib.parse import unquote
 from lxml.etree import _Element as Element
 
 from kowairo.readers import html
-from kowairo.readers.archive import Archive
-from kowairo.readers.blocks import Document, one_line
+from kowairo.readers.blocks import MarkedText, Writer, one_line
 from kowairo.readers.decoding import decode
 from kowairo.readers.html_semantics import types
-from kowairo.readers.refusal import Unreadable
-from kowairo.readers.writer import Writer
+from kowairo.readers.limits import Archive, Unreadable
 
 CONTAINER = "META-INF/container.xml"
 _ENCRYPTION = "META-INF/encryption.xml"
@@ -34,7 +32,7 @@ _Link = tuple[str, str, str]
 """The file that links, the address as it is written there, and the link's text."""
 
 
-def parse(archive: Archive) -> Document:
+def parse(archive: Archive) -> MarkedText:
     rootfile = archive.xml(CONTAINER).find(".//{*}rootfile")
     if rootfile is None:
         raise Unreadable("it is corrupt (the EPUB names no package file)")

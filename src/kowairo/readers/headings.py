@@ -1,13 +1,19 @@
-"""Recognising chapter headings that no markup points out."""
+"""Recognising chapter headings that no markup points out, and grouping blocks under headings."""
 
 import re
 from collections import Counter
+from dataclasses import dataclass, field
 from itertools import pairwise
 
-from kowairo.book import Span
-from kowairo.readers.blocks import Block, Role, one_line
-from kowairo.readers.matter import names_end, names_matter
-from kowairo.readers.wording import is_capitalised, is_sentence, opens_speech
+from kowairo.book import Chapter, Span
+from kowairo.readers.blocks import Block, BlockKind, one_line
+from kowairo.readers.wording import (
+    is_capitalised,
+    is_sentence,
+    names_end,
+    names_matter,
+    opens_speech,
+)
 
 _LONGEST = 400
 _LONGEST_UNNUMBERED = 80
@@ -57,7 +63,7 @@ def mark_headings(text: str, blocks: list[Block]) -> list[Block]:
         if not level and untitled and _is_title(line):
             marked[-1] = marked[-1]._replace(span=Span(marked[-1].span.start, block.span.end))
         elif level or (gap > usual_gap + 1 and _is_unnumbered(line)):
-            marked.append(Block(block.span, Role.HEADING, level or _TITLED))
+            marked.append(Block(block.span, BlockKind.HEADING, level or _TITLED))
         else:
             marked.append(block)
         untitled = bool(level) and lacks_title(line)
@@ -94,7 +100,7 @@ def _list_items(text: str, blocks: list[Block]) -> set[Block]:
 
 def _line(text: str, block: Block) -> str:
     """A paragraph's wording without emphasis marks, or nothing if it cannot be a heading."""
-    if block.role is not Role.PARAGRAPH or block.span.end - block.span.start > _LONGEST:
+    if block.role is not BlockKind.PARAGRAPH or block.span.end - block.span.start > _LONGEST:
         return ""
     return one_line(block.span.of(text).replace("_", "")).strip("*=# ")
 
@@ -154,7 +160,7 @@ def _detach_heading(text: str, block: Block) -> list[Block]:
     """Split off a heading that has the chapter's first paragraph directly under it."""
     start, end = block.span
     cut = text.find("\n", start, min(end, start + _LONGEST_UNNUMBERED))
-    if cut < 0 or block.role is not Role.PARAGRAPH:
+    if cut < 0 or block.role is not BlockKind.PARAGRAPH:
         return [block]
     first = text[start:cut].rstrip()
     if not (_LABELLED.match(first) and _level(one_line(first))):
@@ -163,3 +169,58 @@ def _detach_heading(text: str, block: Block) -> list[Block]:
     if not is_sentence(rest) or rest[0].islower():
         return [block]
     return [Block(Span(start, start + len(first))), Block(Span(end - len(rest), end))]
+
+
+@dataclass(slots=True)
+class Section:
+    """A run of headings, such as a part's and then a chapter's, and the paragraphs under it."""
+
+    text: str = field(repr=False)
+    label: str = ""
+    headings: list[Block] = field(default_factory=list)
+    paragraphs: list[Span] = field(default_factory=list)
+
+    def line(self, span: Span) -> str:
+        return one_line(span.of(self.text))
+
+    def titles(self) -> list[str]:
+        return [self.line(heading.span).replace("_", "") for heading in self.headings]
+
+    def names(self) -> list[str]:
+        """What the section is called, by its headings or else by the book's navigation."""
+        return self.titles() or [self.label]
+
+    def last_numbered(self) -> int | None:
+        """The index of the last heading that is certainly a chapter's."""
+        numbered = [i for i, title in enumerate(self.titles()) if is_chapter_title(title)]
+        return numbered[-1] if numbered else None
+
+    def size(self) -> int:
+        return sum(end - start for start, end in self.paragraphs)
+
+    def chapter(self) -> Chapter:
+        end = self.paragraphs[-1].end
+        if not self.headings:
+            return Chapter(title=self.label, span=Span(self.paragraphs[0].start, end))
+        heading = Span(self.headings[0].span.start, self.headings[-1].span.end)
+        first = self.last_numbered()
+        title = " ".join(self.titles()[-1 if first is None else first :])
+        return Chapter(title=title, span=Span(heading.start, end), heading=heading)
+
+
+def group(text: str, blocks: list[Block]) -> list[Section]:
+    """The sections in order. Any of them may lack headings or paragraphs."""
+    sections = [Section(text)]
+    for block in blocks:
+        starts = block.role is BlockKind.HEADING or bool(block.label)
+        if block.role is BlockKind.MATTER or (starts and sections[-1].paragraphs):
+            sections.append(Section(text))
+        if block.role is BlockKind.MATTER:
+            continue
+        section = sections[-1]
+        section.label = block.label or section.label
+        if block.role is BlockKind.HEADING:
+            section.headings.append(block)
+        elif block.role is BlockKind.PARAGRAPH:
+            section.paragraphs.append(block.span)
+    return [section for section in sections if section.headings or section.paragraphs]

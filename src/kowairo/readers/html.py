@@ -1,22 +1,230 @@
-"""HTML, on its own or as the pages of an EPUB."""
+"""HTML, on its own or as the pages of an EPUB, walked in reading order."""
 
 import re
 from collections.abc import Mapping
 from html import escape
+from typing import NamedTuple
 
 from lxml import etree
 from lxml.etree import _Element as Element
 
+from kowairo.book import Span
+from kowairo.readers import html_semantics as semantics
 from kowairo.readers import limits
-from kowairo.readers.blocks import Document, one_line
-from kowairo.readers.html_walker import Walker
-from kowairo.readers.refusal import Unreadable
-from kowairo.readers.writer import Writer
+from kowairo.readers.blocks import BlockKind, MarkedText, Writer, one_line
+from kowairo.readers.limits import Unreadable
+from kowairo.readers.plain import split_paragraphs
+from kowairo.readers.wording import OPENING_MARKS, has_dialogue, is_sentence
+
+_LINE_END = "\n"
+_SOURCE_LINE_END = "\r"
+"""A line end in the source, which is a space in English and nothing in Japanese."""
+_WIDE = "\u3001-\u9fff\uff01-\uff60"
+_SPACE = re.compile(r"[ \t\f\r]{2,}|[\t\f\r]")
+_BETWEEN_WIDE = re.compile(rf"(?<=[{_WIDE}])[ \t]*+\r[ \t\r]*+(?=[{_WIDE}])")
+_BLANK_LINE = re.compile(r"\n\s*\n")
+_LONGEST_VERSE = 3000
+
+
+class _Context(NamedTuple):
+    """What an element inherits from those around it."""
+
+    role: BlockKind = BlockKind.PARAGRAPH
+    level: int = 0
+    is_paragraph: bool = False
+    preformatted: bool = False
+    joined: bool = False
+    """Inside a speech, a stanza or a heading, where a new block is only a new line."""
+    linked: bool = False
+
+
+class Walker:
+    """Writes one HTML document. `labels` gives chapter titles by the id where they start."""
+
+    def __init__(self, writer: Writer, labels: Mapping[str, str]) -> None:
+        self._writer = writer
+        self._labels = labels
+        self._contexts = [_Context()]
+        self._pieces: list[str] = []
+        self._has_text = self._has_unlinked_text = self._in_note = False
+        self._initial = ""
+        self._note_ids: set[str] = set()
+        self._label: Element | None = None
+        self._after_label = False
+
+    def walk(self, root: Element) -> None:
+        walk = etree.iterwalk(root, events=("start", "end"))
+        skipped = None
+        for event, element in walk:
+            if event == "end":
+                if element is not skipped:
+                    self._close(element)
+                self._write(element.tail)
+            elif self._is_skipped(element):
+                skipped = element
+                walk.skip_subtree()
+            else:
+                self._open(element)
+        self._flush()
+
+    def _is_skipped(self, element: Element) -> bool:
+        if target := semantics.note_target(element):
+            if self._has_text:
+                if self._pieces[-1].endswith(" ") and semantics.is_plain_number(element):
+                    return False
+                self._note_ids.add(target)
+                return True
+            # A mark that opens a paragraph is a note's link back; in a heading it is the number.
+            self._in_note = not self._contexts[-1].level
+        return semantics.is_unread(element)
+
+    def _open(self, element: Element) -> None:
+        tag, context = element.tag, self._contexts[-1]
+        if tag in semantics.BLOCK_TAGS:
+            if not self._is_speech(element):
+                self._end_block()
+            context = self._enter(element, context)
+        elif tag == "a" and element.get("href"):
+            context = context._replace(linked=True)
+        self._contexts.append(context)
+        if anchor := element.get("id") or element.get("name"):
+            self._reach(anchor, element)
+        if tag == "br":
+            self._pieces.append(_LINE_END)
+        elif tag == "hr":
+            self._writer.end_scene()
+        elif tag == "q":
+            self._write("“")
+        elif tag == "img":
+            self._write_image(semantics.image_text(element))
+        self._write(element.text)
+
+    def _enter(self, element: Element, outer: _Context) -> _Context:
+        level = outer.level or semantics.HEADING_LEVELS.get(str(element.tag), 0)
+        if not outer.joined and semantics.is_speaker_label(element):
+            self._label = element
+        joined = (
+            element.tag == "hgroup"
+            or element is self._label
+            or self._is_speech(element)
+            or "stanza" in semantics.classes(element)
+        )
+        return outer._replace(
+            role=semantics.role_inside(element, outer.role),
+            level=level,
+            is_paragraph=element.tag == "p" or joined,
+            preformatted=outer.preformatted or element.tag == "pre",
+            joined=outer.joined or joined,
+        )
+
+    def _is_speech(self, element: Element) -> bool:
+        return self._label is not None and element.getprevious() is self._label
+
+    def _reach(self, anchor: str, element: Element) -> None:
+        if anchor in self._labels:
+            if self._has_text and not self._contexts[-1].level:
+                self._flush()
+            self._writer.label = self._labels[anchor]
+        elif anchor in self._note_ids and not self._has_text and not self._contexts[-1].level:
+            self._in_note = self._in_note or element.tag != "section"
+
+    def _close(self, element: Element) -> None:
+        if element.tag == "q":
+            self._write("”")
+        if element is self._label:
+            name = _tidy("".join(self._pieces)).strip()
+            self._pieces = [name, " " if name.endswith((".", ":", "：")) else ": "]
+            self._after_label = True
+        elif element.tag in semantics.BLOCK_TAGS:
+            if self._contexts[-2].joined:
+                self._end_line()
+            else:
+                self._flush(is_initial="drop" in element.get("class", "").lower())
+        self._contexts.pop()
+
+    def _write(self, text: str | None) -> None:
+        if not text:
+            return
+        context = self._contexts[-1]
+        if not text.isspace():
+            text = self._with_initial(text)
+            self._has_text, self._after_label = True, False
+            self._has_unlinked_text = self._has_unlinked_text or not context.linked
+        elif context.joined and self._pieces[-1:] == [_LINE_END]:
+            return
+        self._pieces.append(text if context.preformatted else text.replace("\n", _SOURCE_LINE_END))
+
+    def _write_image(self, text: str) -> None:
+        if semantics.initial(text) and not self._has_text:
+            self._initial = text
+        else:
+            self._write(text)
+
+    def _with_initial(self, text: str) -> str:
+        """`text` behind a waiting drop cap, unless it repeats the letter for those without CSS."""
+        initial, self._initial = self._initial, ""
+        if not initial:
+            return text
+        if text.lstrip().lstrip(OPENING_MARKS).startswith(initial.lstrip(OPENING_MARKS)):
+            return text
+        return initial + (text if text.startswith(" ") else text.lstrip())
+
+    def _end_block(self) -> None:
+        if self._contexts[-1].joined:
+            self._end_line()
+        else:
+            self._flush()
+
+    def _end_line(self) -> None:
+        if self._has_text and not self._after_label and self._pieces[-1] != _LINE_END:
+            self._pieces.append(_LINE_END)
+
+    def _flush(self, *, is_initial: bool = False) -> None:
+        if self._has_text and not self._in_note:
+            text = _tidy("".join(self._pieces))
+            if is_initial and semantics.initial(text):
+                self._initial = semantics.initial(text)
+            else:
+                self._add(text, self._contexts[-1])
+        self._pieces.clear()
+        self._has_text = self._has_unlinked_text = self._in_note = False
+
+    def _add(self, text: str, context: _Context) -> None:
+        if context.level:
+            role: BlockKind = (
+                BlockKind.HEADING if context.role is BlockKind.PARAGRAPH else context.role
+            )
+            self._writer.add(_BLANK_LINE.sub("\n", text), role, context.level)
+            return
+        # A paragraph that is all link is an entry in the contents, or "Next chapter".
+        is_link = not self._has_unlinked_text and not is_sentence(text)
+        role = BlockKind.ASIDE if is_link and context.role is BlockKind.PARAGRAPH else context.role
+        for paragraph in _paragraphs(text, context):
+            self._writer.add(paragraph, role)
+
+
+def _tidy(text: str) -> str:
+    if _SOURCE_LINE_END in text and not text.isascii():
+        text = _BETWEEN_WIDE.sub("", text)
+    return _SPACE.sub(" ", text).replace(" \n", "\n").replace("\n ", "\n")
+
+
+def _paragraphs(text: str, context: _Context) -> list[str]:
+    """Split a block in which line breaks, and not elements, mark the paragraphs."""
+    if _LINE_END not in text:
+        return [text]
+    if context.joined:
+        return [_BLANK_LINE.sub("\n", text)]
+    is_prose = not context.is_paragraph and (has_dialogue(text) or "。" in text)
+    if is_prose or len(text) > _LONGEST_VERSE:
+        return [span.of(text) for span in split_paragraphs(text, Span(0, len(text)))]
+    return _BLANK_LINE.split(text)
+
 
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.S)
 
 
-def parse(source: str) -> Document:
+def parse(source: str) -> MarkedText:
     writer = Writer()
     roots = write_page(source, writer, {})
     titles = (title.text or "" for root in roots for title in root.iterfind("head/title"))

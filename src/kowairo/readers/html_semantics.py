@@ -5,7 +5,7 @@ import re
 from lxml.etree import _Element as Element
 
 from kowairo.readers import aozora
-from kowairo.readers.blocks import Role
+from kowairo.readers.blocks import BlockKind
 from kowairo.readers.wording import OPENING_MARKS, is_capitalised, word_set
 
 HEADING_LEVELS = {f"h{level}": level for level in range(1, 7)} | {"hgroup": 2}
@@ -75,16 +75,16 @@ def is_unread(element: Element) -> bool:
     )
 
 
-def role_inside(element: Element, outer: Role) -> Role:
+def role_inside(element: Element, outer: BlockKind) -> BlockKind:
     kinds, names = types(element), classes(element)
     if element.tag == "nav" or not _MATTER_CLASSES.isdisjoint(names):
-        return Role.MATTER
+        return BlockKind.MATTER
     if not _STORY_TYPES.isdisjoint(kinds):
-        return Role.PARAGRAPH
+        return BlockKind.PARAGRAPH
     if not _MATTER_TYPES.isdisjoint(kinds):
-        return Role.MATTER
+        return BlockKind.MATTER
     aside = "footnotes" in kinds or not _ASIDE_CLASSES.isdisjoint(names)
-    return Role.ASIDE if aside and outer is not Role.MATTER else outer
+    return BlockKind.ASIDE if aside and outer is not BlockKind.MATTER else outer
 
 
 def note_target(element: Element) -> str | None:

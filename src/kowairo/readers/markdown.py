@@ -10,9 +10,9 @@ from markdown_it.token import Token
 from mdit_py_plugins.footnote import footnote_plugin
 
 from kowairo.readers import html, limits
-from kowairo.readers.blocks import Document
-from kowairo.readers.paragraphs import separates_speeches
-from kowairo.readers.refusal import Unreadable
+from kowairo.readers.blocks import MarkedText
+from kowairo.readers.limits import Unreadable
+from kowairo.readers.plain import separates_speeches
 
 # A scene break on the first line looks the same, so the block must open with a key.
 _FRONT_MATTER = re.compile(r"---\n(?P<fields>[\w-]+:.*?)\n(?:---|\.\.\.)[ \t]*\n", re.S)
@@ -21,7 +21,7 @@ _BRACKET = re.compile(r"(?<!\\)\[")
 _FIELD = re.compile(r"^(title|author): *(.*)", re.M | re.I)
 
 
-def parse(source: str) -> Document:
+def parse(source: str) -> MarkedText:
     front = _FRONT_MATTER.match(source)
     found = _FIELD.findall(front["fields"]) if front else []
     fields = {key.lower(): value.strip("\"' ") for key, value in found}

@@ -1,18 +1,57 @@
 """From a document's blocks to a book."""
 
+import re
 from collections import Counter
 from itertools import pairwise
 
-from kowairo.book import Book
+from kowairo.book import Book, Span
 from kowairo.readers import language
-from kowairo.readers.asides import mark_asides
-from kowairo.readers.blocks import Block, Document, Role, one_line
-from kowairo.readers.credits import find_credits, split_byline
-from kowairo.readers.headings import is_chapter_title, mark_headings, numbers_chapter
-from kowairo.readers.matter import names_end, names_matter
-from kowairo.readers.refusal import Unreadable
-from kowairo.readers.sections import Section, group
-from kowairo.readers.trimming import trim
+from kowairo.readers.blocks import Block, BlockKind, MarkedText, one_line
+from kowairo.readers.headings import (
+    Section,
+    group,
+    is_chapter_title,
+    mark_headings,
+    numbers_chapter,
+)
+from kowairo.readers.limits import Unreadable
+from kowairo.readers.trimming import find_credits, split_byline, trim
+from kowairo.readers.wording import names_end, names_matter, opens_aside
+
+_LONGEST = 10_000
+_BRACKET = re.compile(r"[\[\]]")
+
+
+def mark_asides(text: str, blocks: list[Block]) -> list[Block]:
+    """Mark "[Illustration: ...]" and the like, even where one runs over several paragraphs."""
+    marked = []
+    aside_end = 0
+    for block in blocks:
+        start, end = block.span
+        if start >= aside_end and opens_aside(text, start):
+            aside_end = _closing(text, start) or end
+        if start >= aside_end:
+            marked.append(block)
+            continue
+        rest = text[aside_end:end].lstrip()
+        if any(map(str.isalpha, rest)):
+            marked.append(block._replace(span=Span(end - len(rest), end)))
+        else:
+            marked.append(block._replace(role=BlockKind.ASIDE))
+    return marked
+
+
+def _closing(text: str, start: int) -> int | None:
+    """The offset just past the bracket that closes the one at `start`."""
+    depth = 0
+    for bracket in _BRACKET.finditer(text, start, start + _LONGEST):
+        if depth and opens_aside(text, bracket.start()):
+            break  # The first was never closed, and must not swallow the story in between.
+        depth += 1 if bracket[0] == "[" else -1
+        if not depth:
+            return bracket.end()
+    return None
+
 
 _OPENING_PAGES = 5000
 _GARBLED_MARKS = {
@@ -29,7 +68,7 @@ _GARBLED_MARKS = {
 """UTF-8 and Mac Roman, as Windows-1252 shows them."""
 
 
-def assemble(document: Document) -> Book:
+def assemble(document: MarkedText) -> Book:
     text = document.text
     if not document.blocks:
         raise Unreadable("it holds no text")
@@ -63,7 +102,7 @@ def _refuse_garbled(text: str) -> None:
 
 def _settle_headings(text: str, blocks: list[Block]) -> list[Block]:
     """Trust the markup where it numbers the chapters; otherwise go by the wording too."""
-    lines = {b: one_line(b.span.of(text)) for b in blocks if b.role is Role.HEADING}
+    lines = {b: one_line(b.span.of(text)) for b in blocks if b.role is BlockKind.HEADING}
     levels = Counter(block.level for block, line in lines.items() if numbers_chapter(line))
     if not levels:
         blocks = mark_headings(text, blocks)
@@ -71,13 +110,13 @@ def _settle_headings(text: str, blocks: list[Block]) -> list[Block]:
 
     def is_display(before: Block, block: Block) -> bool:
         """Whether a heading is only large type inside a chapter: a sign, or "The End"."""
-        if block.role is not Role.HEADING or (line := lines.get(block)) is None:
+        if block.role is not BlockKind.HEADING or (line := lines.get(block)) is None:
             return False
         if names_end(line):
             return True
         minor = block.level > (chapter_level or block.level)
         announced = text[before.span.end - 1] == ":"
-        inside = before.role is Role.PARAGRAPH and (minor or announced)
+        inside = before.role is BlockKind.PARAGRAPH and (minor or announced)
         return inside and not (block.label or is_chapter_title(line) or names_matter(line))
 
     return blocks[:1] + [
@@ -86,7 +125,7 @@ def _settle_headings(text: str, blocks: list[Block]) -> list[Block]:
     ]
 
 
-def _credits(document: Document, front: str) -> tuple[str, str]:
+def _credits(document: MarkedText, front: str) -> tuple[str, str]:
     title, author = split_byline(document.title)
     printed_title, printed_author = find_credits(front)
     return (
@@ -95,9 +134,9 @@ def _credits(document: Document, front: str) -> tuple[str, str]:
     )
 
 
-def _main_heading(document: Document) -> str:
+def _main_heading(document: MarkedText) -> str:
     """The opening heading, if it outranks every other."""
     first, *rest = document.blocks
     line = one_line(first.span.of(document.text))
-    alone = all(block.level > first.level for block in rest if block.role is Role.HEADING)
-    return line if first.role is Role.HEADING and alone and not is_chapter_title(line) else ""
+    alone = all(block.level > first.level for block in rest if block.role is BlockKind.HEADING)
+    return line if first.role is BlockKind.HEADING and alone and not is_chapter_title(line) else ""

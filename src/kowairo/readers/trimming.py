@@ -1,16 +1,57 @@
-"""Separating the story from what surrounds it, where only the wording tells them apart.
+"""Separating the story from what surrounds it, and reading its title and author from there.
 
 Losing story is worse than keeping a preface, so each rule asks for more than one sign.
 """
 
+import re
 from collections import Counter
 from itertools import chain, dropwhile, takewhile
 
-from kowairo.readers import matter
-from kowairo.readers.credits import is_byline
-from kowairo.readers.headings import is_chapter_title, is_numbered, lacks_title
-from kowairo.readers.sections import Section
-from kowairo.readers.wording import has_dialogue, is_sentence, opens_speech
+from kowairo.readers import wording
+from kowairo.readers.blocks import one_line
+from kowairo.readers.headings import Section, is_chapter_title, is_numbered, lacks_title
+from kowairo.readers.wording import (
+    has_dialogue,
+    is_capitalised,
+    is_imprint,
+    is_sentence,
+    names_matter,
+    opens_speech,
+)
+
+_FIELD = re.compile(r"^(Title|Author): *(\S.*)", re.M)
+_BANNER = re.compile(r"(?:The )?Project Gutenberg(?:['’]s)?(?: E-?(?:book|text),?(?: of)?)? ", re.I)
+_BYLINE = re.compile(r"(?:^|\n|, )[ _*]{0,80}+by\s{1,80}+(?P<author>[^\n]{3,60}+)$", re.I | re.M)
+
+
+def is_byline(paragraph: str) -> bool:
+    match = _BYLINE.search(paragraph)
+    return bool(match and _is_name(match["author"]))
+
+
+def find_credits(front: str) -> tuple[str, str]:
+    """The title and author in the text before a story, each "" where it is not given."""
+    fields = dict(reversed(_FIELD.findall(front)))
+    title, author = split_byline(front)
+    first = front.lstrip().partition("\n")[0].strip(" _*")
+    if not title and is_capitalised(first) and not (is_imprint(first) or names_matter(first)):
+        title = first
+    return one_line(fields.get("Title", title)), one_line(fields.get("Author", author))
+
+
+def split_byline(text: str) -> tuple[str, str]:
+    """Title and author from "Emma, by Jane Austen", on one line or several."""
+    match = _BYLINE.search(text)
+    if not match or not _is_name(match["author"]):
+        return "", ""
+    lines = (_BANNER.sub("", line).strip(" \t_*.,") for line in text[: match.start()].split("\n"))
+    titles = (line for line in lines if line[:1].isalnum() and not is_imprint(line))
+    return next(titles, ""), match["author"].strip(" _*.")
+
+
+def _is_name(text: str) -> bool:
+    return is_capitalised(text) and not text.endswith((",", "!", "?"))
+
 
 _PAGE = 700
 """The characters that a title page, an epigraph or an entry in the contents may run to."""
@@ -43,7 +84,7 @@ def _lines(section: Section) -> list[str]:
 
 
 def _is_prose(line: str) -> bool:
-    return is_sentence(line) and not is_numbered(line) and not matter.is_imprint(line)
+    return is_sentence(line) and not is_numbered(line) and not wording.is_imprint(line)
 
 
 def _is_talkative(section: Section) -> bool:
@@ -57,7 +98,7 @@ def _is_certain(section: Section) -> bool:
 
 def _drop_list(section: Section) -> None:
     """Drop a table of contents, but not a story that follows it without a heading."""
-    if not matter.names_list(section.names()[-1]):
+    if not wording.names_list(section.names()[-1]):
         return
 
     def is_entry(line: str) -> bool:
@@ -75,7 +116,7 @@ def _is_essay(section: Section, total: int) -> bool:
     """Whether this is a preface or the like, and not a story that has no heading of its own."""
     names = section.names()
     return (
-        any(map(matter.names_matter, names[-2:]))
+        any(map(wording.names_matter, names[-2:]))
         and not is_chapter_title(names[-1])
         and not (2 <= len(names) <= 3 and lacks_title(names[-2]))  # "Chapter 1", "Introduction"
         and section.size() < max(total / 4, min(_SHORT_ESSAY, total))
@@ -84,7 +125,7 @@ def _is_essay(section: Section, total: int) -> bool:
 
 
 def _is_notes(section: Section, total: int) -> bool:
-    return matter.names_notes(section.names()[-1]) and _is_essay(section, total)
+    return wording.names_notes(section.names()[-1]) and _is_essay(section, total)
 
 
 def _is_volume_imprint(section: Section) -> bool:
@@ -129,7 +170,7 @@ def _has_credits(section: Section) -> bool:
 
 
 def _is_credit(line: str) -> bool:
-    return is_byline(line) or matter.is_imprint(line)
+    return is_byline(line) or wording.is_imprint(line)
 
 
 def _count_front(sections: list[Section], total: int) -> int:
@@ -180,7 +221,7 @@ def _until_the_end(sections: list[Section], total: int) -> list[Section]:
     for index, section in reversed(list(enumerate(sections))):
         for position, span in reversed(list(enumerate(section.paragraphs))):
             line = section.line(span)
-            if matter.names_end(line):
+            if wording.names_end(line):
                 del section.paragraphs[position + 1 :]
                 return sections[: index + 1]
             after += len(line)
@@ -194,6 +235,6 @@ def _until_the_end(sections: list[Section], total: int) -> list[Section]:
 def _drop_closing_imprint(section: Section) -> None:
     while len(section.paragraphs) > 1:
         line = section.line(section.paragraphs[-1])
-        if not matter.is_imprint(line) or has_dialogue(line):
+        if not wording.is_imprint(line) or has_dialogue(line):
             break
         section.paragraphs.pop()

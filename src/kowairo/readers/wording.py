@@ -1,6 +1,8 @@
-"""Telling a sentence from a title by its wording alone."""
+"""Telling sentences from titles, and a story from its front and back matter, by wording alone."""
 
 import re
+
+from kowairo.book import Span
 
 
 def word_set(words: str) -> frozenset[str]:
@@ -50,3 +52,96 @@ def is_sentence(text: str) -> bool:
     if is_capitalised(text[:400]):
         return has_dialogue(text) or (opens_speech(text) and len(text.split()) < 4)
     return opens_speech(text) or ends_sentence(text) or (len(text) > 200 and ". " in text)
+
+
+_OWNER = r"(?:original )?(?:author|translator|editor|publisher|transcriber)(?:['’ ]?s|s['’]) "
+_LISTS = (
+    r"(?:(?:table|list) of |colou?red |brief )?(?:contents|illustrations|plates)|"
+    r"list of chapters|cover|(?:half[ -]?)?title(?: ?page)?|目 ?次|表紙"
+)
+_NOTES = rf"(?:foot|end) ?notes?|notes|{_OWNER}notes?"
+_ESSAYS = (
+    rf"(?:{_OWNER})?(?:preface|foreword|introduction|afterword|dedication)"
+    r"(?: to the [\w ]{1,30} edition)?|(?:preface|dedication) to .{1,80}|to (?:my|the) readers?|"
+    r"(?:prefatory|introductory) note|acknowledge?ments?|epigraph|glossary|index|bibliography|"
+    r"colophon|imprint|copyright(?: page)?|advertisements?|"
+    r"about the (?:author|publisher|translator)|(?:also|other books|praise) (?:by|for) .{1,40}|"
+    r"まえがき|あとがき|奥付|解説"
+)
+_TITLE = re.compile(rf"(?:the )?(?:(?P<list>{_LISTS})|(?P<notes>{_NOTES})|{_ESSAYS})[.:]?", re.I)
+_END = re.compile(r"[\W_]{0,5}(?:THE END|The End|FINIS|Finis)[\W_]{0,5}")
+_IMPRINT = re.compile(
+    r"[\W_]{0,3}(?:"
+    r"(?:title|author|year|language|release date|licen[cs]e|text|illustrations?|translation):"
+    rf"|{_OWNER}notes?:"
+    r"|(?:(?:this )?e-?(?:text|book) (?:was )?)?(?:produced|prepared|transcribed|scanned) "
+    r"(?:by|from)\b|copyright\b|author of\b|©|all rights reserved|isbn\b|this is a work of fiction"
+    r"|(?:first )?(?:published|printed) (?:by|in)\b|(?:translated|illustrated|edited) by"
+    r"|entered according to act)",
+    re.I,
+)
+_ASIDE = re.compile(r"\[(?:illustration|footnote|sidenote|frontispiece|picture|transcriber)", re.I)
+
+
+def names_matter(title: str) -> bool:
+    """Whether a section of this title is about the book, rather than part of its story."""
+    return bool(_TITLE.fullmatch(title))
+
+
+def names_list(title: str) -> bool:
+    """Whether a section of this title holds no prose of its own, as a table of contents."""
+    return bool((match := _TITLE.fullmatch(title)) and match["list"])
+
+
+def names_notes(title: str) -> bool:
+    return bool((match := _TITLE.fullmatch(title)) and match["notes"])
+
+
+def names_end(line: str) -> bool:
+    return bool(_END.fullmatch(line))
+
+
+def is_imprint(line: str) -> bool:
+    return bool(_IMPRINT.match(line)) or "Project Gutenberg" in line or "gutenberg.org" in line
+
+
+def opens_aside(text: str, start: int) -> bool:
+    return bool(_ASIDE.match(text, start))
+
+
+_LONGEST_HEADER = 30_000
+_MARKER = re.compile(
+    r"\n[ \t]{0,80}+(?:"
+    r"(?P<start>\*{0,3} ?START OF (?:THE|THIS) PROJECT GUTENBERG(?:[^*]{0,400}\*{3}|.*)"
+    r"|\*END\*? ?THE SMALL PRINT.*)"
+    r"|(?P<header>\*{0,3}(?:The )?Project Gutenberg(?:['’]s)? E-?(?:book|text)\b)"
+    r"|\*{0,3} ?End of (?:the |this )?Project Gutenberg)",
+    re.I,
+)
+
+
+def bodies(text: str) -> list[Span]:
+    """The stretches of `text` outside any header or licence: several, if books were joined."""
+    found = []
+    start: int | None = 0
+    header = None
+    # With a line end put in front, a match starts at the offset of its own line in `text`.
+    for marker in _MARKER.finditer("\n" + text):
+        here = marker.start()
+        if marker["header"]:
+            if header is None or here - header > _LONGEST_HEADER:
+                header = here
+            continue
+        if start is not None:
+            end = _header_start(start, header, here) if marker["start"] else here
+            found.append(Span(start, max(start, end)))
+        start = marker.end() - 1 if marker["start"] else None
+        header = None
+    return found if start is None else [*found, Span(start, len(text))]
+
+
+def _header_start(body: int, header: int | None, marker: int) -> int:
+    """Where the header that ends at `marker` begins. Some editions move it behind the story."""
+    if header is not None and marker - header <= _LONGEST_HEADER:
+        return header
+    return 0 if body == 0 and marker <= _LONGEST_HEADER else marker

@@ -1,5 +1,1 @@
-"""The local server behind the review page."""
-
-from kowairo.review.server import Review, review_analysis
-
-__all__ = ["Review", "review_analysis"]
+"""The review page, and the local server behind it."""

@@ -1,4 +1,4 @@
-"""What the page can ask of the server."""
+"""What the page can ask of the server, and keeping other sites away from it."""
 
 import io
 import mimetypes
@@ -13,19 +13,55 @@ import msgspec
 from starlette.applications import Starlette
 from starlette.background import BackgroundTask
 from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from kowairo import page
 from kowairo.corrections.editor import Editor, Outdated
 from kowairo.corrections.edits import Edit
 from kowairo.errors import KowairoError
 from kowairo.export import FORMATS, render
-from kowairo.review.guard import SameSiteOnly
+from kowairo.review import page
+
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
+        "img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+    ),
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+
+
+class SameSiteOnly:
+    """Refuses any request that a page from another origin made the browser send."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_guarded(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        refusal = PlainTextResponse("Requests from other sites are refused.", status_code=403)
+        app = self._app if _is_own(Headers(scope=scope)) else refusal
+        await app(scope, receive, send_guarded)
+
+
+def _is_own(headers: Headers) -> bool:
+    origin = f"http://{headers['host']}"
+    # "none" is an address that the user opened.
+    site = headers.get("sec-fetch-site", "none")
+    return headers.get("origin", origin) == origin and site in ("same-origin", "none")
+
 
 _JSON = "application/json"
 _PAUSE = 0.1

@@ -1,29 +1,74 @@
-"""Rewriting the speech of a Japanese draft in each speaker's voice."""
+"""Rewriting the speech of a Japanese draft in each speaker's voice, and reporting on it."""
 
-from collections.abc import Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from kowairo import voices
 from kowairo.align.records import Alignment
 from kowairo.analysis import Analysis
 from kowairo.book import Book
 from kowairo.japanese.speech import apply
-from kowairo.revoice.choices import choose
-from kowairo.revoice.courtesy import set_honorifics
-from kowairo.revoice.endings import set_endings
-from kowairo.revoice.narration import narrators_pronouns
-from kowairo.revoice.passages import find_passages
-from kowairo.revoice.persons import set_pronouns
-from kowairo.revoice.records import Change, Kind, Revoicing
-from kowairo.revoice.report import report
+from kowairo.revoice.choices import choose, styles_shown
+from kowairo.revoice.endings import set_endings, set_honorifics
+from kowairo.revoice.passages import ParsedSpeech, Utterance, find_passages
+from kowairo.revoice.persons import narrators_pronouns, set_pronouns
+from kowairo.revoice.records import Change, CharacterReport, Consistency, Kind, Revoicing
 from kowairo.revoice.rewrite import Plan, Rewrite, WordEdit
 from kowairo.revoice.suffixes import set_suffixes
+from kowairo.voices import inference
+
+Said = tuple[str | None, ParsedSpeech]
+"""A listener, and what is said to them."""
+
+
+def report(passages: Sequence[Utterance], results: Sequence[str]) -> tuple[CharacterReport, ...]:
+    """Compare each passage with its rewritten text. Those with the most lines come first."""
+    lines: defaultdict[str, set[int]] = defaultdict(set)
+    before: defaultdict[str, list[Said]] = defaultdict(list)
+    after: defaultdict[str, list[Said]] = defaultdict(list)
+    for passage, result in zip(passages, results, strict=True):
+        old = passage.reading
+        lines[passage.speaker].add(passage.line.spans[0].start)
+        before[passage.speaker].append((passage.addressee, old))
+        after[passage.speaker].append(
+            (passage.addressee, old if result == old.text else ParsedSpeech(result))
+        )
+    return tuple(
+        CharacterReport(
+            id=id, lines=len(lines[id]), before=_measure(before[id]), after=_measure(after[id])
+        )
+        for id in sorted(lines, key=lambda id: -len(lines[id]))
+    )
+
+
+def commonest_share(uses: Iterable[tuple[Hashable, Hashable]]) -> float | None:
+    """Return the share of (group, word) pairs whose word is the commonest of its group."""
+    counts = Counter(uses)
+    best: dict[Hashable, int] = {}
+    for (group, _), count in counts.items():
+        best[group] = max(count, best.get(group, 0))
+    return sum(best.values()) / counts.total() if counts else None
+
+
+def _measure(said: Sequence[Said]) -> Consistency:
+    first, second = (
+        [(to, p.word) for to, reading in said for p in reading.pronouns if p.person == who]
+        for who in (1, 2)
+    )
+    return Consistency(
+        first_persons=dict(Counter(word for _, word in first).most_common()),
+        second_persons=dict(Counter(word for _, word in second).most_common()),
+        first_person=commonest_share(first),
+        second_person=commonest_share(second),
+        politeness=commonest_share((to, s) for to, reading in said for s in styles_shown(reading)),
+    )
+
 
 __all__ = ["Revoicing", "revoice"]
 
 
 def revoice(
-    analysis: Analysis, draft: Book, alignment: Alignment, *, weights: Path = voices.SHIPPED
+    analysis: Analysis, draft: Book, alignment: Alignment, *, weights: Path = inference.SHIPPED
 ) -> Revoicing:
     """Return the changes that put each line of a draft in its speaker's voice.
 

@@ -13,7 +13,7 @@ from kowairo.analysis import Address, Character, VoiceSheet
 from kowairo.japanese.grammar import TABLES, WORDS, Manner
 from kowairo.japanese.pronouns import Person
 from kowairo.japanese.styles import Style, describe, own_ending
-from kowairo.revoice.passages import Passage, Reading
+from kowairo.revoice.passages import ParsedSpeech, Utterance
 
 Pair = tuple[str, str | None]
 
@@ -36,7 +36,7 @@ class Choice:
     fixed: frozenset[str]
 
 
-def styles_shown(reading: Reading) -> list[bool]:
+def styles_shown(reading: ParsedSpeech) -> list[bool]:
     """Return whether each sentence that shows a style is polite.
 
     A guess shows none, since でしょう is also a woman's plain speech.
@@ -50,7 +50,7 @@ def styles_shown(reading: Reading) -> list[bool]:
     ]
 
 
-def choose(passages: Sequence[Passage], cast: Mapping[str, Character]) -> dict[Pair, Choice]:
+def choose(passages: Sequence[Utterance], cast: Mapping[str, Character]) -> dict[Pair, Choice]:
     styles: defaultdict[Pair, list[bool]] = defaultdict(list)
     uses: defaultdict[tuple[Pair | str, Person], Counter[str]] = defaultdict(Counter)
     deference: defaultdict[Pair, list[bool]] = defaultdict(list)
@@ -86,7 +86,7 @@ def steady(uses: Iterable[Counter[str]], odds: Mapping[str, float], who: Person)
     return None
 
 
-def _defers(reading: Reading) -> bool:
+def _defers(reading: ParsedSpeech) -> bool:
     """Return whether a speech honours its listener in a way that no draft does by default."""
     verbs = tuple(WORDS["deferential"])
     in_verb = any(c.predicate.is_polite and c.text.startswith(verbs) for c in reading.clauses)

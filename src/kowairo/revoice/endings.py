@@ -1,4 +1,4 @@
-"""Final particles, as many as the model expects of a speaker and where it most expects them.
+"""Final particles and honorific verbs, where the voice model expects them of a speaker.
 
 Taking the likeliest ending of each sentence would give nearly none, and sampling would give another
 book at each run. So each speaker gets the expected number, in the sentences that rank highest.
@@ -11,11 +11,42 @@ from math import ceil
 from pathlib import Path
 
 from kowairo.analysis import Analysis
+from kowairo.japanese import honorifics
 from kowairo.japanese.grammar import WORDS
-from kowairo.japanese.masks import mask_endings
+from kowairo.japanese.masks import mask_endings, mask_voice
 from kowairo.japanese.styles import describe, may_follow, suits
 from kowairo.revoice.rewrite import Plan, Rewrite
-from kowairo.voices.filling import Turn, fill
+from kowairo.voices.model import Turn, fill
+
+
+def set_honorifics(analysis: Analysis, rewrites: Sequence[Rewrite], weights: Path) -> None:
+    turns, waiting = [], []
+    for rewrite in rewrites:
+        speech = rewrite.passage.reading.speech
+        if not rewrite.choice.style.polite:
+            continue
+        raised = [honorifics.courteous(speech, plan.clause) for plan in rewrite.plans]
+        if any(raised):
+            words, placed = rewrite.preview()
+            masked = mask_voice(words)
+            verbs = {
+                words[m.first].start: n for n, m in enumerate(masked.masks) if m.kind == "verb"
+            }
+            turns.append(Turn(masked, *rewrite.passage.pair))
+            waiting.append(
+                [
+                    (plan, clause, verbs[start])
+                    for plan, (start, _), clause in zip(rewrite.plans, placed, raised, strict=True)
+                    if clause and start in verbs
+                ]
+            )
+    for turn, plans, answers in zip(turns, waiting, fill(analysis, turns, weights), strict=True):
+        for plan, clause, mask in plans:
+            odds, everyday = answers[mask], turn.speech.masks[mask].usual
+            honorific = clause.predicate.polite.rpartition("ま")[0]
+            if odds.get(honorific, 0) > odds.get(everyday, 0):
+                plan.clause = clause
+
 
 _ASKED_SHARE = 1 / 3
 """The least share of sentences that get an ending which the user has asked for."""

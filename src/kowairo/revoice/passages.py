@@ -19,7 +19,7 @@ _TAG = re.compile("(?:言っ|尋ね|答え|叫ん|訊い|続け|つぶやい|呟
 _BLANK = re.compile(r"\s")
 
 
-class Reading:
+class ParsedSpeech:
     """A text with its clauses and pronouns found."""
 
     def __init__(self, text: str) -> None:
@@ -30,11 +30,11 @@ class Reading:
 
 
 @dataclass(frozen=True, slots=True)
-class Passage:
+class Utterance:
     """What one pair of quotation marks holds, from a speaker who is not in doubt."""
 
     start: int
-    reading: Reading
+    reading: ParsedSpeech
     line: AlignedLine
     speaker: str
     addressee: str | None
@@ -50,7 +50,7 @@ class Passage:
 
 def find_passages(
     analysis: Analysis, draft: Book, alignment: Alignment
-) -> tuple[list[Passage], list[Flag]]:
+) -> tuple[list[Utterance], list[Flag]]:
     voiced = {character.id for character in analysis.characters if character.voice}
     passages, flags = [], []
     lines = alignment.lines
@@ -58,7 +58,7 @@ def find_passages(
         doubt = _doubt(analysis, line, voiced)
         if not doubt and any(_runs_into_narration(draft.text, span) for span in line.spans):
             doubt = "Its closing mark is missing, and it seems to run into the narration."
-        readings = [] if doubt else [Reading(span.of(draft.text)) for span in line.spans]
+        readings = [] if doubt else [ParsedSpeech(span.of(draft.text)) for span in line.spans]
         if not doubt and _quotes_without_marks(line, readings):
             doubt = "It quotes someone, and no marks show where."
         if doubt or line.speaker is None:
@@ -66,7 +66,7 @@ def find_passages(
             continue
         addressee = line.addressee or _listener(lines, index)
         passages += [
-            Passage(span.start, reading, line, line.speaker, addressee)
+            Utterance(span.start, reading, line, line.speaker, addressee)
             for span, reading in zip(line.spans, readings, strict=True)
         ]
     return passages, flags
@@ -92,7 +92,7 @@ def _runs_into_narration(text: str, span: Span) -> bool:
     return is_open and not is_closed and bool(_TAG.search(text, *span))
 
 
-def _quotes_without_marks(line: AlignedLine, readings: Sequence[Reading]) -> bool:
+def _quotes_without_marks(line: AlignedLine, readings: Sequence[ParsedSpeech]) -> bool:
     """Return whether the English has an inner quotation that the Japanese does not set off."""
     blanked = sum(
         len(_BLANK.findall(reading.speech.text)) - len(_BLANK.findall(reading.text))

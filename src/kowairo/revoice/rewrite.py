@@ -8,11 +8,10 @@ from kowairo.book import Span
 from kowairo.japanese import morphology
 from kowairo.japanese.clauses import Clause
 from kowairo.japanese.morphology import Word
-from kowairo.japanese.restyling import prepare
 from kowairo.japanese.speech import Edit, apply
-from kowairo.japanese.styles import nearest_ending, restyle
+from kowairo.japanese.styles import nearest_ending, prepare, restyle
 from kowairo.revoice.choices import Choice
-from kowairo.revoice.passages import Passage
+from kowairo.revoice.passages import Utterance
 from kowairo.revoice.records import Flag, Kind
 
 
@@ -32,7 +31,7 @@ class Plan:
 
 @dataclass(slots=True)
 class Rewrite:
-    passage: Passage
+    passage: Utterance
     choice: Choice
     words: list[WordEdit] = field(default_factory=list)
     plans: list[Plan] = field(default_factory=list)

@@ -6,8 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from kowairo.analysis import Analysis, Character
-from kowairo.japanese.lexicon import SUFFIXES
-from kowairo.japanese.names import NameFinder
+from kowairo.japanese.lexicon import SUFFIXES, NameFinder
 from kowairo.japanese.pronouns import AFTER_A_PERSON
 from kowairo.japanese.speech import Edit
 from kowairo.revoice.choices import sheet_of

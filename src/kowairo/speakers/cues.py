@@ -1,5 +1,6 @@
 """What the text says about each person at each event: named in the tag, called, spoken of."""
 
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,15 +9,55 @@ from enum import IntEnum, auto
 import numpy as np
 
 from kowairo.arrays import Floats, Ints
+from kowairo.cast.people import Cast
 from kowairo.english import lexicon
-from kowairo.english.document import NARRATION
-from kowairo.english.mentions import Kind, Mention, Role
-from kowairo.english.reading import Reading
-from kowairo.english.roles import is_introduced
-from kowairo.people import Cast
+from kowairo.english.tokens import NARRATION
+from kowairo.mentions import Reading
+from kowairo.mentions.records import GrammaticalRole, Mention, MentionKind
+from kowairo.mentions.syntax import is_introduced
 from kowairo.speakers.events import Event, gender_code
-from kowairo.speakers.family import Family
 from kowairo.speakers.sieves import Link, Sieve
+
+_HEADS = {
+    **dict.fromkeys(["mr", "sir", "dr", "lord", "monsieur"], "male"),
+    **dict.fromkeys(["mrs", "lady", "madame"], "female"),
+}
+_SPOUSES = frozenset(["husband", "wife"])
+_PARENTS = frozenset(["father", "papa", "pa", "dad", "mother", "mamma", "mama", "ma", "mum", "mom"])
+_LOOK_BACK = 6
+
+
+class Family:
+    def __init__(self, reading: Reading, cast: Cast) -> None:
+        self._cast = cast
+        self._heads: dict[tuple[str, str], int] = {}
+        self._surnames: list[set[str]] = []
+        for number, person in enumerate(cast.people):
+            full = [n for n in person.names if n.is_titled_surname or len(n.parts) > 1]
+            self._surnames.append({name.parts[-1] for name in full})
+            for name in full:
+                if name.title in _HEADS and name.is_titled_surname:
+                    self._heads.setdefault((name.parts[0], _HEADS[name.title]), number)
+        self._named = [
+            m.first
+            for m in reading.mentions
+            if m.kind == MentionKind.NAME and cast.who(m) is not None
+        ]
+
+    def relative(self, mention: Mention) -> int | None:
+        """Return the Mr. or Mrs. who shares a surname with the last person named who fits."""
+        noun = mention.name.parts[-1] if mention.kind == MentionKind.DESCRIPTION else ""
+        if noun not in _SPOUSES and noun not in _PARENTS:
+            return None
+        at = bisect(self._named, mention.first)
+        for token in reversed(self._named[max(at - _LOOK_BACK, 0) : at]):
+            other = self._cast.referents[token]
+            for surname in sorted(self._surnames[other]):
+                is_head = other in (self._heads.get((surname, g)) for g in ("female", "male"))
+                head = self._heads.get((surname, mention.gender))
+                if head not in (None, other) and is_head == (noun in _SPOUSES):
+                    return head
+        return None
 
 
 class Cue(IntEnum):
@@ -93,7 +134,7 @@ class _Finder:
     def in_narration(self, mention: Mention | None) -> Iterator[tuple[int | None, Cue]]:
         assert mention is not None
         yield from self._subject(
-            mention, Cue.ACTS if mention.role == Role.SUBJECT else Cue.NARRATED
+            mention, Cue.ACTS if mention.role == GrammaticalRole.SUBJECT else Cue.NARRATED
         )
         yield self._narrator(mention.passage), Cue.NARRATES
 
@@ -109,7 +150,7 @@ class _Finder:
         for mention in self.reading.in_quote(quote):
             if is_introduced(document.lower, mention.first):
                 yield who(mention), Cue.INTRODUCED
-            elif mention.role != Role.VOCATIVE:
+            elif mention.role != GrammaticalRole.VOCATIVE:
                 yield who(mention), Cue.SPOKEN_OF
             else:
                 yield who(mention), Cue.CALLED
@@ -123,14 +164,17 @@ class _Finder:
     def _subject(self, mention: Mention, cue: Cue) -> Iterator[tuple[int | None, Cue]]:
         person = self.cast.who(mention)
         yield person, cue
-        if mention.kind == Kind.DESCRIPTION:
+        if mention.kind == MentionKind.DESCRIPTION:
             yield person, Cue.DESCRIBED
         yield self.family.relative(mention), Cue.RELATED
         yield from ((other, Cue.NAMESAKE) for other in self._namesakes(mention))
 
     def _namesakes(self, mention: Mention) -> list[int]:
         """Return the others whom a name or a title might also fit."""
-        if mention.kind not in (Kind.NAME, Kind.DESCRIPTION) or len(mention.name.parts) > 1:
+        if (
+            mention.kind not in (MentionKind.NAME, MentionKind.DESCRIPTION)
+            or len(mention.name.parts) > 1
+        ):
             return []
         word = (*mention.name.parts, mention.name.title)[0]
         clash = -gender_code(mention.gender) or None
@@ -151,7 +195,7 @@ def _passed_over(reading: Reading, cast: Cast, events: list[Event]) -> list[tupl
     missed = [
         (mention.passage, person)
         for mention in reading.mentions
-        if mention.kind == Kind.NAME
+        if mention.kind == MentionKind.NAME
         and mention.first not in seen
         and passages[mention.passage].quote == NARRATION
         and (person := cast.who(mention)) is not None
@@ -172,7 +216,7 @@ def _genders(reading: Reading, events: list[Event]) -> Floats:
         if event.quote != NARRATION:
             if (tag := reading.tags[event.quote]) and tag.listener:
                 genders[t, 1] = gender_code(tag.listener.gender)
-            calls = (m for m in reading.in_quote(event.quote) if m.role == Role.VOCATIVE)
+            calls = (m for m in reading.in_quote(event.quote) if m.role == GrammaticalRole.VOCATIVE)
             genders[t, 2] = np.sign(sum(gender_code(mention.gender) for mention in calls))
     return genders
 
@@ -199,7 +243,7 @@ def _standing(reading: Reading, cast: Cast) -> Floats:
     """Return how each person is styled, which tells "her mother" from "the girl"."""
     counts = np.zeros((len(cast.people), 7), np.float32)
     for mention in reading.mentions:
-        if mention.kind == Kind.NAME and (person := cast.who(mention)) is not None:
+        if mention.kind == MentionKind.NAME and (person := cast.who(mention)) is not None:
             title, before = mention.name.title, reading.document.lower[mention.first - 1]
             style = _STYLES.get(title, 4) if title or mention.name.gender != "unknown" else 5
             counts[person, style] += 1

@@ -1,17 +1,126 @@
-"""From the weights of a chain to finished quotes, with or without the user's confirmed facts."""
+"""From the CRF's potentials to finished quotes: speaker, confidence, evidence and alternatives."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from kowairo.analysis import Quote
+from kowairo.analysis import Alternative, Quote
 from kowairo.arrays import Floats
-from kowairo.speakers import verdicts
-from kowairo.speakers.chain import Field, Shares, infer
+from kowairo.cast.people import Cast
+from kowairo.mentions import Reading
+from kowairo.mentions.records import GrammaticalRole, Mention
+from kowairo.mentions.tags import delivery
+from kowairo.speakers.crf import Marginals, Potentials, infer
 from kowairo.speakers.cues import Cue
 from kowairo.speakers.script import Script
-from kowairo.speakers.verdicts import Odds
+from kowairo.speakers.sieves import Link, Sieve
+
+
+def evidence(
+    reading: Reading, cast: Cast, link: Link | None, speakers: Sequence[int | None], quote: int
+) -> tuple[str, ...]:
+    """List the signs that agree with `speakers[quote]`."""
+    if speakers[quote] is None:
+        return ()
+    signs = tuple(_signs(reading, cast, link, speakers, quote))
+    return signs or ("who is present, and their way of speaking",)
+
+
+def _signs(
+    reading: Reading, cast: Cast, link: Link | None, speakers: Sequence[int | None], quote: int
+) -> Iterator[str]:
+    document, speaker = reading.document, speakers[quote]
+    paragraphs = document.quote_paragraphs
+
+    def words(mention: Mention, verb: int | None = None) -> str:
+        first, stop = mention.first, mention.stop
+        if verb is not None and first - 3 < verb < stop + 3:
+            first, stop = min(first, verb), max(stop, verb + 1)
+        return f"“{' '.join(document.span(first, stop).of(document.book.text).split())}”"
+
+    def fits(mention: Mention) -> bool:
+        named = cast.who(mention)
+        return named is None or named == speaker or cast.people[named].described
+
+    def near(other: int, most: int) -> bool:
+        return 0 <= other < len(speakers) and 0 < abs(paragraphs[other] - paragraphs[quote]) <= most
+
+    tag = reading.tags[quote]
+    if tag and fits(tag.subject):
+        yield f"{'label' if document.quotes[quote].label else 'tag'} {words(tag.subject, tag.verb)}"
+    elif (
+        link and link.sieve in (Sieve.SINGLE_MENTION, Sieve.PARAGRAPH_FINAL) and fits(link.mention)
+    ):
+        yield f"{words(link.mention)} in the same paragraph"
+    joined = document.quotes[quote].continued or paragraphs[quote - 1] == paragraphs[quote]
+    if quote and speakers[quote - 1] == speaker and joined:
+        yield "carries on the speech before"
+    for other, which in ((quote - 1, "before"), (quote + 1, "after")):
+        for mention in reading.in_quote(other) if near(other, 2) else ():
+            if mention.role == GrammaticalRole.VOCATIVE and cast.who(mention) == speaker:
+                yield f"called {words(mention)} in the line {which}"
+                break
+    if not (tag and tag.adjacent):
+        for step, which in ((-1, "last"), (1, "next")):
+            if (
+                near(quote + 2 * step, 3)
+                and speakers[quote + 2 * step] == speaker != speakers[quote + step]
+            ):
+                yield f"turn-taking: also speaks the {which} line but one"
+
+
+_HOPELESS = 0.1
+_WORTH_LISTING, _WORTH_MEETING = 0.02, 0.25
+"""The chance that an alternative needs: more for one who never speaks, and so swells the cast."""
+_ALTERNATIVES = 4
+_SURE_ADDRESSEE = 0.35
+
+
+class Odds(NamedTuple):
+    """People and their probabilities, the likeliest first."""
+
+    speakers: Sequence[tuple[int, float]]
+    addressees: Sequence[tuple[int, float]] = ()
+
+
+def decide(
+    reading: Reading,
+    cast: Cast,
+    links: Sequence[Link | None],
+    odds: Mapping[int, Odds],
+    others: Iterable[int | None] = (),
+) -> dict[int, Quote]:
+    """Fill in the quotes that have odds. `others` are the speakers of all quotes so far, if any."""
+    quotes = reading.document.quotes
+    speakers: list[int | None] = list(others) or [None] * len(quotes)
+    for index, found in odds.items():
+        speakers[index] = next((p for p, chance in found.speakers[:1] if chance >= _HOPELESS), None)
+    ids = [person.character.id for person in cast.people]
+    speaking = set(speakers) | {n for n, person in enumerate(cast.people) if person.listed}
+    decided = {}
+    for index, found in odds.items():
+        speaker, tag = speakers[index], reading.tags[index]
+        rivals = [
+            (p, chance)
+            for p, chance in found.speakers
+            if p != speaker and chance >= (_WORTH_LISTING if p in speaking else _WORTH_MEETING)
+        ]
+        listeners = (
+            p for p, chance in found.addressees if p != speaker and chance >= _SURE_ADDRESSEE
+        )
+        decided[index] = replace(
+            quotes[index],
+            speaker=None if speaker is None else ids[speaker],
+            confidence=0.0 if speaker is None else round(found.speakers[0][1], 4),
+            addressee=next((ids[p] for p in listeners), None),
+            delivery=delivery(reading.document, tag) if tag else None,
+            evidence=evidence(reading, cast, links[index], speakers, index),
+            alternatives=tuple(Alternative(ids[p], round(c, 4)) for p, c in rivals[:_ALTERNATIVES]),
+        )
+    return decided
+
 
 _FACT, _SURELY_THERE = 100.0, 0.25
 _REACH, _MARGIN = 30, 10
@@ -25,15 +134,15 @@ _UNPROVEN = 0.45
 
 
 class Calibration(NamedTuple):
-    """What turns the chain's probabilities into confidences. It takes the cast for faultless."""
+    """What turns the CRF's probabilities into confidences. It takes the cast for faultless."""
 
-    temper: float
+    inverse_temperature: float
     ceiling: float
 
 
 class Decoder:
-    def __init__(self, script: Script, field: Field, calibration: Calibration) -> None:
-        self._script, self._field, self._calibration = script, field, calibration
+    def __init__(self, script: Script, potentials: Potentials, calibration: Calibration) -> None:
+        self._script, self._potentials, self._calibration = script, potentials, calibration
         self._numbers = {person.character.id: n for n, person in enumerate(script.cast.people)}
         _, person, cue = script.cues.hits.T
         self._offered = np.ones(len(script.cast.people), bool)
@@ -42,7 +151,7 @@ class Decoder:
         reading = script.reading
         for row, (quote, tag) in enumerate(zip(reading.document.quotes, reading.tags, strict=True)):
             if quote.label and tag and (named := script.cast.who(tag.subject)) is not None:
-                _fix(field, row, named)
+                _fix(potentials, row, named)
 
     def offer_only(self, ids: Container[str]) -> None:
         """Keep everyone else out of the quotes, though they may still explain a line away."""
@@ -50,36 +159,36 @@ class Decoder:
 
     def settle(self) -> list[Quote]:
         """Decide every quote."""
-        odds = dict(enumerate(self._odds(infer(self._field))))
+        odds = dict(enumerate(self._odds(infer(self._potentials))))
         return list(self._decide(odds, ()).values())
 
     def reconsider(self, quotes: Sequence[Quote], around: int, within: range) -> dict[int, Quote]:
         """Decide again those quotes of `within` that lie near one, given the confirmed ones."""
         first, stop = max(around - _REACH - _MARGIN, 0), around + _REACH + _MARGIN
-        field = Field(*(table[first:stop].copy() for table in self._field))
+        potentials = Potentials(*(table[first:stop].copy() for table in self._potentials))
         speakers = [self._numbers.get(quote.speaker or "") for quote in quotes]
-        boosts = np.zeros_like(field.speaks)
+        boosts = np.zeros_like(potentials.speaks)
         for row, quote in enumerate(quotes[first:stop]):
             if quote.confirmed:
                 # A line confirmed as nobody's goes to the stranger, in the last column.
                 person = self._numbers.get(quote.speaker or "", -1)
-                _fix(field, row, person)
-                distances = np.abs(np.arange(len(field.speaks)) - row)
+                _fix(potentials, row, person)
+                distances = np.abs(np.arange(len(potentials.speaks)) - row)
                 vouched = _VOUCHED * np.exp(-distances / _FADE)
                 np.maximum(boosts[:, person], vouched, out=boosts[:, person])
-        odds = self._odds(infer(field._replace(speaks=field.speaks + boosts)))
+        odds = self._odds(infer(potentials._replace(speaks=potentials.speaks + boosts)))
         near = (q for q in within if abs(q - around) < _REACH and not quotes[q].confirmed)
         return self._decide({q: odds[q - first] for q in near}, speakers)
 
     def _decide(self, odds: dict[int, Odds], others: Sequence[int | None]) -> dict[int, Quote]:
         script = self._script
-        return verdicts.decide(script.reading, script.cast, script.links, odds, others)
+        return decide(script.reading, script.cast, script.links, odds, others)
 
-    def _odds(self, shares: Shares) -> list[Odds]:
-        return [Odds(*sides) for sides in zip(*map(self._ranked, shares), strict=True)]
+    def _odds(self, marginals: Marginals) -> list[Odds]:
+        return [Odds(*sides) for sides in zip(*map(self._ranked, marginals), strict=True)]
 
     def _ranked(self, share: Floats) -> list[list[tuple[int, float]]]:
-        tempered = share**self._calibration.temper
+        tempered = share**self._calibration.inverse_temperature
         chances = self._calibration.ceiling * tempered[:, :-1] / tempered.sum(1, keepdims=True)
         chances *= self._offered & (self._in_dialogue | (chances >= _UNPROVEN))
         people = np.argsort(-chances, kind="stable")[:, :_LISTED]
@@ -87,9 +196,9 @@ class Decoder:
         return [list(zip(*row, strict=True)) for row in rows]
 
 
-def _fix(field: Field, row: int, person: int) -> None:
+def _fix(potentials: Potentials, row: int, person: int) -> None:
     """Make a speaker a fact, which also shows that they are there for the quotes around."""
-    field.speaks[row] = -_FACT
-    field.speaks[row, person] = 0
-    near = field.presence[max(row - _MARGIN, 0) : row + _MARGIN, person]
+    potentials.speaks[row] = -_FACT
+    potentials.speaks[row, person] = 0
+    near = potentials.presence[max(row - _MARGIN, 0) : row + _MARGIN, person]
     np.maximum(near, _SURELY_THERE, out=near)

@@ -1,6 +1,10 @@
-"""A book as the network sees it: a row of events, each a quote or a mention in nearby narration."""
+"""A book as the network sees it: a row of events, and the words around each.
 
-from collections.abc import Iterator
+An event is a quote, or a mention in nearby narration. Names are replaced by placeholders, so that
+the network learns how dialogue is written and not who is in the cast.
+"""
+
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
@@ -8,11 +12,11 @@ from typing import NamedTuple
 import numpy as np
 
 from kowairo.arrays import Floats, Ints
-from kowairo.english.document import NARRATION
-from kowairo.english.mentions import Kind, Mention, Role
-from kowairo.english.reading import Reading
-from kowairo.english.subjects import main_subject
-from kowairo.people import Cast
+from kowairo.cast.people import Cast
+from kowairo.english.tokens import NARRATION
+from kowairo.mentions import Reading
+from kowairo.mentions.records import GrammaticalRole, Mention, MentionKind
+from kowairo.mentions.syntax import main_subject
 from kowairo.speakers.sieves import Link, Sieve
 
 _AFTER_SPEECH, _BEFORE_SPEECH = 4, 10
@@ -90,14 +94,18 @@ def _telling(mentions: list[Mention], cast: Cast, in_tags: set[int]) -> Iterator
         person = cast.who(mention)
         key = (
             mention.gender
-            if mention.kind == Kind.PRONOUN
+            if mention.kind == MentionKind.PRONOUN
             else mention.name
             if person is None
             else person
         )
-        if person is None and mention.kind in (Kind.NAME, Kind.NARRATOR):
+        if person is None and mention.kind in (MentionKind.NAME, MentionKind.NARRATOR):
             continue
-        slight = mention.role == Role.POSSESSOR and mention.kind != Kind.NAME and bool(seen)
+        slight = (
+            mention.role == GrammaticalRole.POSSESSOR
+            and mention.kind != MentionKind.NAME
+            and bool(seen)
+        )
         if not slight and (key, mention.role) not in seen and mention.first not in in_tags:
             yield mention
         seen.add((key, mention.role))
@@ -160,8 +168,12 @@ def _quote_traits(reading: Reading, links: list[Link | None]) -> Iterator[list[f
             bool(tag and tag.adjacent),
             bool(tag and tag.verb is not None),
             bool(tag and tag.subject.passage < own[0]),
-            any(m.role == Role.VOCATIVE and m.kind == Kind.NAME for m in mentions),
-            any(m.role == Role.VOCATIVE and m.kind != Kind.NAME for m in mentions),
+            any(
+                m.role == GrammaticalRole.VOCATIVE and m.kind == MentionKind.NAME for m in mentions
+            ),
+            any(
+                m.role == GrammaticalRole.VOCATIVE and m.kind != MentionKind.NAME for m in mentions
+            ),
             *(len(words & other) / (2 + min(len(words), len(other))) for other in earlier),
             *(link is not None and link.sieve == sieve for sieve in Sieve),
         ]
@@ -184,10 +196,80 @@ def _neighbours(reading: Reading, events: list[Event], of_quote: Ints) -> Ints:
     neighbours[:, :4] = np.c_[lasts[before], lasts[before + 1], firsts[after], firsts[after + 1]]
     latest: dict[str, int] = {}
     for t, event in enumerate(events):
-        if (mention := event.mention) and mention.role == Role.SUBJECT:
+        if (mention := event.mention) and mention.role == GrammaticalRole.SUBJECT:
             if (previous := latest.get(mention.gender)) is not None:
                 neighbours[t, 4], neighbours[previous, 5] = previous, t
             latest[mention.gender] = t
         else:
             neighbours[t, 4] = max(latest.values(), default=-1)
     return neighbours
+
+
+RESERVED = ("<pad>", "<rare>", "<paragraph>", "<female>", "<male>", "<unknown>", "<thing>")
+MARKS = 12
+ANCHORS = 4
+_HEAD, _TAIL, _BEFORE, _AFTER = 14, 8, 4, 7
+
+
+class Stream(NamedTuple):
+    words: Ints
+    marks: Ints
+    """For each word, whether it is speech, and its part in a mention."""
+    anchors: Ints
+    """[events, ANCHORS]: where an event starts and ends, and its tag's subject and verb."""
+
+
+def _masked_words(reading: Reading, cast: Cast) -> list[str | None]:
+    """Return the lower-case tokens, with a stand-in for each name and None for its other words."""
+    document = reading.document
+    words: list[str | None] = list(document.lower)
+    for mention in reading.mentions:
+        if mention.kind == MentionKind.NAME:
+            person = cast.who(mention)
+            kind = "thing" if person is None else cast.people[person].character.gender
+            words[mention.first : mention.stop] = [f"<{kind}>"] + [None] * (
+                mention.stop - mention.first - 1
+            )
+    for before, passage in zip(document.passages, document.passages[1:], strict=False):
+        if before.paragraph != passage.paragraph:
+            words[before.stop] = "<paragraph>"
+    return words
+
+
+def stream(
+    reading: Reading, cast: Cast, events: list[Event], vocabulary: Mapping[str, int]
+) -> Stream:
+    document = reading.document
+    words = np.array(
+        [-1 if w is None else vocabulary.get(w, 1) for w in _masked_words(reading, cast)]
+    )
+    marks = np.zeros(len(words), np.int64)
+    keep = np.zeros(len(words), bool)
+    for passage in document.passages:
+        if passage.quote != NARRATION:
+            marks[passage.first : passage.stop] = MARKS // 2
+            keep[max(passage.first - _BEFORE - 2, 0) : min(passage.first + _HEAD, passage.stop)] = (
+                True
+            )
+            keep[max(passage.stop - _TAIL, passage.first) : passage.stop + _AFTER] = True
+    for first, stop, _, _, role, _, _ in reading.mentions:
+        marks[first] += 1 + role
+        if role == GrammaticalRole.VOCATIVE:
+            keep[first - 1 : stop + 1] = True
+    anchors = []
+    for event in events:
+        passage, mention = document.passages[event.passage], event.mention
+        subject = mention.first if mention else passage.first - 1
+        if mention:
+            keep[max(mention.first - _BEFORE, 0) : mention.stop + _AFTER] = True
+        if event.quote == NARRATION:
+            assert mention is not None
+            anchors.append((subject, mention.stop - 1, subject - 1, mention.stop))
+        else:
+            tag = reading.tags[event.quote]
+            end = document.passages[document.quote_passages[event.quote][-1]].stop
+            anchors.append((passage.first, end - 1, subject, tag.verb or end if tag else end))
+    keep &= words >= 0
+    keep[0] = True
+    position = np.cumsum(keep) - 1
+    return Stream(words[keep], marks[keep], position[np.array(anchors, int).reshape(-1, ANCHORS)])

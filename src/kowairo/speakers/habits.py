@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from kowairo.arrays import Floats, Ints
-from kowairo.english.document import NARRATION
-from kowairo.english.mentions import Kind, Role
-from kowairo.english.reading import Reading
+from kowairo.english.tokens import NARRATION
+from kowairo.mentions import Reading
+from kowairo.mentions.records import GrammaticalRole, MentionKind
 from kowairo.speakers.events import Event, Timeline
 
 HABITS = 12
@@ -66,13 +66,16 @@ def collect(reading: Reading, events: list[Event], timeline: Timeline) -> Bags:
     calls: list[tuple[int, Hashable]] = []
     descriptions: list[tuple[int, Hashable]] = []
     for t, event in enumerate(events):
-        if (mention := event.mention) and mention.kind in (Kind.NAME, Kind.DESCRIPTION):
+        if (mention := event.mention) and mention.kind in (
+            MentionKind.NAME,
+            MentionKind.DESCRIPTION,
+        ):
             owner = (
                 document.lower[mention.first] in ("his", "her") and document.lower[mention.first]
             )
             descriptions.append((t, (owner, mention.name)))
         for mention in reading.in_quote(event.quote) if event.quote != NARRATION else ():
-            (calls if mention.role == Role.VOCATIVE else names).append((t, mention.name))
+            (calls if mention.role == GrammaticalRole.VOCATIVE else names).append((t, mention.name))
     return Bags(
         _bag(event_at[spoken], ids[spoken]),
         _bag(event_at[spoken], ids[spoken] * len(numbers) + ids[spoken - 1]),

@@ -1,22 +1,72 @@
-"""Correcting the label-free chain's weights with a trained network."""
+"""A folder of trained weights, and correcting the CRF's prior potentials with its networks."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from itertools import islice
+from pathlib import Path
 
+import msgspec
 import numpy as np
 
 from kowairo.arrays import Floats
-from kowairo.networks import Network
+from kowairo.networks import Network, network
 from kowairo.speakers import windows
-from kowairo.speakers.chain import Field
-from kowairo.speakers.decoder import Decoder
-from kowairo.speakers.model import Model
+from kowairo.speakers.crf import Potentials
+from kowairo.speakers.decoder import Calibration, Decoder
 from kowairo.speakers.script import Script
-from kowairo.speakers.windows import LENGTH, Sheet, Sheets, Window
+from kowairo.speakers.windows import LENGTH, BookFeatures, FeatureBuilder, Window
+
+SHIPPED = Path(__file__).parent.parent / "weights"
+QUICK, CAREFUL = "quick.onnx", "careful.onnx"
+VOCABULARY, MANIFEST = "vocabulary.txt", "manifest.json"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Manifest:
+    command: str
+    credits: list[str]
+    novels: list[str]
+    """The labelled novels that the weights have seen."""
+    judge: list[float]
+    """The weights of the judge of whether two names are one person."""
+    with_cast: Calibration
+    without_cast: Calibration
+
+
+class Model:
+    """Each network is loaded when it is first needed.
+
+    One goes from a batch of windows to the log weights of a CRF: [windows, events, candidates,
+    presence + speaking + listening], and [windows, events, transitions].
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self.manifest = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest)
+        words = (folder / VOCABULARY).read_text(encoding="utf-8").split("\n")
+        self.vocabulary = {word: number for number, word in enumerate(words)}
+
+    @cached_property
+    def quick(self) -> Network:
+        return network(self._folder / QUICK)
+
+    @cached_property
+    def careful(self) -> Network:
+        return network(self._folder / CAREFUL)
+
+    def calibration(self, with_cast: bool) -> Calibration:
+        return self.manifest.with_cast if with_cast else self.manifest.without_cast
+
+
+@lru_cache(maxsize=2)
+def load(folder: Path = SHIPPED) -> Model:
+    return Model(folder)
+
 
 _BATCH = 8
-_TRUST = np.minimum(np.minimum(np.arange(LENGTH) + 1, LENGTH - np.arange(LENGTH)), 32) ** 2.0
-"""What a window's word is worth at each of its events: least at the edges."""
+_EDGE_WEIGHTS = np.minimum(np.minimum(np.arange(LENGTH) + 1, LENGTH - np.arange(LENGTH)), 32) ** 2.0
+"""Weight of a window's prediction at each position; lowest at the edges."""
 _ABSENT = 0.05
 """The presence of someone outside a window's candidates, as a share of a stranger's."""
 
@@ -25,51 +75,58 @@ def decoder(script: Script, model: Model, fast: bool, progress: Callable[[float]
     """Run the networks. Each pass teaches the next who is present, and how each person talks."""
     quick = (model.quick, 16)
     passes = [quick] if fast else [quick, quick, (model.careful, 32)]
-    sheets, field = Sheets(script, model.vocabulary), None
-    for number, (network, overlap) in enumerate(passes):
+    builder, potentials = FeatureBuilder(script, model.vocabulary), None
+    for number, (net, overlap) in enumerate(passes):
 
         def report(done: float, before: int = number) -> None:
             progress((before + done) / len(passes))
 
-        field = weigh(sheets.after(field), network, overlap, report)
-        _discount_long_speeches(script, field)
-    assert field is not None
+        potentials = weigh(builder.after(potentials), net, overlap, report)
+        _discount_long_speeches(script, potentials)
+    assert potentials is not None
     vouched = any(person.listed for person in script.cast.people)
-    return Decoder(script, field, model.calibration(vouched))
+    return Decoder(script, potentials, model.calibration(vouched))
 
 
-def weigh(sheet: Sheet, network: Network, overlap: int, progress: Callable[[float], None]) -> Field:
+def weigh(
+    features: BookFeatures, network: Network, overlap: int, progress: Callable[[float], None]
+) -> Potentials:
     """Return the mean of the log weights that the windows give each quote."""
-    of_quote = sheet.timeline.of_quote
-    people = np.zeros((3, *sheet.prior.presence.shape), np.float32)
-    moves, trust = np.zeros_like(sheet.prior.moves), np.zeros((len(of_quote), 1), np.float32)
-    for view, cells, steps in _opinions(sheet, network, overlap):
+    of_quote = features.timeline.of_quote
+    people = np.zeros((3, *features.prior.presence.shape), np.float32)
+    transitions, trust = (
+        np.zeros_like(features.prior.transitions),
+        np.zeros((len(of_quote), 1), np.float32),
+    )
+    for view, cells, steps in _predictions(features, network, overlap):
         at, present = of_quote[view.quotes] - view.first, view.people >= 0
-        weight, cells = _TRUST[at, None], cells[at].transpose(2, 0, 1)
+        weight, cells = _EDGE_WEIGHTS[at, None], cells[at].transpose(2, 0, 1)
         everyone = np.repeat(cells[..., :1], people.shape[2], 2)
         everyone[0] += np.log(_ABSENT)
         everyone[..., view.people[present]] = cells[..., present]
         people[:, view.quotes] += weight * everyone
-        moves[view.quotes] += weight * steps[at]
+        transitions[view.quotes] += weight * steps[at]
         trust[view.quotes] += weight
         progress(view.quotes.stop / len(of_quote))
     people /= trust
-    return Field(np.exp(moves / trust), np.exp(people[0]), people[1], people[2])
+    return Potentials(np.exp(transitions / trust), np.exp(people[0]), people[1], people[2])
 
 
-def _discount_long_speeches(script: Script, field: Field) -> None:
+def _discount_long_speeches(script: Script, potentials: Potentials) -> None:
     """Let the later paragraphs of a speech count for less and less: they repeat one opinion."""
     paragraph = 1
     for row, quote in enumerate(script.reading.document.quotes):
         paragraph = paragraph + 1 if quote.continued else 1
         if not script.reading.tags[row]:
-            field.speaks[row] /= paragraph
-            field.listens[row] /= paragraph
+            potentials.speaks[row] /= paragraph
+            potentials.listens[row] /= paragraph
 
 
-def _opinions(
-    sheet: Sheet, network: Network, overlap: int
+def _predictions(
+    features: BookFeatures, network: Network, overlap: int
 ) -> Iterator[tuple[Window, Floats, Floats]]:
-    views = (windows.window(sheet, first) for first in windows.tiling(sheet, LENGTH - overlap))
+    views = (
+        windows.window(features, first) for first in windows.tiling(features, LENGTH - overlap)
+    )
     while group := list(islice(views, _BATCH)):
         yield from zip(group, *network(windows.batch(group)), strict=True)

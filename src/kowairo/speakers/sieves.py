@@ -9,9 +9,9 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from kowairo.english import lexicon
-from kowairo.english.document import NARRATION
-from kowairo.english.mentions import Kind, Mention, Role
-from kowairo.english.reading import Reading
+from kowairo.english.tokens import NARRATION
+from kowairo.mentions import Reading
+from kowairo.mentions.records import GrammaticalRole, Mention, MentionKind
 
 
 class Sieve(IntEnum):
@@ -57,7 +57,7 @@ class _Sifter:
         self.narrated: dict[int, list[Mention]] = {}
         for passage, mentions in zip(document.passages, reading.by_passage, strict=True):
             if passage.quote == NARRATION:
-                people = (m for m in mentions if m.role != Role.POSSESSOR)
+                people = (m for m in mentions if m.role != GrammaticalRole.POSSESSOR)
                 self.narrated.setdefault(passage.paragraph, []).extend(people)
         self.turns: list[list[int]] = []
         """The quotes of each turn: those of one paragraph, or of one long speech."""
@@ -88,8 +88,8 @@ class _Sifter:
         calls = [
             mention
             for mention in self.reading.in_quote(self.turns[turn - 1][-1])
-            if mention.role == Role.VOCATIVE
-            and (mention.kind == Kind.NAME or mention.name.parts[-1] in lexicon.KIN_NOUNS)
+            if mention.role == GrammaticalRole.VOCATIVE
+            and (mention.kind == MentionKind.NAME or mention.name.parts[-1] in lexicon.KIN_NOUNS)
         ]
         return calls[-1] if calls else None
 
@@ -103,7 +103,7 @@ class _Sifter:
             return None
         before = self.document.narration_beside(first, -1)
         mentions = [] if before is None else self.reading.by_passage[before]
-        return next((m for m in reversed(mentions) if m.role != Role.POSSESSOR), None)
+        return next((m for m in reversed(mentions) if m.role != GrammaticalRole.POSSESSOR), None)
 
     def conversation(self, quote: int) -> Mention | None:
         """Alternate through turns that follow one another with no narration."""

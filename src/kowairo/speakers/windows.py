@@ -7,13 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from kowairo.arrays import Floats, Ints
-from kowairo.speakers.chain import MOVES, Field, Shares, infer
+from kowairo.speakers.crf import TRANSITIONS, Marginals, Potentials, infer
 from kowairo.speakers.cues import REMEMBERED, TRAITS, Cue, Cues
-from kowairo.speakers.events import SHARED_FEATURES, Timeline
+from kowairo.speakers.events import SHARED_FEATURES, Stream, Timeline, stream
 from kowairo.speakers.habits import HABITS, Habits
-from kowairo.speakers.label_free.clustering import Clustering
+from kowairo.speakers.prior import SelfTraining
 from kowairo.speakers.script import Script
-from kowairo.speakers.stream import Stream, stream
 
 LENGTH = 96
 CANDIDATES = 13
@@ -21,9 +20,9 @@ CANDIDATES = 13
 PRIOR_SCALE = 4.0
 PRIOR_FEATURES = 7
 CELL_FEATURES = PRIOR_FEATURES + len(Cue) + 2 * len(REMEMBERED) + 6 + TRAITS + 2 + HABITS
-"""The first three are the label-free chain's log weights, over PRIOR_SCALE."""
-EVENT_FEATURES = MOVES + SHARED_FEATURES
-"""The first are likewise its log weights for the moves."""
+"""The first three are the label-free CRF's log weights, over PRIOR_SCALE."""
+EVENT_FEATURES = TRANSITIONS + SHARED_FEATURES
+"""The first are likewise its log weights for the transitions."""
 
 _REACH = 160
 _PRESENCE = np.zeros(len(Cue))
@@ -34,14 +33,14 @@ _PRESENCE[[Cue.RELATED, Cue.RELATED_CALLED]] = 2, 1
 
 
 @dataclass(frozen=True)
-class Sheet:
+class BookFeatures:
     """A whole book's arrays, with what the label-free method made of it."""
 
     timeline: Timeline
     cues: Cues
     stream: Stream
-    prior: Field
-    shares: Shares
+    prior: Potentials
+    marginals: Marginals
     habits: Habits
 
 
@@ -60,37 +59,37 @@ class Window(NamedTuple):
     anchors: Ints
 
 
-class Sheets:
-    """Makes a book's sheet for each pass of a network."""
+class FeatureBuilder:
+    """Makes a book's features for each pass of a network."""
 
     def __init__(self, script: Script, vocabulary: Mapping[str, int]) -> None:
-        self._script, self._clustering = script, Clustering(script)
+        self._script, self._clustering = script, SelfTraining(script)
         self._words = stream(script.reading, script.cast, script.events, vocabulary)
 
-    def after(self, last: Field | None = None) -> Sheet:
-        """Return the sheet that has learned from the last pass, or else from the seeds."""
+    def after(self, last: Potentials | None = None) -> BookFeatures:
+        """Return the features that has learned from the last pass, or else from the seeds."""
         prior, habits = self._clustering.taught_by(last or self._clustering.seeded())
         script = self._script
-        return Sheet(script.timeline, script.cues, self._words, prior, infer(prior), habits)
+        return BookFeatures(script.timeline, script.cues, self._words, prior, infer(prior), habits)
 
 
-def tiling(sheet: Sheet, stride: int, offset: int = 0) -> list[int]:
+def tiling(features: BookFeatures, stride: int, offset: int = 0) -> list[int]:
     """Return the first events of windows that cover a book's quotes."""
-    last = max(len(sheet.timeline) - LENGTH, 0)
+    last = max(len(features.timeline) - LENGTH, 0)
     return sorted({0, *range(offset, last, stride), last})
 
 
-def window(sheet: Sheet, first: int) -> Window:
+def window(features: BookFeatures, first: int) -> Window:
     """Return the window that starts at an event."""
-    line = sheet.timeline
+    line = features.timeline
     stop = min(first + LENGTH, len(line))
     quotes = slice(*np.searchsorted(line.of_quote, [first, stop]).tolist())
     at = line.of_quote[quotes] - first
-    hits = sheet.cues.hits
+    hits = features.cues.hits
     hits = hits[slice(*np.searchsorted(hits[:, 0], [first - _REACH, stop + _REACH]))]
-    people, presence = _candidates(sheet, hits, first, stop, quotes)
-    agreement = sheet.cues.genders[first:stop, None] * sheet.cues.traits[people, :1]
-    traits = np.c_[sheet.cues.traits[people], np.log1p(presence) / 3, np.ones(len(people))]
+    people, presence = _candidates(features, hits, first, stop, quotes)
+    agreement = features.cues.genders[first:stop, None] * features.cues.traits[people, :1]
+    traits = np.c_[features.cues.traits[people], np.log1p(presence) / 3, np.ones(len(people))]
     cells = np.zeros((stop - first, CANDIDATES, CELL_FEATURES), np.float32)
     cells[:, 1 : 1 + len(people), PRIOR_FEATURES:] = np.concatenate(
         [
@@ -98,26 +97,26 @@ def window(sheet: Sheet, first: int) -> Window:
             agreement > 0,
             agreement < 0,
             np.broadcast_to(traits, (stop - first, *traits.shape)),
-            sheet.habits.scores[first:stop][:, sheet.habits.profile[people]],
+            features.habits.scores[first:stop][:, features.habits.profile[people]],
         ],
         axis=-1,
     )
-    people = np.r_[len(sheet.cues.traits), people]
-    cells[at, : len(people), :PRIOR_FEATURES] = _prior_features(sheet, quotes, people)
-    moves = np.zeros((stop - first, MOVES), np.float32)
-    moves[at] = np.log(sheet.prior.moves[quotes]) / PRIOR_SCALE
+    people = np.r_[len(features.cues.traits), people]
+    cells[at, : len(people), :PRIOR_FEATURES] = _prior_features(features, quotes, people)
+    transitions = np.zeros((stop - first, TRANSITIONS), np.float32)
+    transitions[at] = np.log(features.prior.transitions[quotes]) / PRIOR_SCALE
     neighbours = line.neighbours[first:stop]
-    anchors = sheet.stream.anchors[first:stop]
+    anchors = features.stream.anchors[first:stop]
     text = slice(max(anchors.min() - 8, 0), anchors.max() + 9)
     return Window(
         first,
         quotes,
         np.pad(people, (0, CANDIDATES - len(people)), constant_values=-1),
         cells,
-        np.c_[moves, line.shared[first:stop]],
+        np.c_[transitions, line.shared[first:stop]],
         np.where((neighbours >= first) & (neighbours < stop), neighbours - first + 1, 0),
-        sheet.stream.words[text],
-        sheet.stream.marks[text],
+        features.stream.words[text],
+        features.stream.marks[text],
         anchors - text.start,
     )
 
@@ -136,31 +135,33 @@ def batch(windows: Sequence[Window]) -> dict[str, Floats | Ints]:
 
 
 def _candidates(
-    sheet: Sheet, hits: Ints, first: int, stop: int, quotes: slice
+    features: BookFeatures, hits: Ints, first: int, stop: int, quotes: slice
 ) -> tuple[Ints, Floats]:
     t, person, cue = hits.T
     outside = np.maximum(first - t, t - stop + 1).clip(0)
     weight = _PRESENCE[cue] * np.where(outside, 0.5 * np.exp(-outside / 50), 1)
     # A description is a likely speaker only where it stands beside speech.
-    beside = sheet.timeline.shared[np.minimum(t + 1, len(sheet.timeline) - 1), 0] > 0
+    beside = features.timeline.shared[np.minimum(t + 1, len(features.timeline) - 1), 0] > 0
     likely = ((cue == Cue.TAGGED) | beside & (cue == Cue.ACTS)) & (outside < 12)
-    traits = sheet.cues.traits
+    traits = features.cues.traits
     weight *= np.where((traits[person, 2] > 0) & ~likely, 0.15, 1)
     presence = np.bincount(person, weight, len(traits)).astype(np.float32)
     # Someone who is only ever "her father" in this scene is still a candidate.
-    referred = sheet.habits.scores[first:stop, :, -3:-1].sum((0, 2))[sheet.habits.profile]
-    rank = presence + referred + 6 * sheet.shares.speaks[quotes, :-1].sum(0) + traits[:, 4] / 2
+    referred = features.habits.scores[first:stop, :, -3:-1].sum((0, 2))[features.habits.profile]
+    rank = (
+        presence + referred + 6 * features.marginals.speaks[quotes, :-1].sum(0) + traits[:, 4] / 2
+    )
     people = np.argsort(-rank, kind="stable")[: CANDIDATES - 1]
     return people, presence[people]
 
 
-def _prior_features(sheet: Sheet, quotes: slice, people: Ints) -> Floats:
-    presence, *parts = (table[quotes, people] for table in sheet.prior[1:])
+def _prior_features(features: BookFeatures, quotes: slice, people: Ints) -> Floats:
+    presence, *parts = (table[quotes, people] for table in features.prior[1:])
     logs = [
         (x - x.max(1, keepdims=True)).clip(-12) / PRIOR_SCALE for x in (np.log(presence), *parts)
     ]
-    shares = [share[quotes, people] for share in sheet.shares]
-    return np.stack([*logs, *shares, *(share**0.25 for share in shares)], -1)
+    marginals = [share[quotes, people] for share in features.marginals]
+    return np.stack([*logs, *marginals, *(share**0.25 for share in marginals)], -1)
 
 
 def _cue_features(hits: Ints, people: Ints, first: int, stop: int) -> list[Floats]:

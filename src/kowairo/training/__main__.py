@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from kowairo.training.recipe import MEMBERS, Member, Recipe
+from kowairo.training.speakers.recipe import MEMBERS, Member, Recipe
 
 
 def _member(text: str) -> Member:

@@ -8,14 +8,13 @@ from typing import NamedTuple
 from kowairo import files, readers
 from kowairo.book import Book
 from kowairo.errors import KowairoError
-from kowairo.japanese.kana import is_old_kana
+from kowairo.japanese.morphology import is_old_kana
 from kowairo.readers.blocks import one_line
 from kowairo.readers.decoding import decode
 from kowairo.translation import layout
-from kowairo.translation.batches import translate_passages
-from kowairo.translation.cache import Cache
+from kowairo.translation.batches import Cache, translate_passages
 from kowairo.translation.engine import Engine
-from kowairo.translation.prompts import INTO_ENGLISH, Passage
+from kowairo.translation.prompts import INTO_ENGLISH, SourceParagraph
 
 MARK = "[untranslated]"
 _COLUMNS = (
@@ -70,10 +69,10 @@ def backtranslate(
     return works
 
 
-def _passages(book: Book) -> list[Passage]:
+def _passages(book: Book) -> list[SourceParagraph]:
     blocks = (block for part in layout.parts(book) if part.is_chapter for block in part.blocks)
     # A hard-wrapped line of Japanese joins the next with no space.
-    return [Passage(text=one_line(b.span.of(book.text).replace("\n", ""))) for b in blocks]
+    return [SourceParagraph(text=one_line(b.span.of(book.text).replace("\n", ""))) for b in blocks]
 
 
 def _row(slug: str, book: Book, work: Work, engine: Engine) -> str:

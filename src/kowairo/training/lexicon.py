@@ -17,8 +17,7 @@ from kowairo import readers
 from kowairo.align import lexicon
 from kowairo.align.bitext import Bitext
 from kowairo.align.evidence import weigh
-from kowairo.align.lexicon import Lexicon
-from kowairo.align.terms import SHARED
+from kowairo.align.lexicon import SHARED, Lexicon
 from kowairo.arrays import Ints
 from kowairo.evaluate.pairs import list_pairs
 from kowairo.quotes import find_quotes

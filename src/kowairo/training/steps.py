@@ -1,17 +1,19 @@
-"""The steps of a recipe: each leaves a checkpoint, and is not done twice."""
+"""What the recipes share: checkpoints, parallel steps, and keeping test text out of training."""
 
 import logging
 import multiprocessing
 import os
 import pickle
+import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TypeVar
 
 import torch
 
-from kowairo import files, pipeline, storage
+from kowairo import files, pipeline
 from kowairo.analysis import Analysis
+from kowairo.files import storage
 
 T = TypeVar("T")
 _log = logging.getLogger(__name__)
@@ -56,3 +58,20 @@ def _start_worker() -> None:
 
 def _call(step: Callable[[], object]) -> None:
     step()
+
+
+_RUN = 8
+
+
+def fingerprint(texts: Iterable[str]) -> set[str]:
+    """Return the runs of words that follow "the", which any two copies of a text agree on."""
+    runs = set()
+    for text in texts:
+        words = re.findall(r"[a-z]{2,}", text.lower())
+        runs |= {" ".join(words[at : at + _RUN]) for at, word in enumerate(words) if word == "the"}
+    return runs
+
+
+def overlaps(text: str, known: set[str]) -> bool:
+    own = fingerprint([text])
+    return 50 * len(own & known) > len(own)

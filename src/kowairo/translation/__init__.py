@@ -5,25 +5,22 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from kowairo import files, storage
+from kowairo import files
 from kowairo.align import align
 from kowairo.align.records import Alignment
 from kowairo.analysis import Analysis
 from kowairo.book import Span
 from kowairo.errors import KowairoError
-from kowairo.files import StrPath
+from kowairo.files import StrPath, storage
 from kowairo.revoice import revoice
 from kowairo.translation import layout, outputs
-from kowairo.translation.chapters import with_chapters, with_title
+from kowairo.translation.drafts import check_match, with_chapters, with_title
 from kowairo.translation.engine import Engine
-from kowairo.translation.glossary import Glossary
-from kowairo.translation.matching import check_match
+from kowairo.translation.glossary import Glossary, merge, respell
 from kowairo.translation.records import Draft, Progress, Translation
 from kowairo.translation.sources import MARK, DraftFile, ModelDraft, Source
-from kowairo.translation.spelling import merge, respell
-from kowairo.voicefile import load_voices
-from kowairo.voices.current import with_current_voices
-from kowairo.voices.overrides import override
+from kowairo.voices.inference import with_current_voices
+from kowairo.voices.overrides import load_voices, override
 
 __all__ = ["Translation", "choose_engine", "translate"]
 

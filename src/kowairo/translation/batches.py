@@ -1,18 +1,55 @@
-"""Getting every passage of a book translated, by a model that sometimes fails."""
+"""Getting every passage translated by a model that sometimes fails, and caching what is done."""
 
+import hashlib
 import re
+import sqlite3
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from multiprocessing.pool import ThreadPool
+from pathlib import Path
 from typing import NamedTuple
+
+import msgspec
 
 from kowairo.english.tokens import SENTENCE_END
 from kowairo.errors import KowairoError
 from kowairo.translation import replies
-from kowairo.translation.cache import Cache, key_of
 from kowairo.translation.engine import CutShort, Engine, Failure, Outage, Refusal
-from kowairo.translation.prompts import Passage, Task, compose
+from kowairo.translation.prompts import SourceParagraph, Task, compose
+
+_KEYS_AT_ONCE = 500
+
+
+def key_of(*parts: object) -> str:
+    return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()
+
+
+class Cache:
+    """An SQLite file. Each write is one transaction, so threads and runs may share it."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._run("CREATE TABLE IF NOT EXISTS paragraphs (key TEXT PRIMARY KEY, text TEXT)")
+
+    def get(self, keys: list[str]) -> dict[str, str]:
+        found: dict[str, str] = {}
+        for at in range(0, len(keys), _KEYS_AT_ONCE):
+            some = keys[at : at + _KEYS_AT_ONCE]
+            marks = ",".join("?" * len(some))
+            found.update(self._run(f"SELECT * FROM paragraphs WHERE key IN ({marks})", *some))
+        return found
+
+    def put(self, key: str, text: str) -> None:
+        self._run("INSERT OR REPLACE INTO paragraphs VALUES (?, ?)", key, text)
+
+    def _run(self, statement: str, *values: str) -> list[tuple[str, str]]:
+        try:
+            with closing(sqlite3.connect(self._path, timeout=60)) as database, database:
+                return database.execute(statement, values).fetchall()
+        except sqlite3.Error as error:
+            raise KowairoError(f"Cannot use {self._path} as the cache: {error}.") from error
+
 
 _MOST_CHARACTERS = 2000
 _CONTEXT_PASSAGES = 3
@@ -34,7 +71,7 @@ class Outcome(NamedTuple):
 
 
 def translate_passages(
-    passages: Sequence[Passage],
+    passages: Sequence[SourceParagraph],
     task: Task,
     engine: Engine,
     cache: Cache,
@@ -59,7 +96,9 @@ def _needs_translating(text: str) -> bool:
 
 
 class _Run:
-    def __init__(self, passages: Sequence[Passage], task: Task, engine: Engine, cache: Cache):
+    def __init__(
+        self, passages: Sequence[SourceParagraph], task: Task, engine: Engine, cache: Cache
+    ):
         self._passages, self._task, self._engine, self._cache = passages, task, engine, cache
         # The passage before tells one "Yes." from another.
         befores = ["", *(passage.text * task.is_prose for passage in passages)]
@@ -133,7 +172,7 @@ class _Run:
                     return self._alone(index, text, tries)
         return self._task.joiner.join(self._alone(index, half, tries) for half in halves)
 
-    def _ask(self, first: int, passages: list[Passage]) -> list[str]:
+    def _ask(self, first: int, passages: list[SourceParagraph]) -> list[str]:
         if self._stopped:
             raise self._stopped.with_traceback(None)
         recent = range(max(0, first - _CONTEXT_PASSAGES * self._task.is_prose), first)

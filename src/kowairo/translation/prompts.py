@@ -14,7 +14,7 @@ SOURCE_HEADING = "[Source Text]"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Passage:
+class SourceParagraph:
     """A paragraph, a heading or a name, on one line, with what its translator should know."""
 
     text: str
@@ -60,7 +60,9 @@ NAMES = Task(
 )
 
 
-def compose(task: Task, passages: Sequence[Passage], before: Sequence[tuple[str, str]]) -> str:
+def compose(
+    task: Task, passages: Sequence[SourceParagraph], before: Sequence[tuple[str, str]]
+) -> str:
     """Return a request. `before` is the recent text, each with its translation if it has one."""
     several = len(passages) > 1
     background = list(dict.fromkeys(note for passage in passages for note in passage.notes))

@@ -15,14 +15,12 @@ from kowairo.readers.blocks import one_line
 from kowairo.readers.language import name_of
 from kowairo.translation import glossary as glossaries
 from kowairo.translation import layout
-from kowairo.translation.batches import Outcome, translate_passages
-from kowairo.translation.cache import Cache
+from kowairo.translation.batches import Cache, Outcome, translate_passages
+from kowairo.translation.drafts import unwrapped
 from kowairo.translation.engine import Engine, Outage
-from kowairo.translation.glossary import Glossary
-from kowairo.translation.names import find_names
-from kowairo.translation.prompts import INTO_JAPANESE, NAMES, Passage
+from kowairo.translation.glossary import Glossary, find_names
+from kowairo.translation.prompts import INTO_JAPANESE, NAMES, SourceParagraph
 from kowairo.translation.records import Draft, Progress, Untranslated
-from kowairo.translation.unwrapping import unwrapped
 
 MARK = "【未訳】"
 _ITALICS = re.compile(r"(?<!\w)_(?=\S)([^_]+)_")
@@ -100,7 +98,7 @@ class ModelDraft:
         self, analysis: Analysis, cache: Cache, progress: Callable[[float], None]
     ) -> list[str]:
         names = [
-            Passage(text=name, notes=(f'{name} is a name, as in "{example}".',))
+            SourceParagraph(text=name, notes=(f'{name} is a name, as in "{example}".',))
             for name, example in find_names(analysis).items()
             if name not in self.glossary
         ]
@@ -115,12 +113,12 @@ class ModelDraft:
             notes.append(f"The model could not spell {', '.join(missing[:_NAMES_SHOWN])}{rest}.")
         return notes
 
-    def _passage(self, analysis: Analysis, briefing: Briefing, item: _Item) -> Passage:
+    def _passage(self, analysis: Analysis, briefing: Briefing, item: _Item) -> SourceParagraph:
         cues = briefing.cues(item.block.span)
         credit = " by ".join(filter(None, (analysis.title, analysis.author)))
         notes = [f"The text is from {credit}." * bool(analysis.title), *(cue.voice for cue in cues)]
         terms = ((entry.name, entry.spelling) for entry in self.glossary.found_in(item.text))
-        return Passage(
+        return SourceParagraph(
             text=item.text,
             speakers=tuple(dict.fromkeys(cue.who for cue in cues if cue.speaker)),
             notes=tuple(filter(None, notes)),

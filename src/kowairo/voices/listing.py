@@ -1,23 +1,25 @@
-"""The voice sheets of a book, as a reader wants them."""
+"""The voice sheets of a book, as a reader wants them and as a voices file to start from."""
 
 from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
-from kowairo import storage
-from kowairo.analysis import Address, Age, Analysis, Gender, VoiceSheet
+from kowairo import files
+from kowairo.analysis import VOICE_FIELDS, Address, Age, Analysis, Gender, VoiceSheet
+from kowairo.cast.names import find_character
 from kowairo.errors import KowairoError
-from kowairo.files import StrPath
-from kowairo.names import find_character
-from kowairo.voicefile import load_voices
-from kowairo.voices.current import with_current_voices
-from kowairo.voices.overrides import override
+from kowairo.files import StrPath, storage
+from kowairo.voices.inference import with_current_voices
+from kowairo.voices.overrides import TOWARD, load_voices, override, quoted
 
 _ENOUGH_LINES = 5
 _POLITENESS_SHIFT = 0.15
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Sheet:
+class CharacterSheet:
     """A character, and how they would speak Japanese."""
 
     id: str
@@ -32,7 +34,7 @@ class Sheet:
 
 def voice_sheets(
     analysis: Analysis | StrPath, character: str | None = None, *, voices: StrPath | None = None
-) -> list[Sheet]:
+) -> list[CharacterSheet]:
     """Return the sheet of everyone who speaks or narrates, those with the most lines first.
 
     `character` picks one by name, alias or id, and `voices` is a file of overrides to apply.
@@ -49,10 +51,10 @@ def voice_sheets(
     return [sheet for sheet in stored_sheets(analysis) if sheet.id == wanted.id]
 
 
-def stored_sheets(analysis: Analysis) -> list[Sheet]:
+def stored_sheets(analysis: Analysis) -> list[CharacterSheet]:
     lines = Counter(quote.speaker for quote in analysis.quotes)
     return [
-        Sheet(
+        CharacterSheet(
             id=c.id,
             name=c.name,
             gender=c.gender,
@@ -79,3 +81,48 @@ def _changes(usual: VoiceSheet, address: Address) -> tuple[str, ...]:
     }
     is_evident = address.lines >= _ENOUGH_LINES
     return tuple(f for f in differs if f in address.fixed or (is_evident and differs[f]))
+
+
+_MOST_ADDRESSEES = 3
+_PREFACE = f"""\
+# Voices for `kowairo translate --voices FILE`. To set a value, remove its # and edit it.
+#
+#   politeness  "polite", "plain", or the share of sentences in です・ます, from 0 to 1
+#   endings     sentence-final particles; [] is none
+#   suffix      what follows the other's name; "" is the bare name
+#
+# What is set under ["A"] holds toward everyone, unless it is set under ["A".{TOWARD}."B"].
+"""
+
+
+def write_starter(
+    analysis: Analysis, sheets: Sequence[CharacterSheet], path: files.StrPath
+) -> None:
+    """Write a voices file for some sheets. It changes nothing until it is edited."""
+    if Path(path).is_file():
+        raise KowairoError(f"{path} exists already; delete it or choose another name.")
+    lines = [_PREFACE.rstrip(), *(line for sheet in sheets for line in _tables(analysis, sheet))]
+    files.write_bytes(Path(path), "\n".join([*lines, ""]).encode())
+
+
+def _tables(analysis: Analysis, sheet: CharacterSheet) -> Iterator[str]:
+    name, toward = _heading(analysis, sheet.id), sheet.ja.toward
+    yield from ("", f"[{name}]", *_settings(sheet.ja))
+    closest = sorted(toward, key=lambda other: -toward[other].lines)[:_MOST_ADDRESSEES]
+    for other in dict.fromkeys([*closest, *sheet.changes]):
+        yield from ("", f"[{name}.{TOWARD}.{_heading(analysis, other)}]", *_settings(toward[other]))
+
+
+def _settings(manner: VoiceSheet | Address) -> Iterator[str]:
+    for field in VOICE_FIELDS:
+        if (value := getattr(manner, field)) is not None:
+            yield f"# {field} = {quoted(round(value, 2) if field == 'politeness' else value)}"
+
+
+def _heading(analysis: Analysis, id: str) -> str:
+    """Use a character's name, unless it would not lead back to them."""
+    character = find_character(analysis, id)
+    with suppress(KowairoError):
+        if character.name.isprintable() and find_character(analysis, character.name) is character:
+            return quoted(character.name)
+    return quoted(id)

@@ -1,5 +1,6 @@
-"""A folder of trained voice weights."""
+"""A folder of trained voice weights, and filling the masks of a Japanese speech with them."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -7,13 +8,55 @@ from typing import NamedTuple
 
 import msgspec
 import numpy as np
+from scipy.sparse import csr_array
 
 from kowairo.analysis import Analysis, Gender
 from kowairo.arrays import Floats, Ints
+from kowairo.japanese.masks import Mask, Masked
+from kowairo.japanese.morphology import Word
 from kowairo.networks import Network, network
-from kowairo.voices.context import Contexts
-from kowairo.voices.features import Features, WordVectors, features
-from kowairo.voices.habits import SUFFIX
+from kowairo.voices.features import Features, Tie, WordVectors, features
+from kowairo.voices.sheets import SUFFIX
+
+REACH = 24
+"""The pieces on either side of a mask that the encoder sees."""
+SPECIAL = (PAD := "[PAD]", UNKNOWN := "[UNK]", MASK := "[MASK]", ENDING := "[ENDING]")
+
+
+def names(piece: Word | Mask) -> tuple[str, str]:
+    """Return a piece's name in the vocabulary, and that of its class if it is too rare."""
+    if isinstance(piece, Mask):
+        return (ENDING if piece.kind == "ending" else MASK), UNKNOWN
+    surface, _, tag = piece
+    return f"{surface}/{tag.pos}", f"/{tag.pos}/{tag.detail}/{tag.conjugation}/{tag.form}"
+
+
+@dataclass(frozen=True)
+class Contexts:
+    pieces: Ints
+    """Those of all the speeches, end to end."""
+    masks: Ints
+    """For each mask: its place among the pieces, and where its speech starts and stops."""
+
+    def windows(self, masks: Ints | slice = slice(None)) -> Ints:
+        """Return [masks, 2 * REACH + 1] pieces, padded beyond the speech."""
+        place, start, stop = self.masks[masks].T[:, :, None]
+        around = place + np.arange(-REACH, REACH + 1)
+        inside = (start <= around) & (around < stop)
+        return np.where(inside, self.pieces[np.where(inside, around, place)], 0)
+
+
+def contexts(speeches: Iterable[Masked], vocabulary: Mapping[str, int]) -> Contexts:
+    numbers: list[int] = []
+    masks = []
+    for speech in speeches:
+        pieces = speech.pieces()
+        start, stop = len(numbers), len(numbers) + len(pieces)
+        masks += [(at, start, stop) for at, p in enumerate(pieces, start) if isinstance(p, Mask)]
+        for name, kind in map(names, pieces):
+            numbers.append(vocabulary.get(name) or vocabulary.get(kind) or vocabulary[UNKNOWN])
+    return Contexts(np.array(numbers, np.int64), np.array(masks, np.int64).reshape(-1, 3))
+
 
 SHIPPED = Path(__file__).parent.parent / "weights" / "voices"
 SPEAKERS, MASKS, CONTROL = "speakers.onnx", "masks.onnx", "control.onnx"
@@ -110,3 +153,43 @@ _network = lru_cache(maxsize=6)(network)
 @lru_cache(maxsize=2)
 def load(folder: Path = SHIPPED) -> VoiceModel:
     return VoiceModel(folder)
+
+
+_RAREST = 0.001
+
+
+class Turn(NamedTuple):
+    speech: Masked
+    speaker: str
+    addressee: str | None = None
+
+
+def fill(
+    analysis: Analysis, turns: Sequence[Turn], weights: Path = SHIPPED
+) -> list[list[dict[str, float]]]:
+    """Return, for each mask of each turn, the likeliest words and their probabilities, in order."""
+    if not turns:
+        return []
+    trained = load(weights)
+    voiced, around = trained.read(analysis), contexts((t.speech for t in turns), trained.pieces)
+    found = trained.fill(around, voiced.today[tie_of_each_mask(voiced.features, turns)])
+    words, rows = by_word(found, trained.manifest.answers)
+    tables = (_likeliest(words, row) for row in rows)
+    return [[next(tables) for _ in turn.speech.masks] for turn in turns]
+
+
+def tie_of_each_mask(features: Features, turns: Sequence[Turn]) -> Ints:
+    rows = [features.row(Tie(turn.speaker, turn.addressee)) for turn in turns]
+    return np.repeat(np.array(rows, np.int64), [len(turn.speech.masks) for turn in turns])
+
+
+def by_word(probabilities: Floats, answers: Mapping[str, str]) -> tuple[list[str], Floats]:
+    """Add up the spellings of each word."""
+    words, columns = np.unique(list(answers.values()), return_inverse=True)
+    ones = np.ones(len(columns), np.float32)
+    return words.tolist(), probabilities @ csr_array((ones, (np.arange(len(ones)), columns)))
+
+
+def _likeliest(words: Sequence[str], row: Floats) -> dict[str, float]:
+    kept = np.flatnonzero(row >= _RAREST)
+    return {words[at]: float(row[at]) for at in kept[np.argsort(-row[kept])]}

@@ -1,10 +1,146 @@
-"""Putting the user's choices in place of the model's on the voice sheets."""
+"""The user's voice settings: read as typed or from TOML, and applied to the voice sheets."""
 
-from collections.abc import Iterable, Sequence
+import json
+import re
+import tomllib
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
+from kowairo import files
 from kowairo.analysis import VOICE_FIELDS, Address, Analysis, VoiceCorrection, VoiceSheet
+from kowairo.cast.names import find_character, key
+from kowairo.errors import KowairoError
+from kowairo.readers.decoding import read_text
+
+_JAPANESE = re.compile(r"[々〆ぁ-ゖゝゞァ-ヺー-ヾ㐀-䶿一-鿿]+")
+_NOTHING = {"", "none", "bare", "なし", "呼び捨て"}
+_POLITENESS = {
+    **dict.fromkeys(["polite", "formal", "true", "です・ます", "ですます", "敬語"], 1.0),
+    **dict.fromkeys(["plain", "informal", "casual", "false", "タメ口"], 0.0),
+}
+
+
+def checked(
+    analysis: Analysis, character: str, toward: str | None, typed: Mapping[str, object]
+) -> VoiceCorrection:
+    """Make a correction from names and values as people type them."""
+    speaker = find_character(analysis, character)
+    listener = None if toward is None else find_character(analysis, toward)
+    if listener == speaker:
+        raise KowairoError(f"{speaker.name} cannot be their own addressee.")
+    settings: dict[str, Any] = {}
+    for label, value in typed.items():
+        name = re.sub(r"[\s-]+", "_", key(label))
+        if name not in _READERS:
+            raise KowairoError(f"A voice has no {label!r}; use {', '.join(_READERS)}.")
+        read, wanted = _READERS[name]
+        try:
+            settings[name] = None if value is None else read(value)
+        except ValueError as error:
+            raise KowairoError(f"{speaker.name}'s {name} is {value!r}; give {wanted}.") from error
+    return VoiceCorrection(
+        character=speaker.id, toward=listener.id if listener else None, **settings
+    )
+
+
+def _word(value: object) -> str:
+    """Keep the spelling, since ボク and 僕 are different voices on the page."""
+    word = unicodedata.normalize("NFKC", str(value)).strip().lstrip("-~〜")
+    if not _JAPANESE.fullmatch(word):
+        raise ValueError
+    return word
+
+
+def _suffix(value: object) -> str:
+    return "" if key(str(value)) in _NOTHING else _word(value)
+
+
+def _endings(value: object) -> tuple[str, ...]:
+    words = value if isinstance(value, list | tuple) else re.split(r"[\s,，、・/]+", str(value))
+    return tuple(dict.fromkeys(filter(None, map(_suffix, words))))
+
+
+def _politeness(value: object) -> float:
+    text = key(str(value))
+    share = _POLITENESS.get(text, -1.0)
+    with suppress(ValueError):
+        share = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    if not 0 <= share <= 1:
+        raise ValueError
+    return share
+
+
+_READERS: dict[str, tuple[Callable[[object], object], str]] = {
+    "first_person": (_word, "one word in Japanese, such as 僕"),
+    "second_person": (_word, "one word in Japanese, such as あなた"),
+    "politeness": (_politeness, '"polite", "plain", or a share from 0 to 1'),
+    "endings": (_endings, 'particles in Japanese, such as ["よ", "ね"]'),
+    "suffix": (_suffix, 'one word in Japanese, such as さん, or "" for the bare name'),
+}
+
+
+TOWARD = "toward"
+
+_CURLY = str.maketrans(dict.fromkeys("“”「」", '"'))
+_BARE_HEADING = re.compile(r"\[([^\"'\[\]][^\"\[\]]*)\]\s*(#.*)?")
+_SETTING = re.compile(r"([A-Za-z][\w -]*)=(.*)")
+_BARE_VALUE = re.compile(r"\[?([^\"'\[\]{}#]+)\]?\s*(#.*)?")
+
+
+def load_voices(path: files.StrPath, analysis: Analysis) -> list[VoiceCorrection]:
+    """Read a table for each character, `["Nora"]`, or pair, `["Nora".toward."Tom"]`."""
+    lines = read_text(Path(path), is_japanese=True).split("\n")
+    try:
+        tables = tomllib.loads("\n".join(map(_as_toml, lines)))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise KowairoError(f"{path} is not a voices file in TOML ({error}).") from error
+    try:
+        found = [c for name, table in tables.items() for c in _corrections(analysis, name, table)]
+    except KowairoError as error:
+        raise KowairoError(f"{path}: {error}") from error
+    return [correction for correction in found if correction.settings()]
+
+
+def quoted(value: object) -> str:
+    """Return a name, a word, a number or a list as TOML spells it."""
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _as_toml(line: str) -> str:
+    """Mend a line that was typed with a Japanese keyboard, in a word processor or unquoted."""
+    line = unicodedata.normalize("NFKC", line).strip()
+    if '"' not in line:
+        line = line.translate(_CURLY)
+    if heading := _BARE_HEADING.fullmatch(line):
+        names = re.split(rf"\s*\.\s*({TOWARD})\b\s*\.?\s*", heading[1].strip(), flags=re.IGNORECASE)
+        return f"[{'.'.join(map(quoted, filter(None, names)))}]"
+    if setting := _SETTING.fullmatch(line):
+        value = setting[2].strip().replace('"、', '",')
+        bare = _BARE_VALUE.fullmatch(value)
+        return f"{quoted(setting[1].strip())} = {quoted(bare[1].strip()) if bare else value}"
+    return line
+
+
+def _corrections(analysis: Analysis, name: str, table: object) -> Iterator[VoiceCorrection]:
+    own = _table(name, table)
+    others = [own.pop(label) for label in list(own) if key(label) == TOWARD]
+    yield checked(analysis, name, None, own)
+    for tables in others:
+        for other, settings in _table(TOWARD, tables).items():
+            yield checked(analysis, name, other, _table(other, settings))
+
+
+def _table(name: str, value: object) -> dict[str, object]:
+    if not isinstance(value, dict):
+        raise KowairoError(
+            f'{name!r} needs a heading above it, such as ["Nora"] or ["Nora".{TOWARD}."Tom"].'
+        )
+    return value
+
 
 _USUAL_SUFFIX = "さん"
 
@@ -55,3 +191,25 @@ def _without(settings: dict[str, Any], *names: str) -> dict[str, Any]:
 def _both(fixed: Iterable[str], more: Iterable[str]) -> tuple[str, ...]:
     names = {*fixed, *more}
     return tuple(name for name in VOICE_FIELDS if name in names)
+
+
+def describe(analysis: Analysis, correction: VoiceCorrection) -> str:
+    names = {character.id: character.name for character in analysis.characters}
+    people = filter(None, (correction.character, correction.toward))
+    return "the voice of " + " toward ".join(names.get(id, id) for id in people)
+
+
+def redirected(
+    corrections: Iterable[VoiceCorrection], ids: Mapping[str, str]
+) -> tuple[VoiceCorrection, ...]:
+    """Give the corrections of the keys of `ids` to the values, whose own settings come first."""
+    heirs: dict[tuple[str, str | None], VoiceCorrection] = {}
+    for old in sorted(corrections, key=lambda c: c.character in ids or c.toward in ids):
+        character = ids.get(old.character, old.character)
+        toward = old.toward and ids.get(old.toward, old.toward)
+        own = heirs.get((character, toward), VoiceCorrection(character=character))
+        if character != toward:
+            heirs[character, toward] = replace(
+                old, character=character, toward=toward, **own.settings()
+            )
+    return tuple(heirs.values())

@@ -1,21 +1,44 @@
-"""The characters who sound most alike, and a line that is typical of each."""
+"""The characters who sound most alike, a line that is typical of each, and a map of voices."""
 
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import starmap
 
 import numpy as np
 
-from kowairo import storage
 from kowairo.analysis import Analysis, Character, Gender, Quote
+from kowairo.arrays import Floats
 from kowairo.cast.listing import is_passer_by
+from kowairo.cast.names import find_character, key
 from kowairo.errors import KowairoError
-from kowairo.files import StrPath
-from kowairo.names import find_character, key
-from kowairo.voices.current import with_current_voices
+from kowairo.files import StrPath, storage
+from kowairo.voices.inference import with_current_voices
+
+
+def project(embeddings: Floats, components: int = 2) -> Floats:
+    """Return each row's place on the leading principal components: (rows, components).
+
+    A component that the rows do not have is zero. The same rows always give the same map.
+    """
+    if not len(embeddings):
+        return np.zeros((0, components), np.float32)
+    return placer(embeddings, components)(embeddings)
+
+
+def placer(sample: Floats, components: int = 2) -> Callable[[Floats], Floats]:
+    """Return a function that places any rows on the leading principal components of a sample."""
+    mean = sample.mean(axis=0, dtype=np.float64)
+    centred = sample - mean
+    spreads, axes = np.linalg.eigh(centred.T @ centred)
+    axes = axes[:, spreads > 1e-12 * max(spreads[-1], 1.0)][:, ::-1][:, :components]
+    # An axis has no direction of its own, so its largest loading is made positive.
+    axes = axes * np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(axes.shape[1])])
+    axes = np.pad(axes, [(0, 0), (0, components - axes.shape[1])])
+    return lambda rows: ((rows - mean) @ axes).astype(np.float32)
+
 
 _ENOUGH_LINES = 10
 _ENOUGH_SHARE = 0.05

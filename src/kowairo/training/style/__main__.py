@@ -8,7 +8,7 @@ from pathlib import Path
 import torch
 
 from kowairo.errors import KowairoError
-from kowairo.training.style.recipe import EPOCHS, Recipe
+from kowairo.training.style import EPOCHS, Recipe
 
 
 def main() -> None:

@@ -5,7 +5,7 @@ import logging
 import sys
 from pathlib import Path
 
-from kowairo.training.voices.recipe import EPOCHS, Recipe
+from kowairo.training.voices import EPOCHS, Recipe
 
 
 def main() -> None:

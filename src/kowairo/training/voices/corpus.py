@@ -1,23 +1,62 @@
-"""The English features of many books, with what their characters say in Japanese."""
+"""The training data: Aozora's speeches, and books' English features beside their Japanese."""
 
 import csv
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import torch
+from torch import Tensor
 
+from kowairo import readers
 from kowairo.analysis import Analysis
-from kowairo.arrays import Floats
+from kowairo.arrays import Floats, Ints
+from kowairo.book import Book
 from kowairo.evaluate.pairs import Pair, PairedWork
 from kowairo.evaluate.voices import spoken_lines
 from kowairo.japanese import lexicon, morphology
-from kowairo.japanese.names import NameFinder
-from kowairo.voices import habits
-from kowairo.voices.evidence import Tie
-from kowairo.voices.features import Features, WordVectors, features
+from kowairo.japanese.lexicon import NameFinder
+from kowairo.japanese.morphology import is_old_kana
+from kowairo.quotes import find_quotes
+from kowairo.voices import sheets
+from kowairo.voices.features import Features, Tie, WordVectors, features
+from kowairo.voices.sheets import CHOICES
+
+_TELLING = 40
+"""The length of a paragraph that two works do not share by chance."""
+
+
+def fingerprint(books: Iterable[Book]) -> set[str]:
+    return {p.of(b.text) for b in books for p in b.paragraphs if p.end - p.start >= _TELLING}
+
+
+def speakers(paths: Iterable[Path], held_out: set[str]) -> Iterator[list[str]]:
+    """Yield the lines of each speaker, from the works in modern kana that are not held out."""
+    for path in paths:
+        book = readers.read(path)
+        if not is_old_kana(book.text) and len(fingerprint([book]) & held_out) < 3:
+            yield from _by_speaker(book)
+
+
+def _by_speaker(book: Book) -> list[list[str]]:
+    """In fiction, take every other line of an exchange with no narration to be one speaker's."""
+    named = defaultdict(list)
+    unnamed: list[list[str]] = []
+    end = 0
+    for quote in find_quotes(book):
+        if quote.label:
+            named[quote.label.of(book.text)].append(quote.words(book.text))
+            continue
+        if not unnamed or book.text[end : quote.start].strip("「」『』\u3000\n "):
+            unnamed += [[], []]
+        unnamed[-2].append(quote.words(book.text))
+        unnamed[-2:] = unnamed[-1], unnamed[-2]
+        end = quote.end
+    return [*named.values(), *filter(None, unnamed)]
+
 
 LABELS = Path(__file__).with_name("model-labelled.tsv")
 """Voices that a language model chose for the characters of some English novels."""
@@ -50,15 +89,15 @@ class Source:
 
 def translated(work: PairedWork, vectors: WordVectors) -> Source:
     found = features(work.analysis, vectors)
-    tallies = np.zeros((len(found.ties), habits.COLUMNS), np.float32)
+    tallies = np.zeros((len(found.ties), sheets.COLUMNS), np.float32)
     names, lines = NameFinder(work.alignment.names), []
     for tie, text in spoken_lines(work):
         lines.append((found.row(tie), text))
-        tallies[found.row(tie)] += habits.tally(morphology.words(text))
+        tallies[found.row(tie)] += sheets.tally(morphology.words(text))
         for named, match in names.find(text, tie.other):
             suffix, naming = _suffix(match), Tie(tie.speaker, named)
             if suffix is not None and naming in found.ties:
-                tallies[found.row(naming), habits.SUFFIX.column(suffix)] += 1
+                tallies[found.row(naming), sheets.SUFFIX.column(suffix)] += 1
     era = PRESENT_DAY if work.pair.present_day else PERIOD
     return Source(work.pair, era, found, _texts(work.analysis, found.ids), tallies, lines)
 
@@ -68,7 +107,7 @@ def labels() -> dict[str, dict[str, Floats]]:
     found: defaultdict[str, dict[str, Floats]] = defaultdict(dict)
     with LABELS.open(encoding="utf-8", newline="") as file:
         for row in csv.DictReader(file, delimiter="\t"):
-            tally = np.zeros(habits.COLUMNS, np.float32)
+            tally = np.zeros(sheets.COLUMNS, np.float32)
             for column, share in _shares(row):
                 tally[column] = _LABEL_WEIGHT * share
             found[row["book"]][row["character"]] = tally
@@ -80,7 +119,7 @@ def labelled(analysis: Analysis, voices: dict[str, Floats], vectors: WordVectors
     found = features(analysis, vectors)
     lines = np.array(list(found.ties.values()), np.float32)
     shares = lines / np.bincount(found.speakers, lines)[found.speakers].clip(1)
-    nothing = np.zeros(habits.COLUMNS)
+    nothing = np.zeros(sheets.COLUMNS)
     tallies = np.array([voices.get(tie.speaker, nothing) for tie in found.ties]) * shares[:, None]
     return Source(
         None, MODEL_LABELLED, found, _texts(analysis, found.ids), tallies.astype(np.float32)
@@ -107,10 +146,69 @@ def _texts(analysis: Analysis, ids: Sequence[str]) -> list[list[str]]:
 
 
 def _shares(row: dict[str, str]) -> Iterator[tuple[int, float]]:
-    for choice, cell in (habits.FIRST_PERSON, "first"), (habits.SECOND_PERSON, "second"):
+    for choice, cell in (sheets.FIRST_PERSON, "first"), (sheets.SECOND_PERSON, "second"):
         options = row[cell].split("/")
         for option, share in zip(options, (0.6, 0.4) if options[1:] else (1,), strict=True):
             yield choice.column(option), share
     polite = (int(row["polite_tenths"]) + 0.5) / 10
-    yield habits.STYLE.column("polite"), polite
-    yield habits.STYLE.column("plain"), 1 - polite
+    yield sheets.STYLE.column("polite"), polite
+    yield sheets.STYLE.column("plain"), 1 - polite
+
+
+NO_FOLD = -1
+
+_HALF_TRUSTED = 4
+"""The uses of a choice at which a character counts for half as much as one with very many."""
+
+
+class Dataset:
+    """The rows of `characters` are the characters; those of the other tensors are the ties."""
+
+    def __init__(self, sources: Sequence[Source]) -> None:
+        self.sources = sources
+        self.texts = [texts for source in sources for texts in source.texts]
+        features = [source.features for source in sources]
+        firsts = np.cumsum([0, *(len(found.ids) for found in features)])
+        first_ties = np.cumsum([0, *(len(found.ties) for found in features)])
+        self.characters = _joined(found.character_rows for found in features)
+        self.ties = _joined(found.tie_rows for found in features)
+        self.speakers = _joined(f.speakers + at for f, at in zip(features, firsts, strict=False))
+        self.tallies = _joined(source.tallies for source in sources)
+        pairs = [source.pair for source in sources for _ in source.features.ties]
+        self.folds = torch.tensor([pair.fold if pair else NO_FOLD for pair in pairs])
+        self.translators = _numbered(pair and pair.translator for pair in pairs)
+        self.eras = torch.tensor([s.era for s in sources for _ in s.features.ties])
+        self.lines = [text for source in sources for _, text in source.lines]
+        self.line_sources = np.repeat(np.arange(len(sources)), [len(s.lines) for s in sources])
+        self.line_ties: Ints = np.array(
+            [at + row for s, at in zip(sources, first_ties, strict=False) for row, _ in s.lines]
+        )
+
+    def outside(self, fold: int | None) -> Tensor:
+        """Return whether each tie may be learned from by the model that is held out of a fold."""
+        return torch.ones_like(self.folds, dtype=torch.bool) if fold is None else self.folds != fold
+
+    def balanced_tallies(self) -> Tensor:
+        """Weigh the tallies so that each person counts about once, in however many volumes."""
+        people = _numbered(
+            (source.pair.group if source.pair else number, tie.speaker)
+            for number, source in enumerate(self.sources)
+            for tie in source.features.ties
+        )
+        totals = torch.zeros_like(self.tallies).index_add(0, people, self.tallies)[people]
+        return torch.cat(
+            [
+                self.tallies[:, c.columns] / (totals[:, c.columns].sum(1, True) + _HALF_TRUSTED)
+                for c in CHOICES
+            ],
+            1,
+        )
+
+
+def _joined(arrays: Iterable[np.ndarray]) -> Tensor:
+    return torch.as_tensor(np.concatenate(list(arrays)))
+
+
+def _numbered(keys: Iterable[Hashable]) -> Tensor:
+    numbers: dict[Hashable, int] = {}
+    return torch.tensor([numbers.setdefault(key, len(numbers)) for key in keys])

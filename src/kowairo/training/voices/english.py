@@ -1,15 +1,63 @@
-"""The English side: from a character, and whom they address, to a vector in the space of voices."""
+"""The English side: word vectors, and from a character and a listener to a voice vector."""
 
-from collections.abc import Callable, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-from kowairo.training.layers import zeroed
-from kowairo.training.voices.corpus import ERAS
-from kowairo.training.voices.course import Course
-from kowairo.training.voices.network import Filler, log_shares
-from kowairo.voices.habits import FIRST_PERSON, SUFFIX
+from kowairo.analysis import Analysis
+from kowairo.arrays import Floats
+from kowairo.english import lexicon
+from kowairo.training.networks import zeroed
+from kowairo.training.voices.corpus import ERAS, Dataset
+from kowairo.training.voices.japanese import Filler, log_shares
+from kowairo.voices import features
+from kowairo.voices.features import WordVectors
+from kowairo.voices.sheets import FIRST_PERSON, SUFFIX
+from kowairo.voices.style import name_hider
+
+_WORDS, _WIDTH = 8000, 64
+
+
+def word_vectors(analyses: Iterable[Analysis], encoder: str) -> WordVectors:
+    """Take the words that the most books use. The commonest in speech weigh the least."""
+    spread: Counter[str] = Counter()
+    spoken: Counter[str] = Counter()
+    for analysis in analyses:
+        said = Counter(
+            w for talk in features.find_talks(analysis).values() for w in talk.said.elements()
+        )
+        spoken += said
+        spread.update({word: count.bit_length() for word, count in said.items()})
+        spread.update(set(features.words(name_hider(analysis.characters)(analysis.text))))
+    needed = [features.BY_GIVEN_NAME, features.BY_SURNAME, *lexicon.TITLES, *lexicon.PERSON_NOUNS]
+    words = list(dict.fromkeys([*dict(spread.most_common(_WORDS)), *needed]))
+    shares = np.array([spoken[word] for word in words]) / spoken.total()
+    weights = (1 + 1000 * shares) ** -0.5
+    vectors = _distil(words, encoder)
+    vectors -= np.average(vectors, 0, shares * weights)
+    table = np.column_stack([vectors * weights[:, None], weights]).astype(np.float16)
+    return WordVectors({word: n for n, word in enumerate(words)}, table.astype(np.float32))
+
+
+@torch.no_grad()
+def _distil(words: list[str], encoder: str) -> Floats:
+    """Encode each word alone, and keep the leading components at a mean length of one."""
+    from transformers import AutoModel, AutoTokenizer
+
+    tokenizer, model = AutoTokenizer.from_pretrained(encoder), AutoModel.from_pretrained(encoder)
+    parts = []
+    for at in range(0, len(words), 256):
+        batch = tokenizer(words[at : at + 256], padding=True, return_tensors="pt")
+        weights = batch["attention_mask"][:, :, None]
+        parts.append((model(**batch).last_hidden_state * weights).sum(1) / weights.sum(1))
+    vectors = torch.nn.functional.normalize(torch.cat(parts)).numpy()
+    vectors -= vectors.mean(0)
+    vectors = vectors @ np.linalg.svd(vectors, full_matrices=False)[2][:_WIDTH].T
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=1).mean(), np.float32)
+
 
 _BY_GENDER = 0.7
 """How far the weights for women and for men may part."""
@@ -26,7 +74,7 @@ class EnglishEncoder(nn.Module):
     noise = 0.0
     """Added in tuning, since it knows the characters that it was fitted to better than new ones."""
 
-    def read(self, course: Course, characters: Tensor) -> Tensor:
+    def read(self, course: Dataset, characters: Tensor) -> Tensor:
         raise NotImplementedError
 
 
@@ -35,7 +83,7 @@ class PooledEncoder(EnglishEncoder):
 
     rate = 1e-3
 
-    def __init__(self, course: Course, width: int) -> None:
+    def __init__(self, course: Dataset, width: int) -> None:
         super().__init__()
         self.mean = nn.Buffer(course.characters.mean(0))
         self.map = zeroed(nn.Linear(2 * len(self.mean), width, bias=False))
@@ -44,14 +92,14 @@ class PooledEncoder(EnglishEncoder):
         centred, gender = rows - self.mean, (rows[:, :1] - rows[:, 1:2]).sign()
         return self.map(torch.cat([centred, _BY_GENDER * gender * centred], 1))  # type: ignore[no-any-return]
 
-    def read(self, course: Course, characters: Tensor) -> Tensor:
+    def read(self, course: Dataset, characters: Tensor) -> Tensor:
         return self.forward(course.characters[characters])
 
 
 class Speakers(nn.Module):
     """A tie's voice is the sum of vectors for the speaker, addressee, translator and era."""
 
-    def __init__(self, course: Course, english: EnglishEncoder, width: int) -> None:
+    def __init__(self, course: Dataset, english: EnglishEncoder, width: int) -> None:
         super().__init__()
         self.english = english
         self.mean = nn.Buffer(course.ties.mean(0))
@@ -60,7 +108,7 @@ class Speakers(nn.Module):
         self.eras = zeroed(nn.Embedding(len(ERAS), width))
         self.suffixes = zeroed(nn.Linear(len(self.mean) + width, len(SUFFIX.options)))
 
-    def own(self, course: Course, ties: Tensor) -> Tensor:
+    def own(self, course: Dataset, ties: Tensor) -> Tensor:
         characters, places = torch.unique(course.speakers[ties], return_inverse=True)
         return self.english.read(course, characters)[places]
 
@@ -68,7 +116,7 @@ class Speakers(nn.Module):
         """Return the voices when nothing is known of the translator."""
         return own + self.addressee(rows - self.mean)  # type: ignore[no-any-return]
 
-    def habits(self, course: Course, ties: Tensor) -> tuple[Tensor, Tensor]:
+    def habits(self, course: Dataset, ties: Tensor) -> tuple[Tensor, Tensor]:
         """Return what the era adds to that, and what the translator does."""
         return self.eras(course.eras[ties]), self.translators(course.translators[ties])
 
@@ -76,7 +124,7 @@ class Speakers(nn.Module):
         return self.suffixes(torch.cat([rows - self.mean, voices], 1))  # type: ignore[no-any-return]
 
 
-def fit_sheets(speakers: Speakers, filler: Filler, course: Course, ties: Tensor) -> None:
+def fit_sheets(speakers: Speakers, filler: Filler, course: Dataset, ties: Tensor) -> None:
     """Place each character where the Japanese side would put someone who makes their choices.
 
     The masks alone would teach the few leads who speak most of the lines by heart.
@@ -96,7 +144,7 @@ def fit_sheets(speakers: Speakers, filler: Filler, course: Course, ties: Tensor)
     speakers.english.rate, speakers.english.noise = _RATE_ONCE_FITTED, _NOISE_ONCE_FITTED
 
 
-def fit_suffixes(speakers: Speakers, course: Course, ties: Tensor) -> None:
+def fit_suffixes(speakers: Speakers, course: Dataset, ties: Tensor) -> None:
     """Learn what follows a name, once the voices are settled. Each tie counts about once."""
     ties = ties[course.tallies[ties, SUFFIX.columns].any(1)]
     tallies, rows = course.tallies[ties, SUFFIX.columns], course.ties[ties]

@@ -1,5 +1,6 @@
-"""The Japanese side: an encoder of the words around a mask, and a head that fills it."""
+"""The Japanese side: its vocabularies, the encoder around a mask, and the heads that fill it."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -8,7 +9,32 @@ from torch import Tensor, nn
 
 from kowairo.arrays import Ints
 from kowairo.japanese.masks import Masked
-from kowairo.voices.context import REACH, Contexts, contexts
+from kowairo.voices import model
+from kowairo.voices.model import REACH, Contexts, contexts
+from kowairo.voices.sheets import CHOICES, COLUMNS, SUFFIX
+
+_PIECES, _CLASSES, _ANSWERS = 7000, 300, 640
+
+
+def pieces(speeches: Sequence[Masked]) -> list[str]:
+    names = Counter(model.names(word) for speech in speeches for word in speech.words)
+    words: Counter[str] = Counter()
+    for (name, _), count in names.items():
+        words[name] += count
+    common = dict(words.most_common(_PIECES))
+    classes = Counter(kind for name, kind in names.elements() if name not in common)
+    return [*model.SPECIAL, *common, *dict(classes.most_common(_CLASSES))]
+
+
+def answers(speeches: Sequence[Masked]) -> dict[str, str]:
+    """Return the commonest answers, each with the usual spelling of its word."""
+    usual: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for speech in speeches:
+        for mask in speech.masks:
+            usual[mask.answer][mask.usual] += 1
+    common = sorted(usual, key=lambda answer: -usual[answer].total())[:_ANSWERS]
+    return {answer: usual[answer].most_common(1)[0][0] for answer in common}
+
 
 _LEFT, _RIGHT = 8, 5
 """The pieces that are read in their order. The rest of the window is a bag."""
@@ -86,3 +112,42 @@ class _Block(nn.Module):
     def forward(self, hidden: Tensor) -> Tensor:
         gate, value = self.up(self.norm(hidden)).chunk(2, dim=-1)
         return self.down(nn.functional.silu(gate) * value)  # type: ignore[no-any-return]
+
+
+VOICE = 32
+"""The width of the space of Japanese voices."""
+
+
+class Filler(nn.Module):
+    """From a vector in the space of voices to the words in the masks, and to a voice sheet."""
+
+    def __init__(self, japanese: JapaneseEncoder, width: int = VOICE) -> None:
+        super().__init__()
+        self.japanese, self.width = japanese, width
+        same = width == japanese.width
+        self.lift = nn.Identity() if same else nn.Linear(width, japanese.width, bias=False)
+        self.sheet = nn.Linear(width, SUFFIX.start)
+
+    def fill(self, outputs: Tensor, voices: Tensor | None) -> Tensor:
+        shifted = outputs if voices is None else outputs + self.lift(voices)
+        return self.japanese.head(shifted)  # type: ignore[no-any-return]
+
+
+def log_shares(scores: Tensor) -> Tensor:
+    """Return the log probability of each option, given scores for the first choices or for all."""
+    parts = [scores[:, choice.columns] for choice in CHOICES if choice.start < scores.shape[1]]
+    return torch.cat([part.log_softmax(1) for part in parts], 1)
+
+
+class Profiler(nn.Module):
+    """From a tally of someone's Japanese lines to their voice."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(nn.Linear(2 * COLUMNS, 96), nn.GELU(), nn.Linear(96, VOICE))
+
+    def forward(self, tallies: Tensor) -> Tensor:
+        parts = [tallies[:, choice.columns] for choice in CHOICES]
+        shares = torch.cat([part / (part.sum(1, keepdim=True) + 1) for part in parts], 1)
+        voices = self.layers(torch.cat([2 * shares.sqrt(), tallies.log1p() / 2], 1))
+        return voices * tallies.any(1, keepdim=True)  # type: ignore[no-any-return]

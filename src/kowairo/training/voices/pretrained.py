@@ -9,7 +9,7 @@ from transformers import AutoModel, AutoModelForMaskedLM, AutoTokenizer
 
 from kowairo.arrays import Ints
 from kowairo.japanese.masks import Mask, Masked
-from kowairo.training.voices.course import Course
+from kowairo.training.voices.corpus import Dataset
 from kowairo.training.voices.english import EnglishEncoder
 from kowairo.training.voices.japanese import JapaneseEncoder
 
@@ -37,7 +37,7 @@ class BertEnglish(EnglishEncoder):
         own = self.bert.config.hidden_size
         self.fit = nn.Identity() if own == width else nn.Linear(own, width)
 
-    def read(self, course: Course, characters: Tensor) -> Tensor:
+    def read(self, course: Dataset, characters: Tensor) -> Tensor:
         texts = [self.tokenizer.sep_token.join(course.texts[c]) for c in characters.tolist()]
         inputs = self.tokenizer(
             texts, padding=True, truncation=True, max_length=_LONGEST, return_tensors="pt"

@@ -8,14 +8,13 @@ import torch
 from torch import Tensor, nn
 
 from kowairo import files
-from kowairo.training.exporting import save_manifest, save_onnx
+from kowairo.training.networks import save_manifest, save_onnx
 from kowairo.training.voices.corpus import PRESENT_DAY
 from kowairo.training.voices.english import PooledEncoder, Speakers
-from kowairo.training.voices.network import Filler, log_shares
+from kowairo.training.voices.japanese import Filler, log_shares
 from kowairo.voices import model
-from kowairo.voices.context import REACH
 from kowairo.voices.features import WordVectors
-from kowairo.voices.model import Manifest
+from kowairo.voices.model import REACH, Manifest
 
 
 class _English(nn.Module):

@@ -7,21 +7,20 @@ import numpy as np
 import torch
 
 from kowairo.arrays import Ints
-from kowairo.evaluate import masks
 from kowairo.evaluate.characters import resampled
-from kowairo.evaluate.masks import Count
+from kowairo.evaluate.voices import Count, judge
 from kowairo.japanese import morphology
 from kowairo.japanese.masks import mask_voice
-from kowairo.training.voices.course import Course
+from kowairo.training.voices.corpus import Dataset
 from kowairo.training.voices.english import Speakers
-from kowairo.training.voices.lessons import Lessons
-from kowairo.training.voices.network import Filler
+from kowairo.training.voices.fitting import Examples
+from kowairo.training.voices.japanese import Filler
 
 Scores = dict[str, dict[str, Count]]
 """By group of works, and by measure."""
 
 
-def shuffled(course: Course, *, within_work: bool) -> Ints:
+def shuffled(course: Dataset, *, within_work: bool) -> Ints:
     """Return for each line the tie of another, drawn from its own work or from its own fold."""
     keys = course.line_sources if within_work else course.folds.cpu().numpy()[course.line_ties]
     chance = np.random.default_rng(0).random(len(keys))
@@ -33,8 +32,8 @@ def shuffled(course: Course, *, within_work: bool) -> Ints:
 @torch.no_grad()
 def score(
     tuned: tuple[Filler, Speakers | None],
-    course: Course,
-    lessons: Lessons,
+    course: Dataset,
+    lessons: Examples,
     answers: Mapping[str, str],
     fold: int,
     line_ties: Ints,
@@ -60,7 +59,7 @@ def score(
         hidden = [
             m for line in lines for m in mask_voice(morphology.words(course.lines[line])).masks
         ]
-        return masks.judge(hidden, torch.cat(parts).softmax(1).cpu().numpy(), answers)
+        return judge(hidden, torch.cat(parts).softmax(1).cpu().numpy(), answers)
 
     return {group: judged(sources) for group, sources in groups.items()}
 

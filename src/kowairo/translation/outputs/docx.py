@@ -8,7 +8,7 @@ from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Mm, Pt, RGBColor
 
-from kowairo.export.encoding import xml_text
+from kowairo.export.output import xml_text
 from kowairo.translation import layout
 from kowairo.translation.records import Translation
 

@@ -6,7 +6,7 @@ import zipfile
 from datetime import UTC, datetime
 from xml.etree.ElementTree import Element, SubElement, indent
 
-from kowairo.export.encoding import xml_file
+from kowairo.export.output import xml_file
 from kowairo.translation import layout
 from kowairo.translation.records import Translation
 

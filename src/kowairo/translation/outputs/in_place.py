@@ -11,9 +11,8 @@ from lxml import etree
 from kowairo import files, readers
 from kowairo.errors import KowairoError
 from kowairo.readers import docx
-from kowairo.readers.archive import open_archive
 from kowairo.readers.decoding import decode
-from kowairo.readers.refusal import Unreadable
+from kowairo.readers.limits import Unreadable, open_archive
 from kowairo.translation.records import Translation
 
 _PATCHED = (".txt", ".md", ".docx")

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 from kowairo.book import Span
 from kowairo.export.briefing import Briefing
 from kowairo.readers.blocks import one_line
-from kowairo.translation import report
+from kowairo.translation import records
 from kowairo.translation.records import Edit, Row, Translation
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
@@ -65,17 +65,17 @@ def _summary(header: Element, translation: Translation, title: str) -> None:
     for name, count in counts.items():
         if count is not None:
             _add(SubElement(figures, "li"), "b", f"{count:,}").tail = f" {name}"
-    if rows := list(report.table(translation)):
+    if rows := list(records.table(translation)):
         details = SubElement(
             header, "details", {"open": ""} if len(rows) <= _OPEN_REPORT_ROWS else {}
         )
         _add(details, "summary", "Consistency, before → after")
         table = SubElement(_add(details, "div", kind="scroll"), "table")
-        for tag, cells in (("th", report.HEADINGS), *(("td", row) for row in rows)):
+        for tag, cells in (("th", records.HEADINGS), *(("td", row) for row in rows)):
             line = SubElement(table, "tr")
             for cell in cells:
                 _add(line, tag, str(cell))
-        _add(details, "p", report.LEGEND, kind="hint")
+        _add(details, "p", records.LEGEND, kind="hint")
 
 
 class _Rows:

@@ -1,0 +1,1 @@
+"""Corpora and measures that only the benchmarks use."""

@@ -1,0 +1,179 @@
+"""Recognising names by their capitals, and taking them apart."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from kowairo.analysis import Gender
+from kowairo.english import lexicon
+from kowairo.english.tokens import Document, tokenize
+
+SENTENCE_HEADS = frozenset(["", ".", "!", "?", ":", "—", "…", '"', "'", "(", "["])
+_LOWER_TITLES = frozenset(["uncle", "aunt", "cousin"])
+_LONGEST = 6
+
+
+class Name(NamedTuple):
+    """A name in lower case, its title in standard form: ("mr", ("walter", "penhale"))."""
+
+    title: str
+    parts: tuple[str, ...]
+
+    @property
+    def is_titled_surname(self) -> bool:
+        """Whether this is of the kind "Mrs. Penhale", and not "Aunt Nora" or "Miss Nora"."""
+        if not self.title or len(self.parts) != 1:
+            return False
+        given = lexicon.GIVEN_NAMES.get(self.parts[0])
+        suits = given is not None and self.gender in (given, "unknown")
+        return not suits and self.title not in lexicon.GIVEN_NAME_TITLES
+
+    @property
+    def gender(self) -> Gender:
+        """What the title, or else the given name, tells."""
+        by_title = lexicon.TITLE_GENDER.get(self.title, "unknown")
+        if by_title != "unknown" or not self.parts or (self.title and len(self.parts) == 1):
+            return by_title
+        by_noun = lexicon.PERSON_NOUNS.get(self.parts[-1], "unknown")
+        return lexicon.GIVEN_NAMES.get(self.parts[0], by_noun)
+
+
+def parse_name(words: Iterable[str]) -> Name:
+    """Take apart a name's lower-case tokens."""
+    parts = [p for word in words if word[0].isalnum() for p in word.rstrip(".").split("-the-")]
+    if len(parts) > 1 and parts[0] in ("the", "a", "an"):
+        del parts[0]
+    title = ""
+    while parts and parts[0] in lexicon.TITLES:
+        standard = lexicon.TITLES[parts.pop(0)]
+        title = title if title in ("mrs", "miss", "lady") else standard
+    names = [
+        p
+        for p in parts
+        if len(p) > 1 and p not in lexicon.NAME_PARTICLES and p not in ("of", "the")
+    ] or parts
+    return Name(title, tuple(names))
+
+
+def name_of(text: str) -> Name:
+    return parse_name(token.lower() for token in tokenize(text))
+
+
+class NameFinder:
+    """Finds names, judging a capital at the head of a sentence by the rest of the book."""
+
+    def __init__(self, document: Document, known: Iterable[str] = ()) -> None:
+        self._words, self._lower = words, lower = document.words, document.lower
+        everywhere = Counter(words)
+        within = Counter(
+            words[i]
+            for i, word in enumerate(words)
+            if word.istitle() and words[i - 1] not in SENTENCE_HEADS
+        )
+        self._capitals = {
+            word
+            for word in everywhere
+            if word[:1].isupper()
+            and _may_be_name(word, everywhere[word.lower()], within[word.title()])
+        }
+        vouched = {part for name in known for part in name_of(name).parts} - lexicon.FUNCTION_WORDS
+        acting = {
+            words[i] for i, word in enumerate(words) if word in self._capitals and self._acts(i)
+        }
+        self._proper = {
+            word
+            for word in self._capitals
+            if word.lower() in vouched
+            or _is_proper(word, everywhere[word.lower()], within[word.title()], word in acting)
+        }
+        # "said Five" makes a name of a common word.
+        self._capitals |= {
+            words[i]
+            for i in (passage.first + 1 for passage in document.passages)
+            if words[i - 1] in ("said", "cried") and words[i].istitle() and len(words[i]) > 2
+            if words[i + 1] in (",", ".") and lower[i] not in lexicon.FUNCTION_WORDS
+        }
+        self._proper |= {
+            word
+            for i, word in enumerate(words)
+            if word in self._capitals and lower[i - 1] in lexicon.SPEECH_VERBS and not words[i - 2]
+        }
+
+    def end_of_name(self, first: int) -> int:
+        """Return the token after the name that starts at `first`, or `first` if none does."""
+        words, at = self._words, first
+        if words[at].islower() and words[at] not in _LOWER_TITLES:
+            return first
+        while self._is_title(at):
+            at += 1
+        if at == first and words[at] not in self._proper:
+            at_head = words[at - 1] in SENTENCE_HEADS
+            if at_head or words[at] not in self._capitals or words[at].isupper():
+                return first
+        titled = at > first
+        while at - first < _LONGEST:
+            word = words[at]
+            if self._lower[at].rstrip(".") in ("mr", "mrs", "miss", "dr", "sir"):
+                break
+            if word in self._capitals or (titled and at == first + 1 and self._is_titled(at)):
+                at += 1
+            elif at > first and self._is_link(at) and words[at + 1] in self._capitals:
+                at += 2
+            elif (
+                at > first
+                and self._is_link(at)
+                and words[at + 1] == "the"
+                and words[at + 2] in self._capitals
+            ):
+                at += 3
+            else:
+                break
+        return at
+
+    def _acts(self, at: int) -> bool:
+        """Whether the words after a capital are those that follow a name."""
+        after = self._lower[at + 1]
+        verb = self._lower[at + 2] if lexicon.is_adverb(after) else after
+        if after == "'s" or lexicon.is_finite_verb(verb) or verb in lexicon.SPEECH_VERBS:
+            return True
+        return self._words[at + 1] in self._capitals or (
+            after == "," and self._lower[at + 2] == "who"
+        )
+
+    def _is_title(self, at: int) -> bool:
+        word = self._words[at]
+        if word in _LOWER_TITLES:
+            after_article = self._lower[at - 1] in lexicon.DETERMINERS
+            return not after_article and self._words[at + 1] in self._capitals
+        return word[:1].isupper() and self._lower[at].rstrip(".") in lexicon.TITLES
+
+    def _is_titled(self, at: int) -> bool:
+        """Whether a common word is a surname here: Mr. Young, Mrs. Will."""
+        abbreviated = self._lower[at - 1].rstrip(".") in lexicon.ABBREVIATIONS
+        return abbreviated and self._words[at].istitle() and self._lower[at] != "i"
+
+    def _is_link(self, at: int) -> bool:
+        lower = self._lower
+        return lower[at] in lexicon.NAME_PARTICLES or (
+            lower[at] == "of" and lower[at - 1] in lexicon.RULERS
+        )
+
+
+def _may_be_name(word: str, in_lower_case: int, within: int) -> bool:
+    lower = word.lower().rstrip(".") if len(word) > 2 else word.lower()
+    if lower in lexicon.COMMON_WORDS:
+        # Will and May are names in a book that capitalises them in mid-sentence.
+        return lower in ("will", "may") and within > 0 and word.istitle()
+    return len(word) > 1 and (not word.isupper() or word.endswith(".") or in_lower_case == 0)
+
+
+def _is_proper(word: str, in_lower_case: int, within: int, acts: bool) -> bool:
+    lower = word.lower()
+    if within:
+        return within * (4 if lower in lexicon.GIVEN_NAMES else 1) >= in_lower_case
+    if lower in lexicon.GIVEN_NAMES:
+        return in_lower_case < 2
+    is_word = lexicon.is_manner_adverb(lower) or lower.endswith(("ing", "ed"))
+    return acts and not (
+        in_lower_case or is_word or lower in lexicon.PERSON_NOUNS or word.isupper()
+    )

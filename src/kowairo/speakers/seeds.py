@@ -1,0 +1,195 @@
+"""What the text itself says of each quote's speaker, through its names, pronouns and descriptions.
+
+Tables are [quotes, people + 1]. The last column is a stranger: someone whom the cast lacks.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from kowairo.arrays import Floats, Ints
+from kowairo.cast.people import Cast
+from kowairo.english import lexicon
+from kowairo.english.tokens import NARRATION
+from kowairo.mentions import Reading
+from kowairo.mentions.records import GrammaticalRole, Mention, MentionKind
+from kowairo.mentions.syntax import main_subject
+from kowairo.speakers.cues import Cue, Cues
+from kowairo.speakers.events import gender_code
+from kowairo.speakers.sieves import Link, Sieve
+
+_PROMINENCE = {
+    GrammaticalRole.SUBJECT: 1.0,
+    GrammaticalRole.OBJECT: 0.3,
+    GrammaticalRole.POSSESSOR: 0.3,
+    GrammaticalRole.VOCATIVE: 0.0,
+}
+_SENTENCE, _PARAGRAPH, _SPEECH = 0.3, 0.6, 0.3
+"""What is left of someone's prominence after a sentence, a paragraph, and one of speech."""
+_RECALL, _DESCRIBED_RECALL = 30.0, 4.0
+"""How strongly a pronoun, and a description, take up someone prominent."""
+_FORGOTTEN = 12
+"""The passages after which nothing worth counting is left."""
+_OTHER_GENDER, _NO_GENDER = 0.005, 0.15
+_ONE_IN = 6.0
+"""How much likelier a mention makes its person, who was one of about so many."""
+_VAGUE = lexicon.GENERIC_NOUNS | lexicon.FACELESS_NOUNS | lexicon.KIN_NOUNS
+_OWN_VAGUE, _OWN, _OWN_NEW = 0.7, 15.0, 40.0
+"""How strongly a description means a person of its own: "the girl", "the ferryman", "a girl"."""
+
+
+def gender_fits(cast: Cast) -> Floats:
+    """Return, for each gender code of a word, how well each person fits it, a stranger last."""
+    codes = np.array([*(gender_code(person.character.gender) for person in cast.people), 0])
+    fits = np.ones((3, len(codes)), np.float32)
+    for code in (1, -1):
+        fits[code] = np.select([codes == code, codes == 0], [1, _NO_GENDER], _OTHER_GENDER)
+    return fits
+
+
+class Resolver:
+    """Follows the narration in order, remembering who is prominent."""
+
+    def __init__(self, reading: Reading, cast: Cast) -> None:
+        self._reading, self._cast = reading, cast
+        self._fits = gender_fits(cast)
+        self._prominence = np.zeros(len(cast.people) + 1, np.float32)
+        self._passage = 0
+
+    def meet(self, mention: Mention) -> Floats:
+        """Take in the next mention, and return how much likelier it makes each person."""
+        self._advance(mention.passage)
+        person = self._cast.who(mention)
+        if person is not None and not self._cast.people[person].described:
+            lift: Floats = np.zeros_like(self._prominence)
+            lift[person] = _ONE_IN
+            self._prominence[person] += _PROMINENCE[mention.role]
+            return lift
+        fits = self._fits[gender_code(mention.gender)].copy()
+        narrator = self._cast.narrators[self._reading.document.passages[mention.passage].chapter]
+        if narrator is not None:
+            fits[narrator] = _OTHER_GENDER
+        recall = _RECALL if mention.kind == MentionKind.PRONOUN else _DESCRIBED_RECALL
+        recalled = recall * fits * self._prominence
+        if person is not None:
+            new = self._reading.document.lower[mention.first] in ("a", "an", "another")
+            vague = mention.name.parts[-1] in _VAGUE
+            recalled[person] += _OWN_NEW if new else _OWN_VAGUE if vague else _OWN
+        total = float(recalled.sum()) + _ONE_IN / 2
+        self._prominence += _PROMINENCE[mention.role] * recalled / total
+        return np.asarray(_ONE_IN * (fits + recalled) / total)
+
+    def _advance(self, passage: int) -> None:
+        passages = self._reading.document.passages
+        for at in range(max(self._passage, passage - _FORGOTTEN), passage):
+            kept = _SENTENCE if passages[at].quote == NARRATION else 1.0
+            if passages[at].paragraph != passages[at + 1].paragraph:
+                told = passages[at].quote == passages[at - 1].quote == NARRATION
+                kept *= _PARAGRAPH if told else _SPEECH
+            self._prominence *= kept
+        self._passage = passage
+
+
+_CUES = {
+    # As a sighting; then as a log weight for speaking, and for listening.
+    Cue.TAGGED: (1.0, 0.0, 0.0),
+    Cue.ACTS: (0.8, 0.0, 0.0),
+    Cue.NARRATED: (0.3, 0.0, 0.0),
+    Cue.PASSED_OVER: (0.03, 0.0, 0.0),
+    Cue.CALLED: (0.6, -3.0, 2.3),
+    Cue.SPOKEN_OF: (0.0, -2.5, -1.2),
+    Cue.NAMESAKE_CALLED: (0.0, -0.5, 1.0),
+    Cue.LISTENS: (0.4, -2.0, 3.0),
+    Cue.INTRODUCED: (0.5, 2.0, 0.0),
+    Cue.RELATED: (0.5, 0.0, 0.0),
+    Cue.RELATED_CALLED: (0.4, -0.5, 1.0),
+    Cue.NARRATES: (0.15, 0.0, 0.3),
+}
+_TRUST = {
+    # The sieves that look at other quotes are left to turn-taking, which weighs both directions.
+    Sieve.TRIGRAM: 0.9998,
+    Sieve.DEPENDENCY: 0.99,
+    Sieve.SINGLE_MENTION: 0.2,
+    Sieve.PARAGRAPH_FINAL: 0.2,
+}
+_LEADS_IN, _ACTS_BEFORE, _ACTS_AFTER = 0.8, 0.7, 0.7
+_DESCRIBED = 0.1
+"""What a sighting is worth for someone nameless, who is often a named person after all."""
+_CALL_GENDER = 0.4
+_ASKED, _ANSWERS = 2.0, 1.0
+"""What a call adds where it closes a question: for listening to it, and for the next turn."""
+
+
+class Seeds(NamedTuple):
+    sightings: Floats
+    speaks: Floats
+    listens: Floats
+
+
+def find_seeds(
+    reading: Reading, cast: Cast, links: list[Link | None], cues: Cues, of_quote: Ints
+) -> Seeds:
+    sightings, speaks, listens = _cued(cast, cues, of_quote)
+    fits = np.log(gender_fits(cast))
+    for genders in cues.genders[of_quote, 1:].astype(np.int64).T:
+        listens += _CALL_GENDER * fits[genders]
+    paragraphs = reading.document.quote_paragraphs
+    for quote, person in _asked(reading, cast):
+        listens[quote, person] += _ASKED
+        if paragraphs[quote + 1 : quote + 2] == [paragraphs[quote] + 1]:
+            speaks[quote + 1, person] += _ANSWERS
+    anchored: defaultdict[int, list[tuple[int, float]]] = defaultdict(list)
+    for quote, link in enumerate(links):
+        for mention, trust in _anchors(reading, quote, link):
+            anchored[mention.first].append((quote, trust))
+    resolver = Resolver(reading, cast)
+    for mention in reading.mentions:
+        if reading.document.passages[mention.passage].quote == NARRATION:
+            lift = resolver.meet(mention)
+            for quote, trust in anchored.get(mention.first, ()):
+                speaks[quote] += np.log(1 - trust + trust * lift)
+    return Seeds(sightings, speaks, listens)
+
+
+def _cued(cast: Cast, cues: Cues, of_quote: Ints) -> Floats:
+    """Return the three tables of `Seeds`, as far as the names in the text fill them."""
+    values = np.array([_CUES.get(cue, (0, 0, 0)) for cue in Cue], np.float32)
+    event, person, cue = np.unique(cues.hits, axis=0).T
+    quote = np.searchsorted(of_quote, event).clip(max=len(of_quote) - 1)
+    # A narrator is marked at every event, and counts once a quote.
+    counted = (cue != Cue.NARRATES) | (of_quote[quote] == event)
+    tables = np.zeros((3, len(of_quote), len(cast.people) + 1), np.float32)
+    for table, value in zip(tables, values.T, strict=True):
+        np.add.at(table, (quote, person), value[cue] * counted)
+    tables[0, :, :-1] *= [_DESCRIBED if person.described else 1 for person in cast.people]
+    return tables
+
+
+def _asked(reading: Reading, cast: Cast) -> Iterator[tuple[int, int]]:
+    """Yield the quotes that end like "Is it late, Nora?", each with the person asked."""
+    document = reading.document
+    for quote, (*_, last) in enumerate(document.quote_passages):
+        for mention in reading.by_passage[last][-1:]:
+            closes = document.lower[mention.stop : mention.stop + 2] == ["?", ""]
+            if (
+                closes
+                and mention.role == GrammaticalRole.VOCATIVE
+                and (person := cast.who(mention)) is not None
+            ):
+                yield quote, person
+
+
+def _anchors(reading: Reading, quote: int, link: Link | None) -> Iterator[tuple[Mention, float]]:
+    """Yield the mentions that may be a quote's speaker, and how far to trust each."""
+    document, tag = reading.document, reading.tags[quote]
+    if link and link.sieve in _TRUST:
+        yield link.mention, _TRUST[link.sieve]
+    if tag is None:
+        for step, trust in ((-1, _ACTS_BEFORE), (1, _ACTS_AFTER)):
+            beside = document.narration_beside(document.quote_passages[quote][0], step)
+            if beside is not None and (actor := main_subject(document, reading.by_passage[beside])):
+                yield actor, trust
+    elif link is None or link.sieve > Sieve.DEPENDENCY:
+        yield tag.subject, _LEADS_IN

@@ -1,0 +1,127 @@
+"""Turn-taking and presence: the CRF's transition weights, and who is about at each quote."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from kowairo.arrays import Floats
+from kowairo.mentions import Reading
+from kowairo.mentions.records import GrammaticalRole
+
+# After A has spoken to B, the next quote takes one of these transitions. X and Y are any present.
+#   reply   go on   pass on   turn away   cut in   chime in   start
+#   B to A  A to B  B to X    A to X      X to A   X to B     X to Y
+_PLACINGS = {
+    "continued": (0.004, 1, 0.001, 0.05, 0.002, 0.001, 0.001),
+    "same paragraph": (0.06, 1, 0.01, 0.15, 0.04, 0.02, 0.02),
+    "back to back": (1, 0.3, 0.15, 0.03, 0.4, 0.1, 0.05),
+    "next paragraph": (1, 0.015, 0.15, 0.008, 0.4, 0.1, 0.05),
+    "pause": (1, 0.7, 0.25, 0.25, 0.8, 0.4, 0.6),
+    "long pause": (1, 1, 0.5, 0.5, 1.2, 1, 4),
+    "new chapter": (0.1, 0.1, 0.1, 0.1, 0.1, 0.1, 3),
+}
+"""Each transition's weight, by where the quote stands."""
+_SIGNS = {
+    "bare": (1, 0.2, 0.7, 0.2, 0.15, 0.15, 0.15),
+    "narration between": (1, 6, 1, 6, 1.5, 1.5, 2),
+    "resumes": (1, 25, 1, 25, 1, 1, 1),
+    "answers": (1, 0.1, 0.5, 0.1, 0.7, 0.3, 0.3),
+    "was asked": (1, 0.5, 0.5, 0.5, 0.6, 0.5, 0.5),
+    "calls": (1, 1, 2, 2, 1, 1, 1.5),
+}
+"""What multiplies those weights."""
+_VERBS = {
+    "resumes": "added adds continued continues resumed resumes pursued proceeded went concluded",
+    "answers": "replied replies reply answered answers answer returned rejoined retorted responded",
+}
+_VERB_SIGNS = {verb: sign for sign, verbs in _VERBS.items() for verb in verbs.split()}
+_LONG_PAUSE = 120
+"""In tokens of narration."""
+
+
+def transitions(reading: Reading) -> Floats:
+    """Return [quotes, transitions]: the weight of each transition into each quote."""
+    placings = [_placing(reading, quote) for quote in range(len(reading.tags))]
+    weights = np.array([_PLACINGS[placing] for placing in placings], np.float32)
+    for quote, placing in enumerate(placings):
+        for sign in _signs(reading, quote, placing):
+            weights[quote] *= _SIGNS[sign]
+    return weights
+
+
+def pause(reading: Reading, quote: int) -> float:
+    """Return how many tokens of narration come before a quote; endless at a chapter's start."""
+    document = reading.document
+    last = document.passages[document.quote_passages[quote - 1][-1]]
+    first = document.passages[document.quote_passages[quote][0]]
+    return first.first - last.stop - 1 if quote and last.chapter == first.chapter else np.inf
+
+
+def _placing(reading: Reading, quote: int) -> str:
+    paragraphs, tokens = reading.document.quote_paragraphs, pause(reading, quote)
+    if tokens == np.inf:
+        return "new chapter"
+    if reading.document.quotes[quote].continued:
+        return "continued"
+    if paragraphs[quote] == paragraphs[quote - 1]:
+        return "same paragraph" if tokens else "back to back"
+    if tokens > _LONG_PAUSE:
+        return "long pause"
+    return "next paragraph" if paragraphs[quote] == paragraphs[quote - 1] + 1 else "pause"
+
+
+def _signs(reading: Reading, quote: int, placing: str) -> Iterator[str]:
+    document, tag = reading.document, reading.tags[quote]
+    if placing in ("new chapter", "continued"):
+        return
+    own, last = document.quote_passages[quote], document.quote_passages[quote - 1][-1]
+    if placing == "next paragraph":
+        if not tag and own[0] == last + 1:
+            yield "bare"
+        elif own[0] > last + 2 or document.narration_beside(own[0], -1) is not None:
+            yield "narration between"
+    # A later tag, within the speech, says nothing of how the speech began.
+    opening = tag.verb if tag and tag.subject.passage <= own[0] + 1 else None
+    if opening is not None and (sign := _VERB_SIGNS.get(document.lower[opening])):
+        yield sign
+    if document.lower[document.passages[last].stop - 1] == "?":
+        yield "was asked"
+    if any(mention.role == GrammaticalRole.VOCATIVE for mention in reading.in_quote(quote)):
+        yield "calls"
+
+
+_NEAR, _FAR = 0.92, 0.985
+"""What is left of a sighting after one more quote."""
+_FAR_SHARE = 0.01
+_LATER = 0.6
+"""What a sighting is worth to the quotes before it."""
+_SCENE = 400
+"""The tokens of narration that take nearly two thirds from a sighting."""
+_BREAK = 0.15
+"""What survives a new chapter, or any length of narration."""
+_ANYONE, _STRANGER = 0.002, 0.02
+_SHARPNESS = 1.3
+
+
+def fading(reading: Reading) -> Floats:
+    """Return how much of a scene survives the narration before each quote."""
+    pauses = np.array([pause(reading, quote) for quote in range(len(reading.tags))], np.float32)
+    return np.maximum(np.exp(-pauses / _SCENE), _BREAK)
+
+
+def presence(sightings: Floats, fades: Floats) -> Floats:
+    """Spread [quotes, people] of sightings over the quotes around them. Each row sums to one."""
+    near = _spread(sightings, _NEAR * fades)
+    far = _spread(sightings, np.full_like(fades, _FAR))
+    about = (near + _FAR_SHARE * far + _ANYONE) ** _SHARPNESS
+    about[:, -1] = _STRANGER
+    shares: Floats = about / about.sum(1, keepdims=True)
+    return shares
+
+
+def _spread(sightings: Floats, kept: Floats) -> Floats:
+    earlier, later = sightings.copy(), sightings.copy()
+    for quote in range(1, len(kept)):
+        earlier[quote] += kept[quote] * earlier[quote - 1]
+        later[-quote - 1] += kept[-quote] * later[-quote]
+    return earlier + _LATER * (later - sightings)

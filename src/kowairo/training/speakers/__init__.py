@@ -1,0 +1,1 @@
+"""Training the cast and speaker models."""

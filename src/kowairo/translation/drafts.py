@@ -1,0 +1,151 @@
+"""A user's draft: joining its wrapped lines, finding its chapters, and checking it is this book."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import accumulate, pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+from kowairo.align.records import Alignment, Bead
+from kowairo.analysis import Analysis
+from kowairo.book import Book, Chapter, Span
+from kowairo.errors import KowairoError
+from kowairo.readers.blocks import one_line
+
+_WIDTHS = range(20, 81)
+_FULL = 0.8
+_BREAK = re.compile(r"(?<![!-~])\n|\n(?![!-~])")
+
+
+def unwrapped(book: Book) -> Book:
+    """Remove each line break that only the margin has forced. Those of verse stay."""
+    lines = [span.of(book.text).split("\n") for span in book.paragraphs]
+    width = max(len(line) for paragraph in lines for line in paragraph)
+    if width not in _WIDTHS:
+        return book
+    breaks = [
+        at
+        for span, paragraph in zip(book.paragraphs, lines, strict=True)
+        for line, at in zip(paragraph[:-1], _ends(span.start, paragraph), strict=False)
+        if len(line) >= _FULL * width and _BREAK.match(book.text, at)
+    ]
+
+    def moved(span: Span) -> Span:
+        return Span(*(at - bisect_left(breaks, at) for at in span))
+
+    kept = zip([-1, *breaks], [*breaks, None], strict=True)
+    return replace(
+        book,
+        text="".join(book.text[after + 1 : until] for after, until in kept),
+        paragraphs=tuple(map(moved, book.paragraphs)),
+        chapters=tuple(
+            replace(
+                chapter,
+                span=moved(chapter.span),
+                heading=chapter.heading and moved(chapter.heading),
+            )
+            for chapter in book.chapters
+        ),
+    )
+
+
+def _ends(start: int, lines: list[str]) -> list[int]:
+    return [start + length - 1 for length in accumulate(len(line) + 1 for line in lines)]
+
+
+_LONGEST_HEADING = 60
+_MOST_HEADING_LINES = 2
+
+
+class _Start(NamedTuple):
+    """Of a chapter, as indexes of the draft's paragraphs."""
+
+    heading: int
+    body: int
+    title: str
+
+
+def with_title(draft: Book) -> Book:
+    """Take the first line for the title, if it stands before the story and could be one."""
+    first = draft.text[: draft.chapters[0].span.start].strip().partition("\n")[0]
+    return replace(draft, title=draft.title or first.strip() * _is_heading(first))
+
+
+def with_chapters(draft: Book, english: Book, beads: Sequence[Bead]) -> Book:
+    """Cut a draft that is all one chapter where the English is cut."""
+    if len(draft.chapters) > 1 or not (starts := list(_starts(draft, english, beads))):
+        return draft
+    spans, [whole] = draft.paragraphs, draft.chapters
+    chapters, paragraphs = [], list(spans[: starts[0].heading])
+    if paragraphs:
+        chapters.append(replace(whole, span=Span(whole.span.start, paragraphs[-1].end)))
+    for start, stop in zip(starts, [*(s.heading for s in starts[1:]), len(spans)], strict=True):
+        first = spans[start.heading].start
+        heading = Span(first, spans[start.body - 1].end) if start.heading < start.body else None
+        title = one_line(heading.of(draft.text)) if heading else start.title
+        span = Span(first, spans[stop - 1].end)
+        chapters.append(Chapter(title=title, span=span, heading=heading))
+        paragraphs += spans[start.body : stop]
+    return replace(draft, chapters=tuple(chapters), paragraphs=tuple(paragraphs))
+
+
+def _starts(draft: Book, english: Book, beads: Sequence[Bead]) -> Iterator[_Start]:
+    def is_heading(index: int) -> bool:
+        return _is_heading(draft.paragraphs[index].of(draft.text))
+
+    paired = [bead for bead in beads if bead.english and bead.japanese]
+    edges = pairwise(accumulate(map(len, english.paragraphs_by_chapter()), initial=0))
+    free = int(draft.chapters[0].heading is not None)
+    for chapter, (first, stop) in zip(english.chapters, edges, strict=True):
+        at = bisect_left(paired, first, key=lambda bead: bead.english.start)
+        if len(english.chapters) == 1 or at == len(paired) or paired[at].english.start >= stop:
+            continue
+        run = paired[at].japanese
+        body = heading = next((index for index in run if not is_heading(index)), run.start)
+        while max(free, body - _MOST_HEADING_LINES) < heading and is_heading(heading - 1):
+            heading -= 1
+        if heading >= free:
+            yield _Start(heading, body, chapter.title)
+            free = body + 1
+
+
+def _is_heading(line: str) -> bool:
+    is_sentence = any(mark in line for mark in "。「」")
+    return len(line) <= _LONGEST_HEADING and any(map(str.isalnum, line)) and not is_sentence
+
+
+_FEWEST_LINES = 5
+_LIKELY = 0.7
+_LEAST_MATCHED = 0.2
+_NOTABLE = 0.05
+
+
+def check_match(analysis: Analysis, draft: Book, alignment: Alignment, path: Path) -> list[str]:
+    """Refuse a draft of something else, and return a note on each part that has no counterpart.
+
+    Any two texts can be paired off by their lengths, so only speech whose words agree counts.
+    One side is enough, since a draft may be of one chapter, or of a whole collection.
+    """
+    lines, quotes = alignment.lines, analysis.quotes
+    likely = [line for line in lines if line.confidence > _LIKELY]
+    matched = max(
+        len(likely) / max(1, len(lines)),
+        len({quote for line in likely for quote in line.quotes}) / max(1, len(quotes)),
+    )
+    if max(len(lines), len(quotes)) >= _FEWEST_LINES and matched < _LEAST_MATCHED:
+        raise KowairoError(
+            f"{path} does not seem to be a translation of this book: "
+            f"only {len(likely):,} of its {len(lines):,} lines of speech match the English."
+        )
+    lacking = sum(len(bead.english) for bead in alignment.beads if not bead.japanese)
+    added = sum(len(bead.japanese) for bead in alignment.beads if not bead.english)
+    return [
+        f"{count:,} of the {len(book.paragraphs):,} paragraphs of {name} match nothing in {other}."
+        for count, book, name, other in (
+            (lacking, analysis, "the English", "the draft"),
+            (added, draft, "the draft", "the English"),
+        )
+        if count > _NOTABLE * len(book.paragraphs)
+    ]
