@@ -13,7 +13,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
-from kowairo.analysis import Character, VoiceCorrection
+from kowairo.analysis import Character
+from kowairo.analysis.voices import VoiceCorrection
 from kowairo.errors import KowairoError
 from kowairo.export import FORMATS, render
 from kowairo.voices.inference import give_voices

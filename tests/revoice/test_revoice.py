@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from kowairo.align.records import AlignedLine, Alignment, Bead
-from kowairo.analysis import Address, Voice, VoiceCorrection, VoiceSheet
+from kowairo.analysis.voices import Address, Voice, VoiceCorrection, VoiceSheet
 from kowairo.book import Book, Chapter, Span
 from kowairo.revoice import endings, revoice
 from kowairo.voices.inference import give_voices

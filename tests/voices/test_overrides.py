@@ -1,7 +1,7 @@
 import pytest
 
 from kowairo import KowairoError
-from kowairo.analysis import VoiceCorrection
+from kowairo.analysis.voices import VoiceCorrection
 from kowairo.voices.overrides import load_voices
 
 from .. import story

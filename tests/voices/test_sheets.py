@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 import kowairo
-from kowairo.analysis import Address, Voice, VoiceCorrection, VoiceSheet
+from kowairo.analysis.voices import Address, Voice, VoiceCorrection, VoiceSheet
 from kowairo.cli import main
 from kowairo.voices.overrides import load_voices, override
 

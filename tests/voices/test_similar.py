@@ -7,7 +7,8 @@ from dataclasses import replace
 import pytest
 
 from kowairo import KowairoError, save, similar_characters
-from kowairo.analysis import Character, Voice, VoiceSheet
+from kowairo.analysis import Character
+from kowairo.analysis.voices import Voice, VoiceSheet
 from kowairo.cli import main
 from kowairo.voices.similar import typical_lines
 

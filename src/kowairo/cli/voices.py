@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from kowairo.cli.display import print_table, printable
 
 if TYPE_CHECKING:
-    from kowairo.analysis import Address, VoiceSheet
+    from kowairo.analysis.voices import Address, VoiceSheet
     from kowairo.voices.listing import CharacterSheet
 
 _MINOR_BELOW = 20

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from kowairo.analysis import Analysis, AnchoredCorrection, CastCorrection, Character, Corrections
+from kowairo.analysis import Analysis, Character
+from kowairo.analysis.corrections import AnchoredCorrection, CastCorrection, Corrections
 from kowairo.book import Span
 from kowairo.cast.names import key
 from kowairo.corrections import cast, lines, passages

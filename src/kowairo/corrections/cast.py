@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from kowairo.analysis import Alternative, Analysis, CastCorrection, Character, Quote
+from kowairo.analysis import Alternative, Analysis, Character, Quote
+from kowairo.analysis.corrections import CastCorrection
 from kowairo.cast.names import key, tidy, unique_ids
 from kowairo.errors import KowairoError
 from kowairo.voices import overrides

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from kowairo.analysis import VOICE_FIELDS, Age, Analysis, Character, Gender
+from kowairo.analysis import Age, Analysis, Character, Gender
+from kowairo.analysis.voices import VOICE_FIELDS
 from kowairo.book import Span
 from kowairo.cast.names import find_character, key
 from kowairo.corrections import cast, lines

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
-from kowairo.analysis import AnchoredCorrection
+from kowairo.analysis.corrections import AnchoredCorrection
 from kowairo.book import Span
 from kowairo.corrections.lines import MARKS
 

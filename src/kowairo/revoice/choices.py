@@ -9,7 +9,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from kowairo.analysis import Address, Character, VoiceSheet
+from kowairo.analysis import Character
+from kowairo.analysis.voices import Address, VoiceSheet
 from kowairo.japanese.grammar import TABLES, WORDS, Manner
 from kowairo.japanese.pronouns import Person
 from kowairo.japanese.styles import Style, describe, own_ending

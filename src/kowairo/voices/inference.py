@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from kowairo.analysis import Analysis, Voice
+from kowairo.analysis import Analysis
+from kowairo.analysis.voices import Voice
 from kowairo.arrays import Floats
 from kowairo.voices import model
 from kowairo.voices.model import SHIPPED as SHIPPED

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kowairo import files
-from kowairo.analysis import VOICE_FIELDS, Address, Age, Analysis, Gender, VoiceSheet
+from kowairo.analysis import Age, Analysis, Gender
+from kowairo.analysis.voices import VOICE_FIELDS, Address, VoiceSheet
 from kowairo.cast.names import find_character
 from kowairo.errors import KowairoError
 from kowairo.files import StrPath, storage

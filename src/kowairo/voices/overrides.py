@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from kowairo import files
-from kowairo.analysis import VOICE_FIELDS, Address, Analysis, VoiceCorrection, VoiceSheet
+from kowairo.analysis import Analysis
+from kowairo.analysis.voices import VOICE_FIELDS, Address, VoiceCorrection, VoiceSheet
 from kowairo.cast.names import find_character, key
 from kowairo.errors import KowairoError
 from kowairo.readers.decoding import read_text

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kowairo.analysis import Address, VoiceSheet
+from kowairo.analysis.voices import Address, VoiceSheet
 from kowairo.arrays import Floats
 from kowairo.japanese import lexicon
 from kowairo.japanese.masks import person

@@ -1,0 +1,97 @@
+"""What is known about a book: its cast, its quotes and who speaks them."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from kowairo.analysis.corrections import Age as Age
+from kowairo.analysis.corrections import Corrections
+from kowairo.analysis.corrections import Gender as Gender
+from kowairo.analysis.voices import Voice
+from kowairo.book import Book, Span
+
+FORMAT_VERSION = 1
+DOUBTFUL_BELOW = 0.7
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Character:
+    """One person, under every name that the book gives them."""
+
+    id: str
+    name: str
+    aliases: tuple[str, ...] = ()
+    gender: Gender = "unknown"
+    age: Age = "unknown"
+    sentences: tuple[Span, ...] = ()
+    """The narration sentences of which this character is the subject."""
+    voice: Voice | None = field(default=None, hash=False)
+    """Everyone who speaks or narrates has one."""
+
+
+class Alternative(NamedTuple):
+    """Someone else who may have spoken a quote."""
+
+    speaker: str
+    probability: float
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Quote:
+    """One speech within one paragraph. A tag in its middle breaks it into several spans."""
+
+    spans: tuple[Span, ...]
+    """The spoken words, without their quotation marks."""
+    speaker: str | None = None
+    """A character's id, or None where the book gives no way to tell."""
+    confidence: float = 0.0
+    addressee: str | None = None
+    delivery: str | None = None
+    """How the tag says that it was spoken: "whispered", "angrily"."""
+    evidence: tuple[str, ...] = ()
+    alternatives: tuple[Alternative, ...] = ()
+    continued: bool = False
+    """Whether this carries on the previous quote, in a speech of several paragraphs."""
+    label: Span | None = None
+    """In a play, the name that heads the speech."""
+    confirmed: bool = False
+    """Whether the user has fixed the speaker."""
+
+    @property
+    def start(self) -> int:
+        return self.spans[0].start
+
+    @property
+    def end(self) -> int:
+        return self.spans[-1].end
+
+    @property
+    def doubtful(self) -> bool:
+        return self.confidence < DOUBTFUL_BELOW
+
+    def words(self, text: str) -> str:
+        """Return what is said, on one line."""
+        return " ".join(word for span in self.spans for word in span.of(text).split())
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Analysis(Book):
+    """A book and everything known about it."""
+
+    format_version: int = FORMAT_VERSION
+    kowairo_version: str | None = None
+    """The release that analysed the book. The first release did not record it."""
+    method: str = "learned"
+    characters: tuple[Character, ...]
+    """Those with the most lines come first."""
+    quotes: tuple[Quote, ...]
+    """In reading order; their spans never overlap."""
+    corrections: Corrections = Corrections()
+    notes: tuple[str, ...] = ()
+    """What the user should know about this result, a sentence each."""
+    stale_voices: bool = False
+    """True for the moment between a correction and its voices; see `voices.inference`."""
+
+    @property
+    def has_current_voices(self) -> bool:
+        silent = {character.id for character in self.characters if not character.voice}
+        return not self.stale_voices and silent.isdisjoint(q.speaker for q in self.quotes)

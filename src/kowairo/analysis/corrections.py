@@ -1,0 +1,54 @@
+"""What the user has corrected in an analysis, as it is stored."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from kowairo.analysis.voices import VoiceCorrection
+from kowairo.book import Span
+
+Gender = Literal["female", "male", "unknown"]
+Age = Literal["child", "adult", "old", "unknown"]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class CastCorrection:
+    """A character as the user left them. It outlives a run that does not find them."""
+
+    id: str
+    name: str
+    aliases: tuple[str, ...] = ()
+    gender: Gender = "unknown"
+    age: Age = "unknown"
+    merged: tuple[str, ...] = ()
+    """The ids of the characters who turned out to be this one."""
+    disowned: tuple[str, ...] = ()
+    """The aliases that the user took away."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class AnchoredCorrection:
+    """A correction that holds its own words, so that it can be found in another edition."""
+
+    kind: Literal["speaker", "speech", "narration"]
+    words: str
+    before: str = ""
+    after: str = ""
+    start: int = 0
+    """Where the words stood in the edition that was corrected."""
+    speaker: str | None = None
+    speaker_name: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Corrections:
+    """What the user has fixed, besides the speakers of the quotes marked `confirmed`.
+
+    These are facts, not a history of edits, so the stored form does not depend on the editor.
+    """
+
+    cast: tuple[CastCorrection, ...] = ()
+    speech: tuple[Span, ...] = ()
+    narration: tuple[Span, ...] = ()
+    voices: tuple[VoiceCorrection, ...] = ()
+    unplaced: tuple[AnchoredCorrection, ...] = ()
+    """Corrections that the present text has no place for. Every new run tries them again."""
