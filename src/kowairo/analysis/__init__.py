@@ -1,7 +1,7 @@
 """What is known about a book: its cast, its quotes and who speaks them."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import NamedTuple
 
 from kowairo.analysis.corrections import Age as Age
 from kowairo.analysis.corrections import Corrections
