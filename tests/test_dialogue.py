@@ -1,6 +1,8 @@
 from dataclasses import replace
 
-from kowairo.dialogue import conversations, ties
+import pytest
+
+from kowairo.dialogue import chapter_names, conversations, ties
 
 from . import story
 
@@ -21,3 +23,19 @@ def test_a_line_with_no_addressee_goes_to_the_neighbouring_turn():
         ("miss-vale", "tom"): 1,
         ("tom", "miss-vale"): 3,
     }
+
+
+@pytest.mark.parametrize(
+    ("titles", "numbers"),
+    [
+        (["Letter 1", "Letter 2", "Chapter 1", "Chapter 2"], ["", "", "1", "2"]),
+        (["Prologue", "CHAPTER XIV. The Quay", "XIX: Ebb", "20 Flood"], ["", "14", "19", "20"]),
+        (["Chapter Nine", "Chapter Twenty-One: I Row", "I Go Ashore"], ["9", "21", ""]),
+        (["Book I: Chapter I", "Chapter II", "Book II: Chapter I"], ["1.1", "1.2", "2.1"]),
+        (["To the Reader", "I At the Inn", "II I Go Ashore"], ["", "1", "2"]),
+        (["The Quay", "One More Crossing", "Civil War"], ["1", "2", "3"]),
+    ],
+)
+def test_a_chapter_goes_by_the_books_own_number(titles, numbers):
+    book = story.analysis("".join(f"# {title}\n\nIt rained.\n\n" for title in titles))
+    assert chapter_names(book) == list(zip(numbers, titles, strict=True))

@@ -1,15 +1,21 @@
 """The review page: its files, and what it is told about a book.
 
-`kowairo review` serves it, and the `html` export packs it into one file.
+`kowairo review` serves it, and the `html` export packs it into one file with `bundle`.
 """
 
+import re
 import zlib
+from base64 import b64encode
+from collections.abc import Iterable, Iterator
+from hashlib import sha256
 from pathlib import Path
+
+import msgspec
 
 from kowairo.analysis import DOUBTFUL_BELOW, Analysis
 from kowairo.corrections.carry import misfits
 from kowairo.corrections.queue import queue
-from kowairo.dialogue import ties
+from kowairo.dialogue import chapter_names, ties
 
 STATIC = Path(__file__).with_name("static")
 _MAPPED = 24
@@ -23,7 +29,10 @@ def book(analysis: Analysis) -> dict[str, object]:
         "language": analysis.language,
         "text": analysis.text,
         "paragraphs": analysis.paragraphs,
-        "chapters": analysis.chapters,
+        "chapters": [
+            {"span": chapter.span, "heading": chapter.title} | name._asdict()
+            for chapter, name in zip(analysis.chapters, chapter_names(analysis), strict=True)
+        ],
         "doubtfulBelow": DOUBTFUL_BELOW,
     }
 
@@ -62,3 +71,65 @@ def voices(analysis: Analysis) -> dict[str, object]:
         "places": dict(zip(mapped, places.tolist(), strict=True)),
         "corrections": analysis.corrections.voices,
     }
+
+
+_STYLE = re.compile(r'<link rel="stylesheet" href="([^"]+)">')
+_ENTRY = re.compile(r'<script type="module" src="([^"]+)"></script>')
+_IMPORT = re.compile(r'(?<= from ")\.[^"]+(?=";$)', re.MULTILINE)
+
+
+def bundle(page: Path, data: Iterable[tuple[str, object]]) -> Iterator[bytes]:
+    """Yield the pieces of one HTML file that holds a page and asks the network for nothing.
+
+    The page links its style sheets and one module by relative paths, and the modules import each
+    other in the same way. Each `(name, value)` of `data` becomes a JSON script element of the
+    class `name`. They are encoded one at a time, so that a large page need not fit in memory.
+    """
+    document = page.read_text(encoding="utf-8")
+    [entry] = _ENTRY.findall(document)
+    modules: dict[Path, str] = {}
+    _gather((page.parent / entry).resolve(), modules)
+    # A module in a data: URL cannot import by a relative path, so an import map names them all.
+    urls = {f"m{n}": _data_url(source, "javascript") for n, source in enumerate(modules.values())}
+    imports, start = _json({"imports": urls}).decode(), 'import "m0";'
+    hashes = (b64encode(sha256(script.encode()).digest()).decode() for script in (imports, start))
+    allowed = " ".join(f"'sha256-{digest}'" for digest in hashes)
+    policy = f"default-src 'none'; img-src data:; style-src data:; script-src data: {allowed}"
+
+    def inlined(link: re.Match[str]) -> str:
+        source = (page.parent / link[1]).read_text(encoding="utf-8")
+        return f'<link rel="stylesheet" href="{_data_url(source, "css")}">'
+
+    head, tail = _STYLE.sub(inlined, _ENTRY.sub("", document)).split("</head>")
+    yield (
+        f'{head}<meta http-equiv="Content-Security-Policy" content="{policy}">\n'
+        f'<script type="importmap">{imports}</script>\n<script type="module">{start}</script>\n'
+    ).encode()
+    body, end = tail.split("</body>")
+    yield f"</head>{body}".encode()
+    for name, value in data:
+        yield b'<script type="application/json" class="%s">%s</script>\n' % (
+            name.encode(),
+            _json(value),
+        )
+    yield f"</body>{end}".encode()
+
+
+def _gather(module: Path, modules: dict[Path, str]) -> str:
+    """Add a module and all that it imports to `modules`, and return its name in the import map."""
+    if module not in modules:
+        modules[module] = ""
+        modules[module] = _IMPORT.sub(
+            lambda path: _gather((module.parent / path[0]).resolve(), modules),
+            module.read_text(encoding="utf-8"),
+        )
+    return f"m{list(modules).index(module)}"
+
+
+def _json(value: object) -> bytes:
+    """Encode a value so that nothing in it can close the script element that holds it."""
+    return msgspec.json.encode(value).replace(b"<", rb"\u003c")
+
+
+def _data_url(source: str, kind: str) -> str:
+    return f"data:text/{kind};charset=utf-8;base64,{b64encode(source.encode()).decode()}"

@@ -45,7 +45,7 @@ export function splitForm(old) {
   const chapters = Array.from(lines, ([index, quotes]) =>
     option(
       { type: "checkbox", name: "chapter", value: index },
-      store.book.chapters[index].label,
+      store.book.chapters[index].title,
       html("small", null, plural(quotes.length, "line")),
     ),
   );

@@ -16,7 +16,7 @@ import { setBook, setState, store } from "./store.js";
 import { startVoices } from "./voices.js";
 
 async function start() {
-  const embedded = byId("embedded");
+  const embedded = document.querySelector("script.embedded");
   store.readOnly = embedded !== null;
   document.body.classList.toggle("read-only", store.readOnly);
   const opened = embedded ? JSON.parse(embedded.textContent) : await (await post("open")).json();

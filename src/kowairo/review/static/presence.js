@@ -51,6 +51,6 @@ export function presence(people) {
 function bar(lines, chapter, column, most) {
   const height = Math.max(2, (ROW - 4) * Math.sqrt(lines.length / most));
   const box = { x: column * (chapter + 0.1), y: -height, width: column * 0.8, height };
-  const title = `${store.book.chapters[chapter].label}: ${plural(lines.length, "line")}`;
+  const title = `${store.book.chapters[chapter].title}: ${plural(lines.length, "line")}`;
   return svg("rect", { ...box, onclick: () => goTo(lines[0].index) }, svg("title", null, title));
 }

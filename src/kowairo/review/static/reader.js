@@ -13,7 +13,7 @@ const chapters = [];
 export function startReader() {
   const { book } = store;
   for (const [index, chapter] of book.chapters.entries()) {
-    const heading = chapter.title !== "" && html("h2", null, chapter.title);
+    const heading = chapter.heading !== "" && html("h2", null, chapter.heading);
     const section = html("section", { "data-chapter": index }, heading);
     const stop = paragraphAt(chapter.span[1]);
     while (rows.length < stop) {

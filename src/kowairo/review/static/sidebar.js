@@ -38,8 +38,8 @@ function chapterItem(chapter, index) {
     section.scrollIntoView();
     setDrawer(false);
   };
-  const label = html("span", null, chapter.label);
-  return html("li", null, button({ title: chapter.label, onclick }, label, html("small")));
+  const label = html("span", null, chapter.title);
+  return html("li", null, button({ title: chapter.title, onclick }, label, html("small")));
 }
 
 function countDoubts() {

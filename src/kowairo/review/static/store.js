@@ -40,9 +40,8 @@ export function update(patch) {
 export function setBook(book) {
   const offsets = offsetsOf(book.text);
   const paragraphs = book.paragraphs.map(offsets.spanToUnits);
-  const chapters = book.chapters.map((chapter, index) => ({
-    title: chapter.title,
-    label: chapter.title || (book.chapters.length > 1 ? `Section ${index + 1}` : "The story"),
+  const chapters = book.chapters.map((chapter) => ({
+    ...chapter,
     span: offsets.spanToUnits(chapter.span),
   }));
   store.book = { ...book, offsets, paragraphs, chapters };
