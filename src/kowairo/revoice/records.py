@@ -1,22 +1,51 @@
-"""What revoicing does to a draft."""
+"""What revoicing finds in a draft, and what it does to it. Spans point into the draft's text."""
 
 from dataclasses import dataclass
 from typing import Literal
 
 from kowairo.book import Span
 
-Kind = Literal["first person", "second person", "suffix", "politeness", "honorific", "ending"]
+Kind = Literal[
+    "first person",
+    "second person",
+    "spelling",
+    "suffix",
+    "politeness",
+    "honorific",
+    "ending",
+    "name",
+    "term",
+]
+"""`spelling` is that of a pronoun or a suffix, and `term` is a glossary's."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Change:
     span: Span
-    """What is replaced in the draft's text. It never crosses a line end."""
+    """What is replaced. It never crosses a line end."""
     new: str
     kind: Kind
     speaker: str
     reason: str
     """One sentence, for the translator."""
+    confidence: float = 1.0
+    line: Span | None = None
+    """The line that holds it. The changes of one line belong together, and depend on no others."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Finding:
+    """A place where the draft departs from a setting, from the glossary, or from its own habit."""
+
+    span: Span
+    kind: Kind
+    found: str
+    expected: str
+    confidence: float
+    reason: str
+    """One sentence, with what is there, what is usual and how often."""
+    speaker: str | None = None
+    listener: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -54,3 +83,5 @@ class Revoicing:
     """In order; they never overlap."""
     flags: tuple[Flag, ...]
     report: tuple[CharacterReport, ...]
+    findings: tuple[Finding, ...] = ()
+    """The surest come first."""

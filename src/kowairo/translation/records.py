@@ -11,7 +11,7 @@ from typing import NamedTuple
 from kowairo.align.records import Bead
 from kowairo.analysis import Analysis
 from kowairo.book import Book, Span
-from kowairo.revoice.records import Change, CharacterReport, Flag
+from kowairo.revoice.records import Change, CharacterReport, Finding, Flag
 
 Progress = Callable[[str, float], None]
 """Told what is being done, and how much of that is over, from 0 to 1."""
@@ -42,6 +42,7 @@ class Respelling:
     new: str
     reason: str
     kind: str = "name"
+    confidence: float = 1.0
 
 
 Edit = Change | Respelling
@@ -65,6 +66,8 @@ class Translation:
     changes: tuple[Edit, ...]
     flags: tuple[Flag, ...]
     report: tuple[CharacterReport, ...]
+    findings: tuple[Finding, ...] = ()
+    """What `--check` lists, the surest first."""
     untranslated: tuple[Untranslated, ...] = ()
     """The paragraphs on which the model failed. Each stands in the text in English, marked."""
     notes: tuple[str, ...] = ()
