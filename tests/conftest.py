@@ -14,3 +14,11 @@ def shared():
     if not (path / "data").is_dir():
         pytest.skip("needs ../shared")
     return path
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _state_folder(tmp_path_factory):
+    """Keep the records of the tests' outputs out of the user's own state folder."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+        yield

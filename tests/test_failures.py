@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ import kowairo
 from kowairo import files
 from kowairo.cli import main
 from kowairo.export import FORMATS
+from kowairo.files import outputs
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 WRITERS = [
@@ -49,6 +51,7 @@ def test_earlier_output_stays_whole(folder, monkeypatch, capsys, command):
     assert main(command.split()) == 0
     for path in contents(folder).keys() - inputs.keys():
         path.write_text("earlier")
+        outputs.record(path, outputs.digest(path))
     before, count = contents(folder), len(writes)
     for failure, status in ((OSError(28, "No space left on device"), 1), (KeyboardInterrupt, 130)):
 
@@ -62,6 +65,88 @@ def test_earlier_output_stays_whole(folder, monkeypatch, capsys, command):
         assert main(command.split()) == status
         assert len(capsys.readouterr().err.splitlines()) == 1
         assert contents(folder) == before
+
+
+@pytest.mark.parametrize("command", WRITERS[1:])
+def test_our_output_is_replaced_until_it_is_edited(folder, capsys, command):
+    inputs = contents(folder)
+    assert main(command.split()) == 0
+    written = contents(folder).keys() - inputs.keys()
+    kowairo.save(replace(kowairo.load("book.json"), title="Another title"), "book.json")
+    assert main(command.split()) == 0
+    assert contents(folder).keys() - inputs.keys() == written
+    with max(written).open("ab") as file:
+        file.write(b"my own work")
+    before = contents(folder)
+    assert main(command.split()) == 1
+    assert "has been changed since Kowairo wrote it" in capsys.readouterr().err
+    assert contents(folder) == before
+
+
+@pytest.mark.parametrize("command", WRITERS[1:])
+def test_output_with_no_record_is_replaced_and_kept(folder, monkeypatch, tmp_path_factory, command):
+    """The first release kept no records, so nothing shows whether its output was edited."""
+    inputs = contents(folder)
+    assert main(command.split()) == 0
+    written = contents(folder).keys() - inputs.keys()
+    for path in written:
+        path.write_bytes(path.read_bytes() + b"\n")
+    before = contents(folder)
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("elsewhere")))
+    assert main(command.split()) == 0
+    for path in written:
+        assert Path(f"{path}.1.bak").read_bytes() == before[path] != path.read_bytes()
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "translate book.json --draft draft.txt -o book.txt",
+        "translate book.json --draft draft.txt -o diary.txt",
+        "export book.json --to jsonl -o book.txt",
+        "export book.json --to alexandria -o other.json",
+        "export book.json --to csv -o link.csv",
+        "export book.json --to audiobook-creator -o script.jsonl",
+    ],
+)
+def test_the_users_own_files_are_refused(folder, capsys, command):
+    Path("diary.txt").write_text("今日は雨が降ったので、家で本を読んでいました。\n" * 9, "utf-8")
+    Path("character_gender_map.json").write_text("{}")
+    Path("link.csv").symlink_to("book.txt")
+    shutil.copy("book.json", "other.json")
+    before = contents(folder)
+    assert main(command.split()) == 1
+    assert "is left as it is" in capsys.readouterr().err
+    assert contents(folder) == before
+
+
+def test_saving_an_analysis_spares_other_files_and_hand_edits(folder, lantern):
+    with pytest.raises(kowairo.KowairoError, match="not a Kowairo analysis"):
+        kowairo.save(lantern, "book.txt")
+    edited = Path("book.json").read_bytes().replace(b'"female"', b'"male"')
+    Path("book.json").write_bytes(edited)
+    kowairo.save(lantern, "book.json")
+    kowairo.save(lantern, "book.json")
+    assert [path.read_bytes() for path in folder.glob("*.bak")] == [edited]
+
+
+def test_a_state_folder_that_cannot_be_written_stops_nothing(folder, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(folder / "book.txt"))
+    for _ in range(2):
+        assert main(["export", "book.json", "--to", "csv", "-o", "out.csv"]) == 0
+    assert not list(folder.glob("*.bak"))
+
+
+@pytest.mark.skipif(os.name == "nt", reason="there they go only by age")
+def test_the_next_write_deletes_a_killed_runs_temporary_file_and_no_live_one(folder):
+    killed = "import os, kowairo; os.fsync = lambda _: os._exit(9); kowairo.export_analysis"
+    subprocess.run([sys.executable, "-c", f"{killed}('book.json', 'csv', 'out.csv')"])
+    [abandoned] = folder.glob(".*.partial")
+    old, recent = (folder / f".{digit * 32}.partial" for digit in "01")
+    old.touch(), recent.touch(), os.utime(old, (0, 0))
+    with files.partial_files([folder / "slow.csv"]) as live:
+        files.write_bytes(folder / "quick.csv", b"")
+        assert set(folder.glob(".*.partial")) == {recent, *live.values()}
 
 
 def run(command, **options):

@@ -52,11 +52,12 @@ def test_a_voice_file_may_be_utf16(path):
 
 
 def test_a_new_ssml_export_removes_only_its_own_leftovers(tmp_path):
-    for name in ("009-001.ssml", "intro.ssml"):
-        (tmp_path / name).touch()
+    export_analysis(story.analysis("\n\n".join(["# One\n\nRain."] * 4)), "ssml", tmp_path)
+    for name in ("004-001.ssml", "009-001.ssml", "intro.ssml"):
+        (tmp_path / name).write_bytes((tmp_path / "001-001.ssml").read_bytes() + b"<!-- mine -->")
     export_analysis(story.analysis(), "ssml", tmp_path)
     names = sorted(path.name for path in tmp_path.iterdir())
-    assert names == ["001-001.ssml", "002-001.ssml", "intro.ssml"]
+    assert names == ["001-001.ssml", "002-001.ssml", "004-001.ssml", "009-001.ssml", "intro.ssml"]
 
 
 def test_audiobook_creator_may_be_given_its_script_as_the_output(tmp_path):

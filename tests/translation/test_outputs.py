@@ -11,6 +11,7 @@ from pathlib import Path
 import docx
 import pytest
 from lxml import etree, html
+from markdown_it import MarkdownIt
 
 from kowairo import readers
 from kowairo.align.records import Bead
@@ -125,7 +126,7 @@ def test_changes_that_cannot_be_placed_give_a_plain_file_and_a_note(tmp_path):
     draft = tmp_path / "draft.md"
     draft.write_text("雨が降った。\n\n「&#31169;は遅れた」\n\n「はい」\n", "utf-8")
     [note] = outputs.write(translated(readers.read(draft)), tmp_path / "out.md", draft).notes
-    assert "formatting is lost" in note
+    assert "does not keep its formatting" in note
     assert "「あたしは遅れたわ」" in (tmp_path / "out.md").read_text("utf-8")
 
 
@@ -182,3 +183,32 @@ def test_xliff_has_drafts_to_review_with_their_speakers(tmp_path):
 def test_xliff_is_valid(tmp_path):
     schema = etree.XMLSchema(file=Path(os.environ["KOWAIRO_SCHEMAS"], "xliff-core-1.2-strict.xsd"))
     assert schema.validate(etree.parse(written(tmp_path, ".xliff", FAILED))), schema.error_log
+
+
+LIVE = [
+    "<img src=x onerror=alert(1)>と![絵](x.png)と[雨](javascript:alert(1))が降った。",
+    "1. *雨*と`雪`と&lt;と\\が降った。",
+    "- 雨が降った。",
+]
+
+
+@pytest.mark.parametrize("line", LIVE)
+def test_markup_in_a_text_draft_is_text_in_markdown(tmp_path, line):
+    draft = readers.from_text(f"第一章\n\n「私は遅れた」\n\n{line}\n\n「はい」\n")
+    source = written(tmp_path, ".md", translated(draft)).read_text("utf-8")
+    page = html.fromstring(MarkdownIt().render(source))
+    assert {element.tag for element in page.iterdescendants()} == {"h2", "p"}
+    assert page[2].text == line
+
+
+@pytest.mark.parametrize(
+    "markup",
+    ["<script>go()</script>", '<img src="x" onerror="go()">', "[雪](javascript&colon;go())"],
+)
+def test_a_markdown_draft_keeps_nothing_that_would_run(tmp_path, markup):
+    draft = tmp_path / "draft.md"
+    draft.write_text(f"「私は遅れた」\n\n雨{markup}が降った。\n\n「はい」\n", "utf-8")
+    done = outputs.write(translated(readers.read(draft)), tmp_path / "out.md", draft)
+    assert "a viewer might run" in done.notes[0]
+    page = html.fromstring(MarkdownIt().render((tmp_path / "out.md").read_text("utf-8")))
+    assert {element.tag for element in page.iterdescendants()} == {"p"}

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import re
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -44,6 +46,22 @@ FORMATS = {
     "xliff": Format("The text and its voices, for translators' tools", "xliff.render", ".xlf"),
 }
 
+_XML = r'<\?xml version="1.0" encoding="UTF-8"\?>\n'
+_SIGNATURES = {
+    "jsonl": r'\{"speaker":[^\n]*?,"kind":"',
+    "csv": "\ufeffquote,chapter,chapter_title,speaker,",
+    "html": r"<!doctype html>.*<title>Kowairo</title>",
+    "alexandria": r'\[\n  \{\n    "speaker": "[^\n]*\n    "text": ',
+    "audiobook-creator": r'\{"speaker":"[^\n]*?","line":|\{\n  "legend": \{\n    "1": ',
+    "ssml": _XML + r'<speak version="1.0" xmlns="[^"]+" xml:lang="[\w-]+">\n  <voice name=',
+    "tei": _XML + "<TEI .*marked with Kowairo",
+    "booknlp": r'paragraph_ID\t|quote_start\t|COREF\t|\{"characters":\[(?:\{"agent":\[\]|\])',
+    "gexf": _XML + r'<gexf [^\n]*\n  <graph defaultedgetype="directed">',
+    "graphml": _XML + r'<graphml [^\n]*\n  <key id="label" for="node"',
+    "chat": r'\{"messages":\[\{"role":"user","content":',
+    "xliff": _XML + r'<xliff version="1.2" [^\n]*\n  <file original="[^\n]*" datatype="plaintext"',
+}
+
 
 def render(
     analysis: Analysis,
@@ -81,15 +99,38 @@ def export_analysis(
     `character` is the assistant of a `chat`. `voices` gives `ssml` an engine's voice for each
     character, as a mapping or a JSON file.
     """
-    from kowairo.export import output as disk
-    from kowairo.files import storage
+    from kowairo.files import outputs, storage
 
-    inputs = [Path(given) for given in (analysis, voices) if isinstance(given, disk.PATH)]
-    if isinstance(analysis, disk.PATH):
-        analysis = storage.load(analysis)
-    if isinstance(voices, disk.PATH):
+    inputs = [Path(given) for given in (analysis, voices) if isinstance(given, str | os.PathLike)]
+    if isinstance(voices, str | os.PathLike):
         from kowairo.export.ssml import read_voices
 
         voices = read_voices(Path(voices))
-    content = render(analysis, to, character=character, voices=voices)
-    return disk.write(content, Path(output), inputs)
+    content = render(storage.opened(analysis), to, character=character, voices=voices)
+    path = Path(output)
+    targets = {path: content} if isinstance(content, bytes) else _in_folder(content, path)
+    for target in targets:
+        files.refuse_overwrite(target, *inputs)
+    outputs.write(
+        targets,
+        signature=lambda old: has_signature(old, to),
+        # A leftover from a longer export would be read aloud as part of this one.
+        stale=path.glob("[0-9][0-9][0-9]*-[0-9][0-9][0-9]*.ssml") if to == "ssml" else (),
+    )
+    return list(targets)
+
+
+def has_signature(path: Path, to: str) -> bool:
+    """Whether a file begins as every export in a format does."""
+    from kowairo.files.outputs import head
+
+    return re.match(_SIGNATURES[to], head(path).decode(errors="replace"), re.S) is not None
+
+
+def _in_folder(content: Folder, output: Path) -> dict[Path, bytes]:
+    """Place files in the folder `output`, or beside it if it names the one file of its type."""
+    alike = [name for name in content if Path(name).suffix == output.suffix == ".jsonl"]
+    if alike and not output.is_dir():
+        return {output if n in alike else output.with_name(n): data for n, data in content.items()}
+    files.make_folder(output)
+    return {output / name: data for name, data in content.items()}

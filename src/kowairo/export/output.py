@@ -1,15 +1,10 @@
-"""What the exports share: JSON and XML as they write them, and putting them on disk."""
+"""JSON and XML, as all the exports write them."""
 
-import os
 import re
-from collections.abc import Iterable, Sequence
-from pathlib import Path
+from collections.abc import Iterable
 from xml.etree import ElementTree
 
 import msgspec
-
-from kowairo import files
-from kowairo.errors import KowairoError
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -34,32 +29,3 @@ def xml_text(text: str) -> str:
 def xml_file(root: ElementTree.Element) -> bytes:
     body = xml_text(ElementTree.tostring(root, encoding="unicode"))
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{body}\n'.encode()
-
-
-PATH = (str, os.PathLike)
-_NUMBERED = re.compile(r"\d{3,}-\d{3,}\.ssml")
-
-
-def write(content: bytes | dict[str, bytes], output: Path, inputs: Sequence[Path]) -> list[Path]:
-    targets = {output: content} if isinstance(content, bytes) else _in_folder(content, output)
-    for path in targets:
-        files.refuse_overwrite(path, *inputs)
-    files.write_together(targets)
-    if any(_NUMBERED.fullmatch(path.name) for path in targets) and output.is_dir():
-        # A leftover from a longer export would be read aloud as part of this one.
-        for path in output.iterdir():
-            if _NUMBERED.fullmatch(path.name) and path not in targets:
-                path.unlink()
-    return list(targets)
-
-
-def _in_folder(content: dict[str, bytes], output: Path) -> dict[Path, bytes]:
-    """Place files in the folder `output`, or beside it if it names the one file of its type."""
-    alike = [name for name in content if Path(name).suffix == output.suffix == ".jsonl"]
-    if alike and not output.is_dir():
-        return {output if n in alike else output.with_name(n): data for n, data in content.items()}
-    try:
-        output.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise KowairoError(f"Cannot make the folder {output}: {files.cause(error)}.") from error
-    return {output / name: data for name, data in content.items()}

@@ -1,9 +1,17 @@
-"""Reading and writing users' files without ever leaving one half written."""
+"""Reading and writing files without ever leaving one half written.
+
+These calls replace whatever is there. To write where the user says, use `files.outputs`.
+"""
 
 import os
+import platform
+import re
+import sys
+import time
 import uuid
-from collections.abc import Mapping
-from contextlib import ExitStack
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from kowairo.errors import KowairoError
@@ -13,6 +21,11 @@ StrPath = str | os.PathLike[str]
 MEGABYTE = 1_000_000
 LARGEST = 1000 * MEGABYTE
 """Of any file that is read whole, such as an analysis."""
+
+_HOST = f"{zlib.crc32(os.fsencode(platform.node())):08x}"
+_PARTIAL = re.compile(r"\.[0-9a-f]{32}\.partial")
+_ABANDONED_SECONDS = 3600
+_LOCK_ATTEMPTS = 25
 
 
 def read_bytes(path: Path) -> bytes:
@@ -27,32 +40,94 @@ def read_bytes(path: Path) -> bytes:
 
 def write_bytes(path: Path, content: bytes) -> None:
     """Replace `path` in one step, so that a crash or a full disk leaves the old file whole."""
-    write_together({path: content})
+    with writing(path):
+        if is_stream(path):
+            path.write_bytes(content)
+            return
+        with partial_files([path]) as partials:
+            partials[path].write_bytes(content)
+            sync(partials[path], path)
+            partials[path].replace(path.resolve())
 
 
-def write_together(contents: Mapping[Path, bytes]) -> None:
-    """Replace several files, but none until all are safely on the disk."""
-    partials = {}
-    with ExitStack() as cleanup:
-        try:
-            for path, content in contents.items():
-                if path.exists() and not path.is_file():
-                    path.write_bytes(content)  # A pipe or a device must not be replaced.
-                    continue
-                partials[path] = path.resolve().with_name(f".{uuid.uuid4().hex}.partial")
-                with partials[path].open("xb") as file:
-                    cleanup.callback(partials[path].unlink, missing_ok=True)
-                    if path.exists():
-                        partials[path].chmod(path.stat().st_mode)
-                    file.write(content)
-                    file.flush()
-                    os.fsync(file.fileno())
-            for path, partial in partials.items():
-                partial.replace(path.resolve())
-        except BrokenPipeError:
-            raise  # Whoever reads the pipe has seen enough, which is no mistake.
-        except OSError as error:
-            raise KowairoError(f"Cannot write {path}: {cause(error)}.") from error
+def make_folder(path: Path) -> None:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise KowairoError(f"Cannot make the folder {path}: {cause(error)}.") from error
+
+
+def is_stream(path: Path) -> bool:
+    """Whether `path` is a pipe or a device, which is written to and never replaced."""
+    return path.exists() and not path.is_file()
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Report any failure of the disk as a failure to write `path`."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise  # Whoever reads the pipe has seen enough, which is no mistake.
+    except OSError as error:
+        raise KowairoError(f"Cannot write {path}: {cause(error)}.") from error
+
+
+@contextmanager
+def partial_files(paths: Iterable[Path]) -> Iterator[dict[Path, Path]]:
+    """Give a temporary file beside each path, and at the end delete those not renamed."""
+    partials = {p: p.resolve().with_name(f".{_HOST}{uuid.uuid4().hex[8:]}.partial") for p in paths}
+    with ExitStack() as stack:
+        for folder in {partial.parent for partial in partials.values()}:
+            _sweep(folder, stack)
+        for path, partial in partials.items():
+            with writing(path):
+                # Private from the start if the file that it replaces is.
+                partial.touch(path.stat().st_mode | 0o600 if path.exists() else 0o666)
+            stack.callback(partial.unlink, missing_ok=True)
+        yield partials
+
+
+def sync(partial: Path, path: Path) -> None:
+    """Make a finished temporary file ready to replace `path`: on the disk, and with its mode."""
+    with partial.open("r+b") as file:
+        os.fsync(file.fileno())
+    if path.exists():
+        partial.chmod(path.stat().st_mode)
+
+
+def _sweep(folder: Path, stack: ExitStack) -> None:
+    """Delete the temporary files that killed runs left, and lock the folder until `stack` ends.
+
+    Every writer holds a shared lock on the folder, so an exclusive one proves that this machine's
+    temporary files are abandoned. Locks may not reach other machines, so theirs go by age.
+    """
+    with ExitStack() as sweeping, suppress(OSError):
+        is_alone = _lock(folder, sweeping, exclusive=True)
+        for name in filter(_PARTIAL.fullmatch, os.listdir(folder)):  # noqa: PTH208
+            age = time.time() - (folder / name).stat().st_mtime
+            if (is_alone and name.startswith(f".{_HOST}")) or age > _ABANDONED_SECONDS:
+                (folder / name).unlink()
+    for _ in range(_LOCK_ATTEMPTS):
+        if _lock(folder, stack, exclusive=False) is not False:
+            return
+        time.sleep(0.02)
+
+
+def _lock(folder: Path, stack: ExitStack, *, exclusive: bool) -> bool | None:
+    """Return whether the lock was free, or None where folders cannot be locked."""
+    if sys.platform == "win32":
+        return None
+    import fcntl
+
+    try:
+        descriptor = os.open(folder, os.O_RDONLY)
+        stack.callback(os.close, descriptor)
+        # Never blocks: the user's own `flock FOLDER kowairo …` would be waited for without end.
+        fcntl.flock(descriptor, (fcntl.LOCK_EX if exclusive else fcntl.LOCK_SH) | fcntl.LOCK_NB)
+    except OSError as error:
+        return False if isinstance(error, BlockingIOError) else None
+    return True
 
 
 def check_output(output: Path, *inputs: Path) -> None:

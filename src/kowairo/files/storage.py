@@ -1,6 +1,7 @@
 """The analysis file: versioned UTF-8 JSON, and the lock that its writers take."""
 
 import json
+import re
 import tempfile
 from bisect import bisect_right
 from collections import Counter
@@ -18,6 +19,10 @@ from kowairo import files
 from kowairo.analysis import FORMAT_VERSION, Analysis
 from kowairo.book import Span
 from kowairo.errors import KowairoError
+from kowairo.files import outputs
+
+_MARK = b'"format_version"'
+_AS_WRITTEN = re.compile(rb'\{"text":".*\}\n')
 
 
 @dataclass
@@ -27,7 +32,30 @@ class _Header:
 
 def save(analysis: Analysis, path: files.StrPath) -> None:
     """Write an analysis file. An existing file is replaced only by a complete one."""
-    files.write_bytes(Path(path), msgspec.json.encode(analysis) + b"\n")
+    write(analysis, Path(path))
+
+
+def check_output(path: Path, *inputs: Path) -> None:
+    """Refuse, before any work is spent, a place where an analysis could not be written."""
+    files.check_output(path, *inputs)
+    content = files.read_bytes(path) if path.is_file() else b""
+    # Without its zeros, UTF-16 reads as ASCII does.
+    if content and not outputs.is_untouched(path) and _MARK not in content.replace(b"\0", b""):
+        raise outputs.refusal(path, "is not a Kowairo analysis")
+
+
+def write(analysis: Analysis, path: Path) -> None:
+    """Replace an analysis whose corrections the caller has read and accounted for.
+
+    Any other file is refused, and an analysis that was edited by hand is kept as a copy.
+    """
+    keep = False
+    if path.is_file() and not outputs.is_untouched(path):
+        check_output(path)
+        # With no record to go by, a layout other than ours shows that an editor has saved it.
+        old = files.read_bytes(path)
+        keep = bool(old) and (outputs.is_recorded(path) or not _AS_WRITTEN.fullmatch(old))
+    outputs.replace(path, msgspec.json.encode(analysis) + b"\n", keep=keep)
 
 
 def load(path: files.StrPath) -> Analysis:

@@ -1,8 +1,10 @@
 """The user's own draft with only the changes made, so that its layout and markup survive."""
 
+import html
 import re
 import tempfile
 import zipfile
+from dataclasses import replace
 from itertools import accumulate, pairwise
 from pathlib import Path
 
@@ -13,6 +15,7 @@ from kowairo.errors import KowairoError
 from kowairo.readers import docx
 from kowairo.readers.decoding import decode
 from kowairo.readers.limits import Unreadable, open_archive
+from kowairo.translation.outputs.text import markdown_text
 from kowairo.translation.records import Translation
 
 _PATCHED = (".txt", ".md", ".docx")
@@ -30,33 +33,61 @@ _LIVE_TEXT = (
     "//*[local-name()='t'][not(ancestor::*[local-name()='rt' or local-name()='Fallback'"
     " or local-name()='moveFrom' or local-name()='del'])]"
 )
+_TAG = re.compile(r"<[A-Za-z][^<>]*>?")
+_HARMLESS_TAG = re.compile(
+    r"""<(?:a|b|blockquote|br|center|div|em|h[1-6]|hr|i|img|p|rb|rp|rt|ruby|s|small|span|strong
+    |sub|sup|u)(?:\s+(?:align|alt|class|height|href|id|lang|src|title|width)="[^"]*")*\s*/?>
+    |<https?://\S+>""",
+    re.I | re.X,
+)
+_SCRIPT_LINK = re.compile(r"(?:java|vb)script:|data:text", re.I)
+
+
+class Unpatchable(Exception):
+    """Why a draft cannot be the output, in words that follow its name."""
 
 
 def suits(draft: Path, output: Path) -> bool:
     return draft.suffix.lower() == output.suffix.lower() in _PATCHED
 
 
-def render(translation: Translation, draft: Path) -> bytes | None:
-    """Return the changed file, or None unless it reads back as exactly the finished text."""
+def render(translation: Translation, draft: Path) -> bytes:
+    """Return the changed file, if it reads back as exactly the finished text."""
+    misplaced = Unpatchable("could not take the changes in place")
     if zipfile.is_zipfile(draft):
         try:
             content = _word(translation, draft)
-        except Unreadable:
-            return None
+        except Unreadable as error:
+            raise misplaced from error
     else:
         original = files.read_bytes(draft)
         text, line_end = decode(original), "\r\n" if re.search(rb"\r\0?\n", original) else "\n"
-        if text == translation.draft.text:
+        if draft.suffix.lower() == ".md":
+            content = _markdown(translation, text).replace("\n", line_end).encode()
+        elif text == translation.draft.text:
             return translation.text.replace("\n", line_end).encode()
-        content = _text(translation, text).replace("\n", line_end).encode()
+        else:
+            content = _text(translation, text).replace("\n", line_end).encode()
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder, draft.name)
         files.write_bytes(copy, content)
         try:
             found = readers.read(copy).text
-        except KowairoError:
-            return None
-    return content if "".join(found.split()) == "".join(translation.text.split()) else None
+        except KowairoError as error:
+            raise misplaced from error
+    if "".join(found.split()) != "".join(translation.text.split()):
+        raise misplaced
+    return content
+
+
+def _markdown(translation: Translation, source: str) -> str:
+    """Keep the user's own formatting, but nothing that a viewer would run."""
+    changes = tuple(replace(c, new=markdown_text(c.new)) for c in translation.changes)
+    text = _text(replace(translation, changes=changes), source)
+    squeezed = "".join(html.unescape(text).replace("\\", "").split())
+    if _SCRIPT_LINK.search(squeezed) or not all(map(_HARMLESS_TAG.fullmatch, _TAG.findall(text))):
+        raise Unpatchable("holds HTML or a link that a viewer might run")
+    return text
 
 
 def _text(translation: Translation, source: str) -> str:

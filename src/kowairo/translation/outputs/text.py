@@ -1,7 +1,64 @@
-"""Plain text."""
+"""The formats that are only text: plain text, Markdown and XLIFF."""
 
-from kowairo.translation.records import Translation
+import html
+import re
+from collections.abc import Iterator
+
+from kowairo.export.xliff import Unit, document
+from kowairo.translation import layout
+from kowairo.translation.records import Row, Translation
+
+# Inline markup, what makes a bare address a link, and what opens a list or underlines a heading.
+_MARKUP = re.compile(r"[\\`*_\[\]#|~${}]|:(?=//)|(?<=www)\.|^[-+=]")
+_LIST_NUMBER = re.compile(r"^(\d+)([.)])")
 
 
-def render(translation: Translation) -> bytes:
+def plain(translation: Translation) -> bytes:
     return translation.text.encode()
+
+
+def markdown(translation: Translation) -> bytes:
+    blocks = []
+    for block in (block for part in layout.parts(translation.draft) for block in part.blocks):
+        lines = translation.revoiced(block.span).split("\n")
+        lines = [markdown_text(line.strip(" \t")) for line in lines]
+        blocks.append(f"## {' '.join(lines)}" if block.kind == "heading" else "  \n".join(lines))
+    return ("\n\n".join(blocks) + "\n").encode()
+
+
+def markdown_text(line: str) -> str:
+    """Escape a line so that Markdown shows it as it is."""
+    escaped = _MARKUP.sub(r"\\\g<0>", html.escape(line, quote=False))
+    return _LIST_NUMBER.sub(r"\1\\\2", escaped)
+
+
+def xliff(translation: Translation) -> bytes:
+    return document(translation.analysis, _units(translation))
+
+
+def _units(translation: Translation) -> Iterator[Unit]:
+    for row in _with_sources(translation):
+        failures = translation.failures_in(row)
+        notes = [("untranslated", f"Not translated: {cause}.") for cause in failures]
+        notes += [
+            ("change", f"{c.span.of(translation.draft.text)} → {c.new}: {c.reason}".strip())
+            for c in translation.changes_in(row.japanese)
+        ]
+        notes += [("flag", flag.reason) for flag in translation.flags_in(row.japanese)]
+        target = translation.revoiced(row.japanese)
+        # With no target, a tool counts the unit as still to do.
+        target = "" if failures and "\n" not in target else target
+        yield Unit(row.english, row.is_heading, target, tuple(notes))
+
+
+def _with_sources(translation: Translation) -> list[Row]:
+    """Join Japanese that has no English to the row before, since tools skip an empty source."""
+    rows: list[Row] = []
+    for row in translation.rows:
+        is_added = row.english.start == row.english.end and not row.is_heading
+        if is_added and rows and not rows[-1].is_heading:
+            start = rows[-1].japanese.start if rows[-1].japanese.end else row.japanese.start
+            rows[-1] = rows[-1]._replace(japanese=row.japanese._replace(start=start))
+        else:
+            rows.append(row)
+    return rows
