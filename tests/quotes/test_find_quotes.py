@@ -184,3 +184,9 @@ def test_spans_are_in_order_and_within_paragraphs(noise):
     for span in spans:
         assert span.of(book.text) == span.of(book.text).strip() != ""
         assert any(p.start <= span.start and span.end <= p.end for p in book.paragraphs)
+
+
+@pytest.mark.parametrize("title", ["Capt.", "Mrs.", "PROF.", "J."])
+def test_an_abbreviation_does_not_end_a_tag(title):
+    text = f"—Come in, said Nora to {title} Reed. It is late.\n\n—No, he said.\n"
+    assert speeches(text) == [["Come in,", "It is late."], ["No,"]]

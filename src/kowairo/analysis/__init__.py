@@ -7,7 +7,7 @@ from kowairo.analysis.corrections import Age as Age
 from kowairo.analysis.corrections import Corrections
 from kowairo.analysis.corrections import Gender as Gender
 from kowairo.analysis.voices import Voice
-from kowairo.book import Book, Span
+from kowairo.book import Book, Span, mended
 
 FORMAT_VERSION = 1
 DOUBTFUL_BELOW = 0.7
@@ -52,7 +52,9 @@ class Quote:
     continued: bool = False
     """Whether this carries on the previous quote, in a speech of several paragraphs."""
     label: Span | None = None
-    """In a play, the name that heads the speech."""
+    """In a play or a chat, the name that heads the speech."""
+    artifacts: tuple[Span, ...] = ()
+    """Those of the book's artifacts that touch the speech, such as the breaks in its words."""
     confirmed: bool = False
     """Whether the user has fixed the speaker."""
 
@@ -70,7 +72,7 @@ class Quote:
 
     def words(self, text: str) -> str:
         """Return what is said, on one line."""
-        return " ".join(word for span in self.spans for word in span.of(text).split())
+        return " ".join(" ".join(mended(text, span, self.artifacts) for span in self.spans).split())
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

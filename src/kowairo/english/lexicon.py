@@ -39,6 +39,7 @@ COMMON_WORDS = FUNCTION_WORDS | _words("grammar", "common")
 NAME_PARTICLES = _words("grammar", "particles")
 PLACE_WORDS = _words("grammar", "place_words")
 ABBREVIATIONS = _words("abbreviations", "words")
+FIELD_NAMES = _words("fields", "words")
 
 _TITLE_ROWS = [(g, row.split()) for g in _GENDERS for row in _WORDS["titles"][g].splitlines()]
 TITLES = {spelling: row[0] for _, row in _TITLE_ROWS for spelling in row}

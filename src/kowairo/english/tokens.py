@@ -4,25 +4,29 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from kowairo.analysis import Quote
-from kowairo.book import Book, Span
+from kowairo.book import Book, Reflowed, Span
 from kowairo.english import lexicon
 
 _ABBREVIATIONS = sorted(form for a in lexicon.ABBREVIATIONS for form in (a.title(), a.upper()))
-_NOT_AFTER_ABBREVIATION = "".join(rf"(?<!\b{a}\.)" for a in [*_ABBREVIATIONS, "[A-HJ-Z]"])
-SENTENCE_END = re.compile(rf"[.!?]{_NOT_AFTER_ABBREVIATION}[\"”’')_*]*\s+(?=[\"“‘'(_*]*[A-ZÀ-Þ])")
+ABBREVIATION = rf"(?:{'|'.join(_ABBREVIATIONS)})\."
+FULL_STOP = "[.!?]" + "".join(rf"(?<!\b{a}\.)" for a in [*_ABBREVIATIONS, "[A-HJ-Z]"])
+"""A pattern for a mark that ends a sentence, as that of "Capt." or of an initial does not."""
+SENTENCE_END = re.compile(rf"{FULL_STOP}[\"”’')_*]*\s+(?=[\"“‘'(_*]*[A-ZÀ-Þ])")
 
 _LETTERS = r"[^\W\d_]+(?:[\u0300-\u036f\xad]+[^\W\d_]*)*"
 TOKEN = re.compile(
     r"[a-z]++(?=[ ,.\n])|"  # Most tokens need nothing more, and this is much the quickest test.
-    rf"(?:{'|'.join(_ABBREVIATIONS)}|[A-HJ-Z](?=\.\s*[A-Z]))\."
+    rf"{ABBREVIATION}|[A-HJ-Z]\.(?=\s*[A-Z])"
     rf"|{_LETTERS}(?:(?:-|['’ʼ](?![sS]\b)){_LETTERS})*"
     r"|['’ʼ][sS]\b|\d+(?:st|nd|rd|th|ST|ND|RD|TH)?|-{2,}|[—–―]+|\.(?:\s?\.){2,}|[^\s_*\u200b-\u200d\u2060\ufeff]"
 )
-_PLAIN = str.maketrans("’ʼ‘`“”„«»‹›「」『』", "''''" + '"' * 11, "\xad")
+_PLAIN: dict[int, int | str | None] = {}
+_PLAIN |= str.maketrans("’ʼ‘`“”„«»‹›「」『』", "''''" + '"' * 11, "\xad")
+_PLAIN |= {ord(ligature): unicodedata.normalize("NFKC", ligature) for ligature in "ﬀﬁﬂﬃﬄﬅﬆ"}
 
 
 @lru_cache(maxsize=1 << 17)
@@ -73,11 +77,15 @@ class Document:
     quote_passages: list[list[int]] = field(default_factory=list)
     quote_paragraphs: list[int] = field(default_factory=list)
 
+    @cached_property
+    def reflowed(self) -> Reflowed:
+        return Reflowed(self.book)
+
     def span(self, first: int, stop: int) -> Span:
         """Return where some tokens lie in the text."""
-        last = TOKEN.match(self.book.text, self.starts[stop - 1])
+        last = TOKEN.match(self.reflowed.text, self.reflowed.offset(self.starts[stop - 1]))
         assert last is not None
-        return Span(self.starts[first], last.end())
+        return Span(self.starts[first], self.reflowed.original(last.end() - 1) + 1)
 
     def narration_beside(self, passage: int, step: int) -> int | None:
         """Return the passage before (-1) or after (+1) one, if it is narration of its paragraph."""
@@ -90,9 +98,9 @@ class Document:
 
 def parse(book: Book, quotes: Sequence[Quote]) -> Document:
     document = Document(book, quotes, quote_passages=[[] for _ in quotes])
-    words, starts = document.words, document.starts
-    for span, chapter, paragraph, quote in _stretches(book, quotes):
-        found = list(TOKEN.finditer(book.text, *span))
+    words, starts, reflowed = document.words, document.starts, document.reflowed
+    for span, chapter, paragraph, quote in _stretches(reflowed, quotes):
+        found = list(TOKEN.finditer(reflowed.text, *span))
         if quote != NARRATION:
             document.quote_passages[quote].append(len(document.passages))
         else:
@@ -111,6 +119,8 @@ def parse(book: Book, quotes: Sequence[Quote]) -> Document:
         words.append("")
         starts.append(span.end)
     words += [""] * 4
+    if book.artifacts:
+        starts[:] = map(reflowed.original, starts)
     document.quote_paragraphs.extend(
         document.passages[own[0]].paragraph for own in document.quote_passages
     )
@@ -119,12 +129,13 @@ def parse(book: Book, quotes: Sequence[Quote]) -> Document:
     return document
 
 
-def _stretches(book: Book, quotes: Sequence[Quote]) -> Iterator[tuple[Span, int, int, int]]:
-    spans = [(span, index) for index, quote in enumerate(quotes) for span in quote.spans]
+def _stretches(book: Reflowed, quotes: Sequence[Quote]) -> Iterator[tuple[Span, int, int, int]]:
+    """Yield each passage's span in the reflowed text, with its chapter, paragraph and quote."""
+    spans = [(book.span(span), index) for index, quote in enumerate(quotes) for span in quote.spans]
     spans.reverse()
-    number = 0
+    chapter, number = 0, -1
     for chapter, paragraphs in enumerate(book.paragraphs_by_chapter()):
-        for at, end in paragraphs:
+        for number, (at, end) in paragraphs.items():
             while spans and spans[-1][0].start < end:
                 span, quote = spans.pop()
                 for sentence in _sentences(book.text, at, span.start):
@@ -133,9 +144,8 @@ def _stretches(book: Book, quotes: Sequence[Quote]) -> Iterator[tuple[Span, int,
                 at = span.end
             for sentence in _sentences(book.text, at, end):
                 yield sentence, chapter, number, NARRATION
-            number += 1
     for span, quote in reversed(spans):
-        yield span, len(book.chapters) - 1, number, quote
+        yield span, chapter, number + 1, quote
 
 
 def _sentences(text: str, start: int, end: int) -> Iterator[Span]:

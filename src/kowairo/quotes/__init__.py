@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from kowairo.analysis import Quote
-from kowairo.book import Book, Span
+from kowairo.book import Book, Reflowed, Span, overlapping
 from kowairo.english.tokens import SENTENCE_END
-from kowairo.quotes import japanese, marked, tags, unmarked
-from kowairo.quotes.marks import DOUBLE, Piece, Style
+from kowairo.quotes import japanese, marked, messages, tags, unmarked
+from kowairo.quotes.marks import DOUBLE, Piece, Style, trimmed
 
 _SAMPLE = 40
 
@@ -16,20 +17,38 @@ def find_quotes(book: Book) -> list[Quote]:
     """Return a book's quotes in reading order, with no speakers yet."""
     if book.language == "ja":
         return japanese.find(book)
-    text = book.text
-    chapters = book.paragraphs_by_chapter()
+    reflowed = Reflowed(book)
+    text = reflowed.text
+    chapters = [list(chapter.values()) for chapter in reflowed.paragraphs_by_chapter()]
     votes = [marked.votes(text, part[:: len(part) // _SAMPLE + 1]) for part in chapters]
     overall: Counter[Style] = sum(votes, Counter())
     usual = max(overall, key=overall.__getitem__, default=DOUBLE)
     quotes: list[Quote] = []
+    chat = messages.find(text, [paragraph for part in chapters for paragraph in part])
     for paragraphs, local in zip(chapters, votes, strict=True):
         # A collection may change its convention from one story to the next.
         style = max(local, key=local.__getitem__) if local.total() > 4 > 4 * local[usual] else usual
-        quotes += _english(text, paragraphs, marked.find(text, paragraphs, style))
+        quotes += _english(text, paragraphs, marked.find(text, paragraphs, style), chat)
+    if book.artifacts:
+        return [part for quote in quotes for part in _in_book(book, reflowed, quote)]
     return quotes
 
 
-def _english(text: str, paragraphs: Sequence[Span], found: list[list[Piece]]) -> Iterator[Quote]:
+def _in_book(book: Book, reflowed: Reflowed, quote: Quote) -> Iterator[Quote]:
+    """Move a quote from the reflowed text to the book's, and cut it where a page ends."""
+    spans = [reflowed.original_span(span) for span in quote.spans]
+    quote = replace(quote, label=quote.label and reflowed.original_span(quote.label))
+    for page in overlapping(book.paragraphs, Span(spans[0].start, spans[-1].end)):
+        cut = (Span(max(start, page.start), min(end, page.end)) for start, end in spans)
+        if own := tuple(kept for span in cut if (kept := trimmed(book.text, span))):
+            artifacts = overlapping(book.artifacts, Span(own[0].start, own[-1].end))
+            yield replace(quote, spans=own, artifacts=tuple(artifacts))
+            quote = replace(quote, continued=True)
+
+
+def _english(
+    text: str, paragraphs: Sequence[Span], found: list[list[Piece]], chat: dict[Span, messages.Log]
+) -> Iterator[Quote]:
     leading = sum(
         bool(pieces) and pieces[0].span.start - paragraph.start < 3
         for paragraph, pieces in zip(paragraphs, found, strict=True)
@@ -39,6 +58,10 @@ def _english(text: str, paragraphs: Sequence[Span], found: list[list[Piece]]) ->
     for index, (paragraph, pieces) in enumerate(zip(paragraphs, found, strict=True)):
         if play:
             turns = play[index]
+        elif log := chat.get(paragraph):
+            before = [piece for piece in pieces if piece.span.end <= log.span.start]
+            after = [piece for piece in pieces if piece.span.start > log.span.end]
+            turns = _turns(text, before, paragraph) + log.turns + _turns(text, after, paragraph)
         elif not (dashed and (turns := unmarked.find_dashed(text, paragraph))):
             turns = _turns(text, pieces, paragraph)
         for turn in turns:

@@ -4,12 +4,11 @@ import re
 
 from kowairo.book import Span
 from kowairo.english import lexicon
-from kowairo.english.tokens import SENTENCE_END
+from kowairo.english.tokens import ABBREVIATION, FULL_STOP, SENTENCE_END
 from kowairo.quotes.marks import Marked, trimmed
 
 _PAST = "|".join(sorted(v for v in lexicon.SPEECH_VERBS if lexicon.is_finite_verb(v)))
-_ABBREVIATION = "|".join(sorted(word.title() for word in lexicon.ABBREVIATIONS))
-_TITLE = rf"(?:(?:{_ABBREVIATION}|[A-Z])\.|uncle|aunt|old|little|young)"
+_TITLE = rf"(?:{ABBREVIATION}|[A-Z]\.|uncle|aunt|old|little|young)"
 _NAME = rf"(?:{_TITLE}\s+)?[A-ZÀ-Þ][\w\u0300-\u036f’'-]+(?:\s+[A-ZÀ-Þ][\w\u0300-\u036f’'-]+){{0,2}}"
 _PHRASE = r"(?:the|a|an|his|her|my|their|one|another)\s+(?:[\w’'-]+\s+){0,3}?[\w’'-]+"
 _SUBJECT = rf"(?:he|she|I|they|we|it|someone|somebody|{_NAME}|{_PHRASE})"
@@ -23,7 +22,7 @@ _RUN_ON_TAG = re.compile(
     rf"(?:(?<=[,!?…])|(?<=\.\.\.))\s+(?:(?:{_PAST})\s+{_SUBJECT}"
     rf"|(?!I\b){_SUBJECT}\s+(?:\w+ly\s+)?(?:{_PAST}|went\s+on|broke\s+in|put\s+in))\b"
 )
-_TAG_END = re.compile(r"[,:;]\s+|(?<!\bMr)(?<!\bDr)(?<!\bMrs)(?<!\bSt)[.!?]\s+")
+_TAG_END = re.compile(rf"(?:[,:;]|{FULL_STOP})\s+")
 _ACTION = re.compile(r"(?:and\s+)?(?:\w+ing|\w+ly|with|in\s+an?|as|who|while|when|after)\b")
 _NARRATED = re.compile(rf"(?:He|She|They|{_NAME})\s+(?:\w+ly\s+)?(?:\w+ed|took|stood|rose|sat)\b")
 _WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?")
@@ -49,6 +48,22 @@ def follows(text: str, span: Span, within: Span) -> bool:
     if subject is None:
         return False
     return lexicon.starts_speech_verb([*_WORD.findall(text, subject.end(), end)[:2], "", ""], 0)
+
+
+def names(text: str, name: str) -> bool:
+    """Whether any tag in a text has this name for its subject."""
+    for found in re.finditer(re.escape(name), text):
+        before = _WORD.findall(text, max(0, found.start() - 20), found.start())[-1:]
+        after = _WORD.findall(text, found.end(), found.end() + 20)[:1]
+        if text[found.end() : found.end() + 1] != ":" and lexicon.SPEECH_VERBS & {*before, *after}:
+            return True
+    return False
+
+
+def is_personal(words: str) -> bool:
+    """Whether words have an "I" or a "you", or open as an answer does."""
+    found = re.findall("[a-z]+", words.lower())
+    return not _PERSONAL.isdisjoint(found) or not _ANSWERS.isdisjoint(found[:1])
 
 
 def resumes(text: str, tag: Span) -> bool:

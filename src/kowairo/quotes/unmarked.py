@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from kowairo.book import Span
 from kowairo.english import lexicon
+from kowairo.english.tokens import ABBREVIATION
 from kowairo.quotes import tags
 from kowairo.quotes.marks import Piece, trimmed
 
@@ -48,7 +49,7 @@ def _speech(text: str, turn: Span) -> list[Span]:
 
 
 _LETTER = r"(?:[^\W_]|[\u0300-\u036f])"
-_WORD = rf"(?:(?:Mrs?|MRS?|Ms|MS|Dr|DR|St|ST)\.|(?:\d\w\w|[A-ZÀ-Þ]{_LETTER}*)(?:['’-]{_LETTER}+)*)"
+_WORD = rf"(?:{ABBREVIATION}|(?:\d\w\w|[A-ZÀ-Þ]{_LETTER}*)(?:['’-]{_LETTER}+)*)"
 _LABEL = re.compile(
     rf"[_*]*(?P<name>{_WORD}(?:[^\S\n](?:{_WORD}|of|the|de|and)){{0,4}})[_*]*"
     r"(?P<mark>[^\S\n]*[.:][_*]*(?=\s|$|[—(\[])|(?=[^\S\n]*[_*]*[(\[])|[^\S\n]*(?=\n|$))"
@@ -57,7 +58,6 @@ _DIRECTION = re.compile(r"[_*]*(?:\[[^\[\]]*(?:\]|$)|\([^()]*\))[_*]*[.:]?")
 _DIRECTED = re.compile(r"[^\S\n]*[_*]*(?:\[[^\[\]]*\]|\([^()]*\))[_*]*(?:[.:]|\s+[A-Z])")
 _LINE_START = re.compile(r"^[^\S\n]*(?=\S)", re.M)
 _STAGE = re.compile(r"[_*\[(]|(?:Enter|Re-enter|Exit|Exeunt|ACT|SCENE|Scene|CURTAIN|Curtain)\b")
-_NOT_SPEAKERS = frozenset(["note", "p", "nb", "date", "subject", "answer", "question"])
 
 
 def find_play(text: str, paragraphs: Sequence[Span]) -> dict[int, list[list[Piece]]]:
@@ -73,6 +73,8 @@ def find_play(text: str, paragraphs: Sequence[Span]) -> dict[int, list[list[Piec
     labels = [[label for label in found if label["name"].casefold() in sure] for found in labels]
     turns = sum(map(len, labels))
     if turns < 3 or len(sure) < 2 or turns == len(sure) or turns < len(paragraphs) / 4:
+        return {}
+    if _is_prose(text, paragraphs, labels):
         return {}
     result: dict[int, list[list[Piece]]] = {}
     speaker, spoken = None, False
@@ -93,6 +95,28 @@ def find_play(text: str, paragraphs: Sequence[Span]) -> dict[int, list[list[Piec
                 result[index].append([Piece(span, spoken, speaker) for span in spans])
                 spoken = True
     return result
+
+
+def _direction(text: str, label: re.Match[str]) -> str:
+    """Return the direction that follows a label, with the mark after it."""
+    return found[0] if (found := _DIRECTED.match(text, label.end())) else ""
+
+
+def _is_prose(text: str, paragraphs: Sequence[Span], labels: list[list[re.Match[str]]]) -> bool:
+    """Whether labels with colons are only messages or a status screen, with narration between."""
+    every = [label for found in labels for label in found]
+    if 2 * sum(":" in (label["mark"] or _direction(text, label)) for label in every) < len(every):
+        return False
+    labelled = [p for p, found in zip(paragraphs, labels, strict=True) if found]
+    finished = sum(tags.ends_in_stop(text, p) or text[p.end - 1] in ")]" for p in labelled)
+    if 2 * finished < len(labelled):
+        return True
+    if all(label["name"].isupper() for label in every):
+        return False
+    # A name that has a paragraph to itself is followed by its speech, and not by narration.
+    alone = sum(text[p.end - 1] == ":" for p in labelled)
+    directions = sum(bool(_STAGE.match(text, *p)) for p in paragraphs)
+    return len(paragraphs) - len(labelled) - alone - directions > len(paragraphs) / 10
 
 
 def _labels(text: str, paragraph: Span) -> list[re.Match[str]]:
@@ -121,7 +145,9 @@ def _is_name(name: str) -> bool:
         return False
     if words[-1] in lexicon.ABBREVIATIONS:
         return False
-    is_common = all(word in lexicon.COMMON_WORDS or word in _NOT_SPEAKERS for word in words)
+    is_common = all(
+        w in lexicon.COMMON_WORDS or w in lexicon.FIELD_NAMES or w == "p" for w in words
+    )
     return not is_common or words in (["all"], ["both"])
 
 

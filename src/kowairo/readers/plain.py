@@ -13,6 +13,8 @@ from kowairo.readers.wording import CLOSING_MARKS, ends_sentence, opens_speech
 
 _WIDEST_WRAP = 140
 _NARROWEST_WRAP = 20
+_HANDLE = re.compile(r"\w+(?: \([^()]*\d\d[^()]*\))?: ")
+"""In a chat log, a line may start with a name in lower case."""
 _FIRST_WORD = re.compile(r"[!-\u2fff]+|.")
 
 
@@ -76,7 +78,7 @@ def _is_wrapped(before: _Line, after: _Line) -> bool:
     """Whether the line break falls in the middle of a sentence."""
     first = after.text[0]
     if first.islower():
-        return _NARROWEST_WRAP <= len(before.text) <= _WIDEST_WRAP
+        return _NARROWEST_WRAP <= len(before.text) <= _WIDEST_WRAP and not _HANDLE.match(after.text)
     uncased = first.isalpha() and not first.isupper() and not after.indent
     return uncased and len(before.text) >= _NARROWEST_WRAP and before.text[-1].isalpha()
 
