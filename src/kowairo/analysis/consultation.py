@@ -1,0 +1,58 @@
+"""What a language model has said about a book's cast and speakers, as it is stored."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Role = Literal[
+    "neutral", "gentleman", "lady", "boy", "girl", "elder", "rough", "rustic", "servant", "royal"
+]
+Politeness = Literal["plain", "polite", "mixed"]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Relation:
+    """How a character would speak Japanese to one other. An empty field is left open."""
+
+    listener: str
+    calls: str = ""
+    """The form of address, with any name left in English: "Noraちゃん", "船長"."""
+    second_person: str = ""
+    politeness: Politeness = "mixed"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Profile:
+    """Who a character is. Other characters are named by their ids."""
+
+    id: str
+    same_as: str = ""
+    """The character of whom this one is a duplicate."""
+    gender: Literal["female", "male", "unknown"] = "unknown"
+    age: Literal["child", "adult", "old", "unknown"] = "unknown"
+    role: Role = "neutral"
+    station: str = ""
+    """Their place in the story's world, and how they stand to the others."""
+    voice: str = ""
+    first_person: str = ""
+    toward: tuple[Relation, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Answer:
+    """The speaker of one line. It holds the line's words, so that a new analysis can keep it."""
+
+    start: int
+    words: str
+    speaker: str
+    """A character's id, or the name of someone whom the cast lacked."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Consultation:
+    model: str
+    setting: str = ""
+    """The book's place, time and tone."""
+    profiles: tuple[Profile, ...] = ()
+    answers: tuple[Answer, ...] = ()
+    replaced: dict[str, Any] = field(default_factory=dict, hash=False)
+    """The characters, chapters and quotes as they were before, in their stored form."""
