@@ -105,7 +105,7 @@ def search_speed(folder, alice, size, keep):
                 library.similar(alice, "Alice", **options)
                 seconds.append(time.perf_counter() - start)
             print(f"Search {options}: median {median(seconds):.2f} s, worst {max(seconds):.2f} s.")
-        write_map(larger)
+        write_map(larger.table("books"), larger.table("characters"), larger.map)
         print(f"Their map: {larger.map.stat().st_size / 1e6:.0f} MB.")
 
 

@@ -1,4 +1,4 @@
 from importlib.util import find_spec
 
-if not (find_spec("distributed") and find_spec("pyarrow")):
+if not all(map(find_spec, ("cryptography", "distributed", "loky", "pyarrow"))):
     collect_ignore_glob = ["test_*.py"]

@@ -5,7 +5,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 
 from kowairo.library import building
-from kowairo.library.analyst import do
+from kowairo.library.jobs import do
 from kowairo.library.rows import SCHEMAS
 
 LANTERN = (Path(__file__).parents[2] / "examples" / "the-lantern.txt").read_text(encoding="utf-8")

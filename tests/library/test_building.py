@@ -1,5 +1,7 @@
 """What a run writes, and what the next one does again."""
 
+import errno
+import itertools
 import json
 import os
 import shutil
@@ -9,7 +11,8 @@ import pytest
 from kowairo import Editor, KowairoError, build_library, load
 from kowairo.cli import main
 from kowairo.corrections.edits import Assign
-from kowairo.library import analyst, building
+from kowairo.files import outputs
+from kowairo.library import building, jobs
 from kowairo.library.building import Meter
 from kowairo.library.folder import Folder
 from kowairo.library.parts import fingerprint
@@ -26,6 +29,10 @@ def books(tmp_path, monkeypatch):
 @pytest.fixture
 def out(tmp_path):
     return tmp_path / "out"
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 def correct(path):
@@ -97,7 +104,7 @@ def test_corrections_reach_the_tables_and_outlive_every_change(books, out, monke
     built = build_library(books, out)
     assert built.notes == (("one.txt", "Corrections carried over: 1 of 1."),)
     assert build_library(books, out, fast=True).analysed == 2
-    for module in (analyst, building):
+    for module in (jobs, building):
         monkeypatch.setattr(module, "fingerprint", lambda: "a later model")
     assert build_library(books, out, fast=True).analysed == 2
     assert corrected(out) == [("one", "tom")]
@@ -141,7 +148,7 @@ def test_whatever_was_deleted_or_damaged_is_made_again(books, out):
     build_library(books, out)
     whole = tables(out)
     (out / "analyses" / "one.json").unlink()
-    (out / "analyses" / "two.json").write_text("{")
+    (out / "analyses" / "two.json").write_text('{"format_version": 1')
     assert build_library(books, out).analysed == 2
     (out / "quotes.parquet").write_text("")
     assert build_library(books, out).analysed == 0
@@ -149,6 +156,54 @@ def test_whatever_was_deleted_or_damaged_is_made_again(books, out):
     shutil.rmtree(Folder(out).workings)
     assert build_library(books, out).analysed == 2
     assert tables(out) == whole
+
+
+@pytest.mark.parametrize("name", ["map.html", "books.parquet", "failures.json"])
+@pytest.mark.parametrize("is_built", [False, True])
+def test_a_file_that_the_user_made_or_edited_stops_the_run(books, out, name, is_built):
+    if is_built:
+        build_library(books, out)
+    write(out, {name: "my own work"})
+    write(books, {"three.txt": tale(2)})
+    before = contents(out)
+    with pytest.raises(KowairoError, match=f"{name} .* is left as it is"):
+        build_library(books, out)
+    assert contents(out) == before
+
+
+@pytest.mark.parametrize("change", ["moved", "first release"])
+def test_untouched_output_is_replaced_with_no_copy(books, out, tmp_path, change):
+    build_library(books, out)
+    if change == "moved":
+        out = shutil.copytree(out, tmp_path / "elsewhere")
+    else:
+        shutil.rmtree(out / outputs.RECORDS)
+    write(books, {"three.txt": tale(2)})
+    assert len(build_library(books, out).books) == 3
+    assert not list(out.rglob("*.bak"))
+
+
+def test_a_full_disk_at_any_write_fails_the_run_and_leaves_good_tables(books, out, monkeypatch):
+    build_library(books, out)
+    old = tables(out)
+    write(books, {"one.txt": tale(0, turns=7)})
+    for room in itertools.count():
+        writes = itertools.count()
+
+        def fsync(descriptor, room=room, writes=writes):
+            if next(writes) == room:
+                raise OSError(errno.ENOSPC, "No space left on device")
+
+        copy = shutil.copytree(out, out.with_name(f"out-{room}"))
+        monkeypatch.setattr(os, "fsync", fsync)
+        status = main(["library", str(books), "-o", str(copy), "--fast"])
+        found = tables(copy)
+        assert len(found["books"]) == 2 and not list(copy.rglob("*.partial"))
+        assert found == old or len(found["quotes"]) == len(old["quotes"]) + 2
+        assert status == (next(writes) > room)
+        if not status:
+            break
+    assert room > 8
 
 
 def test_namesakes_stay_apart_and_keep_their_names(books, out):
@@ -167,9 +222,9 @@ def test_bad_books_are_listed_with_their_causes(books, out, monkeypatch, capsys)
     os.mkfifo(books / "pipe.txt")
     (books / "link.txt").symlink_to(books / "nowhere")
     (books / "loop").symlink_to(books)
-    analyze = analyst.analyze
+    analyze = jobs.analyze
     monkeypatch.setattr(
-        analyst, "analyze", lambda path, fast: 1 / 0 if path.stem == "two" else analyze(path)
+        jobs, "analyze", lambda path, fast: 1 / 0 if path.stem == "two" else analyze(path)
     )
     assert main(["library", str(books), "-o", str(out)]) == 0
     causes = {f["source"]: f["cause"] for f in json.loads((out / "failures.json").read_text())}
@@ -208,7 +263,7 @@ def test_no_library_among_the_books_is_taken_for_books(books):
         ("nowhere", "out", {}, "does not exist"),
         ("books/one.txt", "out", {}, "is a file"),
         ("books", "books", {}, "a folder of its own"),
-        ("books", "books/one.txt", {}, "Cannot write"),
+        ("books", "books/one.txt", {}, "Cannot make the folder"),
         ("books", "out", {"workers": 0}, "1 or more"),
         ("books", "out", {"timeout": 0}, "more than 0"),
     ],

@@ -2,20 +2,21 @@
 
 import os
 import socket
+import ssl
 import subprocess
 import sys
 from contextlib import ExitStack, contextmanager
 
 import psutil
 import pytest
-from distributed import Client, LocalCluster
+from distributed import Client, LocalCluster, Security
+from distributed.comm import connect
 
 from kowairo import KowairoError, build_library
 from kowairo.files.storage import locked
-from kowairo.library import building, cluster
-from kowairo.library.analyst import do
+from kowairo.library import building, cluster, pool
 from kowairo.library.folder import Folder
-from kowairo.library.jobs import Job
+from kowairo.library.jobs import Job, do
 from kowairo.library.parts import fingerprint
 
 from .shelf import tables, tale, work_in_process, write
@@ -38,20 +39,20 @@ def undisturbed(books, tmp_path_factory):
 
     def look(status):
         if status.done == 1:
-            seen.update(ports=listening() - before, settings=[p.environ() for p in analysts()])
+            seen.update(ports=listening() - before, settings=[p.environ() for p in processes()])
 
     build_library(books, out, fast=True, progress=look)
-    return {"tables": tables(out), "left": analysts(), **seen}
+    return {"tables": tables(out), "left": processes(), **seen}
 
 
-def analysts():
+def processes():
     family = psutil.Process().children(recursive=True)
     running = [process for process in family if process.status() != psutil.STATUS_ZOMBIE]
-    return [process for process in running if "kowairo.library.analyst" in process.cmdline()]
+    return [process for process in running if "loky.backend.popen_loky_posix" in process.cmdline()]
 
 
 def listening():
-    family = [psutil.Process(), *analysts()]
+    family = [psutil.Process(), *processes()]
     return {c.laddr for p in family for c in p.net_connections() if c.status == psutil.CONN_LISTEN}
 
 
@@ -97,7 +98,7 @@ def test_a_worker_killed_midway_changes_nothing(books, undisturbed, tmp_path):
         def kill(status):
             if status.done >= 2 and not orphans:
                 [victim] = map(psutil.Process, filter(None, client.run(has_the_first).values()))
-                orphans.extend(victim.children())
+                orphans.extend(set(victim.children()) & set(processes()))
                 victim.kill()
                 assert not psutil.wait_procs(orphans, timeout=60)[1]
                 hold.close()
@@ -105,7 +106,7 @@ def test_a_worker_killed_midway_changes_nothing(books, undisturbed, tmp_path):
         address = client.scheduler.address
         built = build_library(books, tmp_path, fast=True, scheduler=address, progress=kill)
         assert orphans and len(client.nthreads()) == 1
-        assert not analysts()
+        assert not processes()
     assert not built.failures
     assert tables(tmp_path) == undisturbed["tables"]
 
@@ -115,7 +116,7 @@ def test_an_endless_book_and_a_killed_process_cost_only_that_book(books, undistu
 
     def kill(status):
         if status.done == 2 and not killed:
-            killed.extend(analysts())
+            killed.extend(processes())
             for process in killed:
                 process.kill()
 
@@ -133,18 +134,36 @@ def test_a_stopped_run_goes_on_where_it_was(books, undisturbed, tmp_path, monkey
 
     with holding_up(tmp_path), pytest.raises(KeyboardInterrupt):
         build_library(books, tmp_path, fast=True, workers=2, progress=stop)
-    assert not analysts()
+    assert not processes()
     work_in_process(monkeypatch)
     assert 1 <= build_library(books, tmp_path, fast=True).analysed <= 5
     assert tables(tmp_path) == undisturbed["tables"]
 
 
-def test_a_process_that_keeps_dying_is_a_failure_with_its_last_words(tmp_path, monkeypatch):
-    python = write(tmp_path, {"python": "#!/bin/sh\necho no memory >&2\nexit 3\n"}) / "python"
-    python.chmod(0o755)
-    monkeypatch.setattr(sys, "executable", str(python))
+def test_a_process_that_keeps_dying_is_a_failure(tmp_path, monkeypatch):
+    monkeypatch.setattr(pool, "do", lambda job: os._exit(3))
     built = build_library(write(tmp_path / "books", {"a.txt": tale(0)}), tmp_path / "out")
-    assert built.failures == (("a.txt", "Its process died 3 times (no memory)."),)
+    [(_, cause)] = built.failures
+    assert cause.startswith("Its process died 3 times, last with EXIT(3)")
+
+
+def test_a_script_needs_no_main_guard(tmp_path):
+    script = "import kowairo\nprint(kowairo.build_library('books', 'out', workers=1).analysed)\n"
+    write(tmp_path, {"run.py": script, "books/a.txt": tale(0)})
+    done = subprocess.run([sys.executable, "run.py"], cwd=tmp_path, capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("1\n", "")
+
+
+def test_the_local_cluster_lets_in_nobody_without_its_keys():
+    with cluster._connected(None, workers=1) as client:
+        addresses = [client.scheduler.address, *client.nthreads()]
+        assert len(addresses) == 2
+        for address in addresses:
+            assert address.startswith("tls://127.0.0.1:")
+            stranger = Security.temporary().get_connection_args("client")
+            stranger["ssl_context"].verify_mode = ssl.CERT_NONE
+            with pytest.raises(OSError):
+                client.sync(connect, address, timeout=0.5, **stranger)
 
 
 def test_a_worker_with_another_model_stops_the_run(books, tmp_path, monkeypatch):

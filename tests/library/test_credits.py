@@ -1,6 +1,6 @@
 import pytest
 
-from kowairo.library.catalogue import Credit, is_same_author, settle_credits
+from kowairo.library.credits import Credit, is_same_author, settle_credits
 
 
 @pytest.mark.parametrize(

@@ -2,14 +2,18 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from kowairo import KowairoError, Library, analyze, build_library
+from kowairo import KowairoError, Library, analyze, build_library, load, save
 from kowairo.cli import main
 from kowairo.library import search
+from kowairo.library.tables import MODEL_KEY
 from kowairo.readers import from_text
 
 from .shelf import tables, tale, work_in_process, write
@@ -91,8 +95,24 @@ def test_a_library_that_cannot_serve_says_why(out, tmp_path, monkeypatch):
     with pytest.raises(KowairoError, match="damaged"):
         Library(write(tmp_path, {"books.parquet": "not Parquet at all"}))
     monkeypatch.setattr(search, "fingerprint", lambda: "a later model")
+    shutil.copytree(out, tmp_path / "copy", ignore=shutil.ignore_patterns("analyses"))
     with pytest.raises(KowairoError, match="another version"):
-        Library(out)
+        Library(tmp_path / "copy")
+
+
+@pytest.mark.parametrize("is_same_space", [True, False])
+def test_another_versions_library_is_searched_in_this_versions_space(
+    out, rope, tmp_path, caplog, is_same_space
+):
+    copy = shutil.copytree(out, tmp_path / "copy")
+    table = pq.read_table(copy / "characters.parquet")
+    rows = table.to_pylist()
+    for row in rows:
+        row["embedding"] = row["embedding"][:: 1 if is_same_space else -1]
+    schema = table.schema.with_metadata({MODEL_KEY: "an earlier model"})
+    pq.write_table(pa.Table.from_pylist(rows, schema), copy / "characters.parquet")
+    assert Library(copy).similar(rope, "Nora") == Library(out).similar(rope, "Nora")
+    assert ("another model" in caplog.text) != is_same_space
 
 
 def test_a_library_with_no_voices_finds_nobody(rope, tmp_path, monkeypatch):
@@ -115,9 +135,8 @@ def test_the_map_is_searched_and_asks_for_nothing(out):
         expect(page.locator("#total")).to_have_text("15 voices from 6 books")
         expect(names).to_have_count(14)
         page.fill("#search", "peter")
-        expect(page.locator("#found")).to_have_text("Only minor characters match.")
-        page.check("#minor")
         expect(names).to_have_text(["Peter"])
+        page.check("#minor")
         page.fill("#search", "")
         page.select_option("#colouring", "author")
         page.locator("#legend").get_by_text("Mary Shelley").click()
@@ -131,3 +150,41 @@ def test_the_map_is_searched_and_asks_for_nothing(out):
         expect(names).to_have_count(2)
         assert page.locator("img").count() == 0
     assert not problems
+
+
+@pytest.mark.skipif(CHROMIUM is None, reason="needs Chromium on PATH")
+def test_on_a_phone_a_name_opens_its_card_with_true_neighbours(tmp_path, monkeypatch):
+    work_in_process(monkeypatch)
+    books = {"Mr Hyde.txt": tale(0, first="Mr. Gray", second="Mr. Hyde"), "b.txt": tale(1)}
+    out = tmp_path / "out"
+    path = build_library(write(tmp_path / "books", books), out).books["b.txt"]
+    analysis = load(path)
+    hook = replace(analysis.characters[1], aliases=("Tom", "James Hook"))
+    save(replace(analysis, characters=(analysis.characters[0], hook)), path)
+    build_library(tmp_path / "books", out)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM)
+        page = browser.new_page(viewport={"width": 390, "height": 700}, has_touch=True)
+        page.goto((out / "map.html").as_uri())
+        for query, name in (("Mr. Hyde", "Mr. Hyde"), ("Captain Hook", hook.name)):
+            page.fill("#search", query)
+            page.press("#search", "Enter")
+            expect(page.locator("#card > .name")).to_have_text(name)
+            expect(page.locator("#card > .name")).to_be_in_viewport()
+            near = page.locator("#card .people .name").all_text_contents()
+            page.get_by_label("Close").click()
+        assert near == [one.name for one in Library(out).similar(path, hook.id)]
+        page.evaluate("""async () => {
+            const { prototype } = (await import(Object.entries(
+                JSON.parse(document.querySelector('[type=importmap]').textContent).imports
+            ).find(([, url]) => atob(url.split(',')[1]).includes('class Plot'))[0])).Plot;
+            const zoom = prototype.zoom;
+            window.zoomed = 1;
+            prototype.zoom = function (by, ...at) { zoomed *= by; zoom.call(this, by, ...at) };
+        }""")
+        touch = page.context.new_cdp_session(page)
+        for kind, gap in (("touchStart", 30), ("touchMove", 60), ("touchMove", 90)):
+            fingers = [{"x": 195 + side * gap, "y": 150, "id": side + 1} for side in (-1, 1)]
+            touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
+        touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+        assert page.evaluate("window.zoomed") == pytest.approx(3)

@@ -28,6 +28,10 @@ _ABANDONED_SECONDS = 3600
 _LOCK_ATTEMPTS = 25
 
 
+class WriteError(KowairoError):
+    """The disk would not take a file: it is full, say, or read-only."""
+
+
 def read_bytes(path: Path) -> bytes:
     try:
         if path.stat().st_size > LARGEST:
@@ -54,7 +58,7 @@ def make_folder(path: Path) -> None:
     try:
         path.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise KowairoError(f"Cannot make the folder {path}: {cause(error)}.") from error
+        raise WriteError(f"Cannot make the folder {path}: {cause(error)}.") from error
 
 
 def is_stream(path: Path) -> bool:
@@ -70,7 +74,7 @@ def writing(path: Path) -> Iterator[None]:
     except BrokenPipeError:
         raise  # Whoever reads the pipe has seen enough, which is no mistake.
     except OSError as error:
-        raise KowairoError(f"Cannot write {path}: {cause(error)}.") from error
+        raise WriteError(f"Cannot write {path}: {cause(error)}.") from error
 
 
 @contextmanager

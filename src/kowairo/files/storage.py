@@ -94,6 +94,8 @@ def _misplaced(analysis: Analysis) -> Iterator[str]:
         "headings": [chapter.heading for chapter in chapters if chapter.heading],
         "labels": [quote.label for quote in quotes if quote.label],
         "characters": [span for character in analysis.characters for span in character.sentences],
+        "layout": [*analysis.emphasis, *analysis.scene_breaks, *analysis.artifacts],
+        "parts left out": [part.span for part in analysis.left_out],
         "corrections": [*facts.speech, *facts.narration],
     }
     for name, spans in (in_order | anywhere).items():

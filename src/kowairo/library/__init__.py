@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 from kowairo.errors import KowairoError
 
-if not (find_spec("distributed") and find_spec("pyarrow")):
+if not all(map(find_spec, ("cryptography", "distributed", "loky", "pyarrow"))):
     raise KowairoError(
         "Libraries need an extra: in Kowairo's folder, run pip install '.[library]'."
     )

@@ -1,6 +1,5 @@
 """Bringing a library up to date with a folder of books, and saying how far that has come."""
 
-import hashlib
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -8,20 +7,14 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-import msgspec
-
-from kowairo import files
 from kowairo.errors import KowairoError
 from kowairo.files import StrPath
-from kowairo.library import parts
+from kowairo.library import parts, publishing
 from kowairo.library.catalogue import name_books
 from kowairo.library.cluster import run_jobs
 from kowairo.library.folder import Folder, find_books
 from kowairo.library.jobs import Job, Outcome
-from kowairo.library.mapping import write_map
 from kowairo.library.parts import fingerprint, stamp
-from kowairo.library.rows import SCHEMAS
-from kowairo.library.tables import write_tables
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -115,6 +108,7 @@ def build_library(
     _check_options(scheduler, workers, timeout)
     found = find_books(Path(books), Path(output))
     folder, model = Folder(Path(output).absolute()), fingerprint()
+    publishing.check(folder)
     with folder.claimed():
         names, removed = name_books(folder, found.books)
         make = partial(Job, top=Path(books).absolute(), folder=folder, model=model, fast=fast)
@@ -124,9 +118,8 @@ def build_library(
         outcomes = {source: by_name.get(name, Outcome()) for source, name in names.items()}
         causes = found.closed | {s: o.failure for s, o in outcomes.items() if o.failure}
         listed = [{"source": source, "cause": _text(causes[source])} for source in sorted(causes)]
-        files.write_bytes(folder.failures, msgspec.json.format(msgspec.json.encode(listed)) + b"\n")
         good = {source: name for source, name in names.items() if source not in causes}
-        _publish(folder, good, model)
+        publishing.publish(folder, good, model, listed)
     return Built(
         books={source: folder.analysis(name) for source, name in good.items()},
         analysed=sum(outcome.analysed for outcome in outcomes.values()),
@@ -163,6 +156,8 @@ def _run(
     meter, outcomes = Meter(sizes, progress), {}
 
     def report(job: Job, outcome: Outcome) -> None:
+        if outcome.is_fatal:
+            raise KowairoError(outcome.failure)
         outcomes[job.book] = outcome
         meter.count(job.book, analysed=outcome.analysed, failed=outcome.failure is not None)
 
@@ -175,18 +170,3 @@ def _run(
 def _text(cause: str) -> str:
     """Spell out the bytes of a file name that is not UTF-8."""
     return cause.encode(errors="backslashreplace").decode()
-
-
-def _publish(folder: Folder, names: Mapping[str, str], model: str) -> None:
-    """Write the tables and the map, unless they were written from these very parts."""
-    made_from = [(source, name, stamp(folder.part(name))) for source, name in names.items()]
-
-    def state() -> bytes:
-        outputs = [stamp(path) for path in (folder.map, *map(folder.table, SCHEMAS))]
-        return hashlib.sha256(msgspec.json.encode([model, made_from, outputs])).digest()
-
-    published = folder.workings / "published"
-    if not published.exists() or published.read_bytes() != state():
-        write_tables(folder, names, model)
-        write_map(folder)
-        files.write_bytes(published, state())

@@ -10,13 +10,13 @@ from queue import Empty, SimpleQueue
 
 import dask
 from dask.system import CPU_COUNT
-from distributed import Client, Future, KilledWorker, LocalCluster
+from distributed import Client, Future, KilledWorker, LocalCluster, Security
 from distributed.comm.addressing import get_address_host_port
 from distributed.utils import silence_logging_cmgr
 
 from kowairo.errors import KowairoError
-from kowairo.library.crew import Crew, work
 from kowairo.library.jobs import Job, Outcome
+from kowairo.library.pool import Pool, work
 
 _LOOPBACK = "127.0.0.1"
 _LOCAL_SETTINGS = {
@@ -41,11 +41,11 @@ def run_jobs(
     """Do jobs in about their order, and report each. `tick` is often told how many threads work."""
     finished: SimpleQueue[Future[Outcome]] = SimpleQueue()
     waiting, running = enumerate(jobs), dict[Future[Outcome], Job]()
-    with _connected(scheduler, workers) as client, _crew(client, timeout) as crew:
+    with _connected(scheduler, workers) as client, _pool(client, timeout) as pool:
         while True:
             threads = sum(client.nthreads().values())
             for number, job in islice(waiting, max(0, _AHEAD * (threads + 1) - len(running))):
-                future = client.submit(work, crew, job, pure=False, priority=-number)
+                future = client.submit(work, pool, job, pure=False, priority=-number)
                 future.add_done_callback(finished.put)
                 running[future] = job
             if not running:
@@ -65,12 +65,9 @@ def _drain(finished: "SimpleQueue[Future[Outcome]]") -> Iterator["Future[Outcome
 
 def _outcome(future: "Future[Outcome]") -> Outcome:
     try:
-        outcome = future.result()
+        return future.result()
     except KilledWorker:
         return Outcome(failure="Every worker that took it died.")
-    if outcome.is_fatal:
-        raise KowairoError(outcome.failure)
-    return outcome
 
 
 @contextmanager
@@ -78,9 +75,16 @@ def _connected(scheduler: str | None, workers: int | None) -> Iterator[Client]:
     with ExitStack() as stack:
         # Dask logs a traceback for each thing that is reported here in a sentence.
         stack.enter_context(silence_logging_cmgr(logging.CRITICAL))
-        address = stack.enter_context(_local(workers)) if scheduler is None else _checked(scheduler)
+        if scheduler is None:
+            # The keys are in this process alone, so no other user of the machine can connect.
+            security = Security.temporary()
+            address = stack.enter_context(_local(workers, security))
+        else:
+            security, address = None, _checked(scheduler)
         try:
-            client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+            client = Client(
+                address, security=security, timeout=_CONNECT_SECONDS, set_as_default=False
+            )
         except (OSError, TypeError) as error:
             raise KowairoError(f"Cannot reach a Dask scheduler at {address} ({error}).") from error
         stack.callback(client.close)
@@ -102,15 +106,16 @@ def _checked(scheduler: str) -> str:
 
 
 @contextmanager
-def _local(workers: int | None) -> Iterator[str]:
-    # The analysts are processes already, so one worker in this process can wait on them all.
+def _local(workers: int | None, security: Security) -> Iterator[str]:
+    # Each thread has a process of its own, so one worker in this process is enough.
     with (
         dask.config.set(_LOCAL_SETTINGS),
         LocalCluster(
             n_workers=1,
             threads_per_worker=workers or CPU_COUNT,
             processes=False,
-            protocol="tcp",
+            protocol="tls",
+            security=security,
             host=_LOOPBACK,
             dashboard_address=None,
             scheduler_kwargs={"dashboard_address": f"{_LOOPBACK}:0"},
@@ -122,10 +127,10 @@ def _local(workers: int | None) -> Iterator[str]:
 
 
 @contextmanager
-def _crew(client: Client, timeout: float) -> Iterator[str]:
+def _pool(client: Client, timeout: float) -> Iterator[str]:
     name = f"kowairo-{uuid.uuid4().hex}"
     try:
-        client.register_plugin(Crew(timeout), name=name)
+        client.register_plugin(Pool(timeout), name=name)
         yield name
     except (ImportError, RuntimeError) as error:
         raise KowairoError(

@@ -10,8 +10,9 @@ from filelock import FileLock, Timeout
 
 from kowairo import files
 from kowairo.errors import KowairoError
+from kowairo.files import outputs
 
-WORKINGS = ".kowairo"
+WORKINGS = outputs.RECORDS.parts[0]
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,34 +45,27 @@ class Folder:
         """What lets a run take up where the last one stopped."""
         return self.root / WORKINGS
 
+    @property
+    def published(self) -> Path:
+        """A hash of what the tables and the map were made from, and of their own stamps."""
+        return self.workings / "published"
+
     @contextmanager
     def claimed(self) -> Iterator[None]:
         """Make the folder, and keep other runs out of it."""
         lock = FileLock(self.workings / "lock", timeout=0)
-        try:
-            for folder in (self.analyses, self.workings):
-                folder.mkdir(parents=True, exist_ok=True)
-            lock.acquire()
-        except Timeout as error:
-            raise KowairoError(f"Another Kowairo is building {self.root}; let it end.") from error
-        except OSError as error:
-            raise KowairoError(f"Cannot write {self.root}: {files.cause(error)}.") from error
-        try:
-            yield
-        except OSError as error:
-            raise KowairoError(f"Cannot write {self.root}: {files.cause(error)}.") from error
-        finally:
-            lock.release()
-
-    @contextmanager
-    def replacing(self, path: Path) -> Iterator[Path]:
-        """Give a place to write a file too large for memory; it replaces `path` once whole."""
-        partial = self.workings / f"{path.name}.partial"
-        try:
-            yield partial
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+        for folder in (self.analyses, self.root / outputs.RECORDS):
+            files.make_folder(folder)
+        with files.writing(self.root):
+            try:
+                lock.acquire()
+            except Timeout as error:
+                message = f"Another Kowairo is building {self.root}; let it end."
+                raise KowairoError(message) from error
+            try:
+                yield
+            finally:
+                lock.release()
 
 
 _READABLE = ".txt .text .epub .html .htm .xhtml .md .markdown .mdown .mkd .docx"

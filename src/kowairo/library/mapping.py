@@ -1,78 +1,93 @@
 """The map of all the voices: one HTML file that asks the network for nothing."""
 
-import re
-from base64 import b64encode
 from collections.abc import Iterator
-from hashlib import sha256
+from itertools import chain, islice
 from pathlib import Path
 
-import msgspec
 import numpy as np
 import pyarrow as pa
 
 from kowairo.arrays import Floats
-from kowairo.library.folder import Folder
-from kowairo.library.tables import count_characters, read_books, read_voices
+from kowairo.library.rows import Sketch, once_each
+from kowairo.library.tables import Voices, count_characters, read_books, read_voices
 from kowairo.review import page
 from kowairo.voices.similar import placer
 
-_STATIC = Path(__file__).with_name("static")
-_STYLES = (page.STATIC / "theme.css", _STATIC / "map.css")
-_SCRIPTS = (
-    page.STATIC / "dom.js",
-    *(_STATIC / name for name in ("voices.js", "colours.js", "plot.js", "panel.js", "main.js")),
-)
-"""Each after those that it imports, since they are joined into one module."""
-_IMPORT = re.compile(r"^import .*\n", re.M)
+_PAGE = Path(__file__).with_name("static") / "map.html"
 _SAMPLE = 12_000
 """The most characters that the axes are fitted on."""
+_NEIGHBOURS = 5
+_CANDIDATES = 25
+"""More than are listed, since reprints of one person are passed over."""
+_MOST_COMPARED = 100_000
+"""The characters beyond which no neighbours are listed: the work grows as their square."""
+_BLOCK = 256
 
 
-def write_map(folder: Folder) -> None:
-    books = read_books(folder, ["title", "author"])
-    style = "".join(path.read_text(encoding="utf-8") for path in _STYLES)
-    script = _IMPORT.sub("", "".join(path.read_text(encoding="utf-8") for path in _SCRIPTS))
-    policy = (
-        f"default-src 'none'; img-src data:; style-src {_allow(style)}; script-src {_allow(script)}"
-    )
-    head, tail = (_STATIC / "map.html").read_text(encoding="utf-8").split("<!-- data -->")
-    head = head.replace(
-        "<!-- style -->",
-        f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n<style>{style}</style>',
-    )
-    with folder.replacing(folder.map) as path, path.open("wb") as file:
-        file.write(head.encode())
-        file.write(_element("books", books.to_pydict()))
-        file.writelines(_element("voices", columns) for columns in _voices(folder, books))
-        file.write(f'<script type="module">{script}</script>{tail}'.encode())
+def write_map(books_table: Path, characters: Path, output: Path) -> None:
+    books = read_books(books_table, ["title", "author"])
+    voices = (("voices", columns) for columns in _voices(characters, books))
+    with output.open("wb") as file:
+        file.writelines(page.bundle(_PAGE, chain([("books", books.to_pydict())], voices)))
 
 
-def _voices(folder: Folder, books: pa.Table) -> Iterator[dict[str, object]]:
-    place = placer(_sample(folder, books))
-    for rows, numbers, embeddings in read_voices(folder, books):
-        x, y = np.rint(10_000 * place(embeddings)).astype(int).T.tolist()
-        shown = rows.drop_columns(["book", "sketch"]).to_pydict()
-        yield shown | {"book": numbers.tolist(), "x": x, "y": y}
+class _Notables:
+    """The notable characters, among whom everyone's nearest neighbours are found."""
+
+    def __init__(self, groups: Iterator[Voices]) -> None:
+        self._numbers: list[int] = []
+        self._sketches: list[Sketch] = []
+        kept, start = [], 0
+        for rows, _, embeddings in groups:
+            chosen = np.flatnonzero(rows["notable"].to_numpy())
+            self._numbers += (start + chosen).tolist()
+            self._sketches += rows["sketch"].take(chosen).to_pylist()
+            kept.append(embeddings[chosen])
+            start += len(rows)
+        self._embeddings = np.concatenate(kept) if kept else np.empty((0, 0), np.float32)
+
+    def nearest(self, voices: Voices, start: int) -> Iterator[list[int]]:
+        """Yield for each voice its neighbours' numbers and likenesses (in hundredths), in turn."""
+        sketches, count = voices.rows["sketch"].to_pylist(), min(_CANDIDATES, len(self._numbers))
+        if not count:
+            yield from ([] for _ in sketches)
+            return
+        for first in range(0, len(sketches), _BLOCK):
+            block = voices.embeddings[first : first + _BLOCK] @ self._embeddings.T
+            for row, likeness in enumerate(block, first):
+                best = np.argpartition(-likeness, count - 1)[:count]
+                ranked = (
+                    ((self._numbers[n], round(100 * float(likeness[n]))), self._sketches[n])
+                    for n in best[np.argsort(-likeness[best], kind="stable")]
+                    if self._numbers[n] != start + row
+                )
+                yield list(chain(*islice(once_each(ranked, [sketches[row]]), _NEIGHBOURS)))
 
 
-def _sample(folder: Folder, books: pa.Table) -> Floats:
+def _voices(characters: Path, books: pa.Table) -> Iterator[dict[str, object]]:
+    place = placer(_sample(characters, books))
+    is_small = count_characters(characters) <= _MOST_COMPARED
+    notables, start = _Notables(read_voices(characters, books) if is_small else iter(())), 0
+    for voices in read_voices(characters, books):
+        x, y = np.rint(10_000 * place(voices.embeddings)).astype(int).T.tolist()
+        shown = voices.rows.drop_columns(["book", "sketch"]).to_pydict()
+        shown["aliases"] = [
+            [alias for alias in aliases if alias != name]
+            for name, aliases in zip(shown["name"], shown["aliases"], strict=True)
+        ]
+        near = list(notables.nearest(voices, start))
+        yield shown | {"book": voices.books.tolist(), "x": x, "y": y, "near": near}
+        start += len(voices.rows)
+
+
+def _sample(characters: Path, books: pa.Table) -> Floats:
     """Return embeddings from all over the library: the notable characters', if there are enough."""
-    step = count_characters(folder) // _SAMPLE + 1
+    step = count_characters(characters) // _SAMPLE + 1
     drawn = [
         (voices.embeddings[::step].copy(), voices.rows["notable"].to_numpy()[::step])
-        for voices in read_voices(folder, books)
+        for voices in read_voices(characters, books)
     ]
     if not drawn:
         return np.zeros((1, 1), np.float32)
     embeddings, is_notable = map(np.concatenate, zip(*drawn, strict=True))
     return embeddings[is_notable] if is_notable.sum() >= 10 else embeddings
-
-
-def _element(kind: str, value: object) -> bytes:
-    """Hold a value in a script element that nothing in the value can close."""
-    content = msgspec.json.encode(value).replace(b"<", rb"\u003c")
-    return b'<script type="application/json" class="%s">%s</script>\n' % (kind.encode(), content)
-
-
-def _allow(source: str) -> str:
-    return f"'sha256-{b64encode(sha256(source.encode()).digest()).decode()}'"

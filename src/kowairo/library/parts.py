@@ -16,8 +16,8 @@ import msgspec
 import pyarrow as pa
 
 from kowairo import files
+from kowairo.files.outputs import digest
 from kowairo.library.rows import SCHEMAS
-from kowairo.speakers.learned import SHIPPED
 
 
 class Stamp(NamedTuple):
@@ -37,24 +37,13 @@ def stamp(path: Path) -> Stamp:
     return Stamp(status.st_size, status.st_mtime_ns, status.st_ctime_ns)
 
 
-def digest(path: Path) -> str:
-    """Return a file's SHA-256, or nothing for what cannot be read to its end, such as a pipe."""
-    try:
-        if not path.is_file():
-            return ""
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError:
-        return ""
-
-
 @cache
-def fingerprint(weights: Path = SHIPPED) -> str:
-    """Name this release of Kowairo together with all its weights."""
+def fingerprint(package: Path = Path(__file__).parents[1]) -> str:
+    """Name this Kowairo by its version and all its files: code, word lists and weights."""
     listing = sorted(
-        f"{path.relative_to(weights).as_posix()} {digest(path)}"
-        for path in weights.rglob("*")
-        if path.is_file() and not path.name.startswith(".")
+        f"{path.relative_to(package).as_posix()} {digest(path)}"
+        for path in package.rglob("*")
+        if path.is_file() and not path.name.startswith(".") and path.parent.name != "__pycache__"
     )
     return f"{version('kowairo')}+{hashlib.sha256(str(listing).encode()).hexdigest()[:16]}"
 

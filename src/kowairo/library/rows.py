@@ -5,7 +5,7 @@ import re
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import pyarrow as pa
 
@@ -16,6 +16,7 @@ from kowairo.voices.similar import notable, typical_lines
 Sketch = Sequence[int]
 """The lowest hashes of some lines: a sample that any other printing of them draws too."""
 
+_T = TypeVar("_T")
 _SIZE = 64
 _TELLING_LETTERS = 20
 _MOSTLY = 0.5
@@ -42,6 +43,16 @@ def is_reprint(one: Sketch, other: Sketch) -> bool:
     shared = {*one}.intersection(other)
     sample = _lowest({*one, *other}) if shared else []
     return len(shared.intersection(sample)) > _MOSTLY * len(sample)
+
+
+def once_each(ranked: Iterable[tuple[_T, Sketch]], met: list[Sketch]) -> Iterator[_T]:
+    """Pass over everyone whose lines are those of someone met before."""
+    hashes = {number for sketch in met for number in sketch}
+    for person, sketch in ranked:
+        if hashes.isdisjoint(sketch) or not any(is_reprint(sketch, other) for other in met):
+            met.append(sketch)
+            hashes.update(sketch)
+            yield person
 
 
 def _lowest(hashes: Iterable[int]) -> Sketch:

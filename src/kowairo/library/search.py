@@ -1,5 +1,6 @@
 """Finding who sounds like a character, across a library."""
 
+import logging
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
@@ -10,17 +11,21 @@ import pyarrow as pa
 
 from kowairo import files
 from kowairo.analysis import Analysis
-from kowairo.arrays import Bools, Floats
+from kowairo.arrays import Bools, Floats, Ints
 from kowairo.cast.names import find_character
 from kowairo.errors import KowairoError
 from kowairo.files import StrPath, storage
-from kowairo.library.catalogue import Credit, is_same_author, settle_credits
+from kowairo.library.credits import Credit, is_same_author, settle_credits
 from kowairo.library.folder import Folder
 from kowairo.library.parts import fingerprint
-from kowairo.library.rows import Sketch, is_reprint, sketches
-from kowairo.library.tables import MODEL_KEY, count_characters, read_books, read_voices
+from kowairo.library.rows import Sketch, is_reprint, once_each, sketches
+from kowairo.library.tables import gather_voices, model_of, read_books
 from kowairo.voices.inference import give_voices
 from kowairo.voices.similar import Neighbour, check_count, embedding_of, in_same_book
+
+_SAME_SPACE = 0.002
+"""The most that rounding, or another processor, moves a component of an embedding."""
+_log = logging.getLogger("kowairo")
 
 
 class Library:
@@ -31,40 +36,59 @@ class Library:
         if not folder.table("books").is_file():
             raise KowairoError(f"{path} is not a finished library; `kowairo library` makes one.")
         try:
-            books = read_books(folder, ["title", "author", "sketch"])
-            if (books.schema.metadata or {}).get(MODEL_KEY) != fingerprint().encode():
-                raise KowairoError(
-                    f"{path} was made by another version of Kowairo, whose voices cannot be "
-                    "compared with this one's; run `kowairo library` again."
-                )
-            self._load(folder, books)
+            books = read_books(folder.table("books"), ["title", "author", "sketch"])
+            self._names: list[str] = books["book"].to_pylist()
+            self._sketches: list[Sketch] = books["sketch"].to_pylist()
+            titles, authors = books["title"].to_pylist(), books["author"].to_pylist()
+            self._credits = list(map(Credit, titles, authors))
+            self._rows, self._books, self._embeddings = gather_voices(
+                folder.table("characters"), books
+            )
         except OSError as error:
             raise KowairoError(
                 f"Cannot read the tables in {path}: {files.cause(error)}."
             ) from error
         except pa.ArrowException as error:
             raise KowairoError(
-                f"The tables in {path} are damaged; run `kowairo library` again."
+                f"The tables in {path} are damaged; delete them and run `kowairo library` again."
             ) from error
-
-    def _load(self, folder: Folder, books: pa.Table) -> None:
-        self._names: list[str] = books["book"].to_pylist()
-        self._credits = list(map(Credit, books["title"].to_pylist(), books["author"].to_pylist()))
-        self._sketches: list[Sketch] = books["sketch"].to_pylist()
-        # Filled in place, or the embeddings would be in memory twice.
-        self._embeddings: Floats = np.empty((0, 0), np.float32)
-        tables: list[pa.Table] = []
-        numbers, end = [np.empty(0, np.int64)], 0
-        for rows, book_numbers, embeddings in read_voices(folder, books):
-            if not tables:
-                shape = count_characters(folder), embeddings.shape[1]
-                self._embeddings = np.empty(shape, np.float32)
-            self._embeddings[end : (end := end + len(rows))] = embeddings
-            tables.append(rows)
-            numbers.append(book_numbers)
-        self._embeddings, self._books = self._embeddings[:end], np.concatenate(numbers)
-        self._rows = pa.concat_tables(tables) if tables else pa.table({"notable": []})
         self._is_notable: Bools = self._rows["notable"].to_numpy().astype(bool)
+        if len(self) and model_of(folder.table("characters")) != fingerprint():
+            self._convert(folder)
+
+    def _convert(self, folder: Folder) -> None:
+        """Bring another version's embeddings into this one's space, unless they are in it already.
+
+        Weights, features or code may differ, so one book is embedded again and compared.
+        """
+        books, sizes = np.unique(self._books, return_counts=True)
+        rows, probe = self._embedded_again(folder, books[sizes.argmin()])
+        stored = self._embeddings[rows]
+        if probe.shape == stored.shape and np.abs(probe - stored).max() < _SAME_SPACE:
+            return
+        _log.warning(
+            "%s was made with another model, so its voices are worked out again for each search; "
+            "run `kowairo library` again to store them.",
+            folder.root,
+        )
+        self._embeddings = np.zeros((len(self), probe.shape[1]), np.float32)
+        for book in books:
+            rows, embeddings = self._embedded_again(folder, book)
+            self._embeddings[rows] = embeddings
+
+    def _embedded_again(self, folder: Folder, book: int) -> tuple[Ints, Floats]:
+        """Return a book's rows, and their embeddings by this version, from the book's analysis."""
+        rows = np.flatnonzero(self._books == book)
+        try:
+            cast = give_voices(storage.load(folder.analysis(self._names[book]))).characters
+            voices = {c.id: c.voice.embedding for c in cast if c.voice}
+            ids = self._rows["id"].take(rows).to_pylist()
+            return rows, np.array([voices[id] for id in ids], np.float32)
+        except (KowairoError, KeyError) as error:
+            raise KowairoError(
+                f"{folder.root} was made by another version of Kowairo, and its analyses are "
+                "missing or have changed since; run `kowairo library` again."
+            ) from error
 
     def __len__(self) -> int:
         return len(self._books)
@@ -100,7 +124,7 @@ class Library:
         allowed[editions] = False
         wanted = np.array(embedding_of(asked), np.float32)
         ranked = self._ranked(wanted, allowed, minor)
-        found = list(islice(_once_each(ranked, [*sketched.speakers.values()]), count))
+        found = list(islice(once_each(ranked, [*sketched.speakers.values()]), count))
         if not (other_books or other_authors):
             own = in_same_book(analysis, asked, count, minor)
             found += [replace(one, title=credit.title, author=credit.author) for one in own]
@@ -139,15 +163,3 @@ class Library:
                 likeness=float(likeness[row]),
             )
             yield neighbour, found["sketch"]
-
-
-def _once_each(
-    ranked: Iterator[tuple[Neighbour, Sketch]], met: list[Sketch]
-) -> Iterator[Neighbour]:
-    """Pass over everyone whose lines are those of someone met before."""
-    hashes = {number for sketch in met for number in sketch}
-    for neighbour, sketch in ranked:
-        if hashes.isdisjoint(sketch) or not any(is_reprint(sketch, other) for other in met):
-            met.append(sketch)
-            hashes.update(sketch)
-            yield neighbour

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
+from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from kowairo.arrays import Floats, Ints
 from kowairo.library import parts
-from kowairo.library.catalogue import Credit, settle_credits
+from kowairo.library.credits import Credit, settle_credits
 from kowairo.library.folder import Folder
 from kowairo.library.rows import SCHEMAS
 
@@ -38,14 +40,13 @@ class _Writer:
         self._held, self._bytes = [], 0
 
 
-def write_tables(folder: Folder, names: Mapping[str, str], model: str) -> None:
-    """Write the tables of some sources, each under its name."""
+def write_tables(
+    folder: Folder, names: Mapping[str, str], model: str, paths: Mapping[str, Path]
+) -> None:
+    """Write the tables of some sources, each under its name, to `paths`."""
     credits = settle_credits({source: _printed(folder, name) for source, name in names.items()})
     schemas = {name: _schema(name, model) for name in SCHEMAS}
     with ExitStack() as stack:
-        paths = {
-            name: stack.enter_context(folder.replacing(folder.table(name))) for name in SCHEMAS
-        }
         writers = {
             name: _Writer(
                 stack.enter_context(pq.ParquetWriter(path, schemas[name], compression="zstd"))
@@ -82,7 +83,7 @@ def _completed(table: pa.Table, schema: pa.Schema, known: Mapping[str, str]) -> 
     return pa.Table.from_arrays(columns, schema=schema)
 
 
-_COLUMNS = ["book", "id", "name", "gender", "lines", "notable", "typical_line", "sketch"]
+_COLUMNS = ["book", "id", "name", "aliases", "gender", "lines", "notable", "typical_line", "sketch"]
 
 
 class Voices(NamedTuple):
@@ -94,15 +95,15 @@ class Voices(NamedTuple):
     embeddings: Floats
 
 
-def read_books(folder: Folder, columns: Sequence[str]) -> pa.Table:
-    with pq.ParquetFile(folder.table("books")) as file:
+def read_books(path: Path, columns: Sequence[str]) -> pa.Table:
+    with pq.ParquetFile(path) as file:
         return file.read(["book", *columns])
 
 
-def read_voices(folder: Folder, books: pa.Table) -> Iterator[Voices]:
+def read_voices(path: Path, books: pa.Table) -> Iterator[Voices]:
     """Yield all the voices, one row group at a time."""
     names = books["book"].combine_chunks()
-    with pq.ParquetFile(folder.table("characters")) as file:
+    with pq.ParquetFile(path) as file:
         for group in range(file.num_row_groups):
             rows = file.read_row_group(group, [*_COLUMNS, "embedding"], use_threads=False)
             rows = rows.filter(rows["embedding"].is_valid())
@@ -114,5 +115,29 @@ def read_voices(folder: Folder, books: pa.Table) -> Iterator[Voices]:
                 )
 
 
-def count_characters(folder: Folder) -> int:
-    return int(pq.read_metadata(folder.table("characters")).num_rows)
+def gather_voices(path: Path, books: pa.Table) -> Voices:
+    """Return all the voices at once."""
+    tables: list[pa.Table] = []
+    embeddings: Floats = np.empty((0, 0), np.float32)
+    numbers, end = [np.empty(0, np.int64)], 0
+    for group in read_voices(path, books):
+        if not tables:
+            # Filled in place, or the embeddings would be in memory twice.
+            embeddings = np.empty((count_characters(path), group.embeddings.shape[1]), np.float32)
+        embeddings[end : (end := end + len(group.rows))] = group.embeddings
+        tables.append(group.rows)
+        numbers.append(group.books)
+    rows = pa.concat_tables(tables) if tables else pa.table({"notable": []})
+    return Voices(rows, np.concatenate(numbers), embeddings[:end])
+
+
+def count_characters(path: Path) -> int:
+    return int(pq.read_metadata(path).num_rows)
+
+
+def model_of(path: Path) -> str:
+    """Return the fingerprint of the Kowairo that wrote a table, or nothing if none did."""
+    try:
+        return str((pq.read_schema(path).metadata or {}).get(MODEL_KEY, b"").decode())
+    except (OSError, pa.ArrowException):
+        return ""

@@ -2,7 +2,7 @@
 
 import { books, voices } from "./voices.js";
 
-export const GREY = [140, 138, 132];
+const GREY = [140, 138, 132];
 
 function hue(degrees, lightness) {
   const channel = (n) => {

@@ -1,24 +1,25 @@
 // The controls, and what they do to the list and the plot.
 
-import { byId, fill, plural } from "../../page/static/dom.js";
+import { byId, fill, plural } from "../../review/static/dom.js";
 import { colourings } from "./colours.js";
 import { LISTED, card, legend, listing, portrait } from "./panel.js";
 import { Plot } from "./plot.js";
-import { books, everyone, search, voices } from "./voices.js";
+import { books, everyone, neighboursOf, search, voices } from "./voices.js";
 
 const leading = everyone.filter((voice) => voices.notable[voice]);
 const plot = new Plot(byId("plot"), { onPoint: showTip, onChoose: choose });
+const onPoint = (pointed) => plot.update({ pointed });
 let only = null; // The one group of the legend that is shown.
 
 function refresh() {
   const colouring = colourings[byId("colouring").value];
   const query = byId("search").value;
   const shown = byId("minor").checked ? everyone : leading;
-  const matching = search(shown, query);
+  // A minor character who is asked for by name is found without the box being ticked.
+  const matching = search(everyone, query, (voice) => byId("minor").checked || voices.notable[voice]);
   const found = only === null ? matching : matching.filter((v) => colouring.group[v] === only);
   plot.update({ shown, found, colouring, pointed: null });
   fill(byId("legend"), legend(matching, colouring, only, toggle));
-  const onPoint = (pointed) => plot.update({ pointed });
   fill(byId("results"), listing(found, colouring, { onPoint, onChoose: choose })).scrollTop = 0;
   byId("found").textContent = summary(found, query);
   choose(plot.scene.chosen);
@@ -38,21 +39,28 @@ function toggle(group) {
 }
 
 function choose(chosen) {
-  if (chosen !== null && chosen !== plot.scene.chosen) plot.reveal(chosen);
-  plot.update({ chosen });
+  const near = chosen === null ? [] : neighboursOf(chosen).map(([voice]) => voice);
+  const isNew = chosen !== plot.scene.chosen;
+  plot.update({ chosen, near, pointed: null });
   for (const row of byId("results").querySelectorAll("button")) {
     row.setAttribute("aria-current", Number(row.dataset.voice) === chosen);
   }
   byId("card").hidden = chosen === null;
   if (chosen === null) return;
-  const actions = { onSearch: searchFor, onClose: () => choose(null) };
+  const actions = { onPoint, onChoose: choose, onSearch: searchFor, onClose: () => choose(null) };
   fill(byId("card"), card(chosen, plot.scene.colouring, actions));
+  if (!isNew) return;
+  byId("card").scrollTop = 0;
+  plot.reveal(chosen);
 }
 
 function searchFor(text) {
   [byId("search").value, only] = [text, null];
+  if (isCoveringList()) choose(null);
   refresh();
 }
+
+const isCoveringList = () => byId("card").offsetLeft === byId("results").offsetLeft;
 
 function showTip(voice, x, y) {
   const tip = byId("tip");
@@ -72,6 +80,7 @@ byId("search").addEventListener("input", () => {
 });
 byId("search").addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || event.isComposing) return;
+  clearTimeout(typing);
   refresh();
   choose(plot.scene.found[0] ?? null);
 });

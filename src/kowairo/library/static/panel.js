@@ -1,10 +1,11 @@
 // What the page says in words: the legend, the list, and a character's card.
 
-import { button, html, plural } from "../../page/static/dom.js";
+import { button, html, plural } from "../../review/static/dom.js";
 import { css } from "./colours.js";
-import { authorOf, books, voices } from "./voices.js";
+import { authorOf, books, neighboursOf, voices } from "./voices.js";
 
 const LEGEND_ENTRIES = 60;
+const ALIASES_SHOWN = 6;
 export const LISTED = 100;
 
 const swatched = (colour, text) => html("span", { class: "name", "--solid": css(colour) }, text);
@@ -31,20 +32,23 @@ export function legend(among, { labels, colours, group }, only, onToggle) {
   ];
 }
 
-export const listing = (found, colouring, { onPoint, onChoose }) =>
+const entry = (voice, figure, colouring, { onPoint, onChoose }) =>
+  html("li", {}, button(
+    {
+      class: "quiet",
+      "data-voice": voice,
+      onclick: () => onChoose(voice),
+      onpointerenter: () => onPoint(voice),
+      onpointerleave: () => onPoint(null),
+    },
+    nameOf(voice, colouring),
+    html("small", {}, figure),
+    html("small", { class: "where" }, whereOf(voice)),
+  ));
+
+export const listing = (found, colouring, actions) =>
   Array.from(found.slice(0, LISTED), (voice) =>
-    html("li", {}, button(
-      {
-        class: "quiet",
-        "data-voice": voice,
-        onclick: () => onChoose(voice),
-        onpointerenter: () => onPoint(voice),
-        onpointerleave: () => onPoint(null),
-      },
-      nameOf(voice, colouring),
-      html("small", {}, plural(voices.lines[voice], "line")),
-      html("small", { class: "where" }, whereOf(voice)),
-    )));
+    entry(voice, plural(voices.lines[voice], "line"), colouring, actions));
 
 export const portrait = (voice, colouring) => [
   nameOf(voice, colouring),
@@ -54,13 +58,18 @@ export const portrait = (voice, colouring) => [
 
 const forShell = (word) => (/^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
-export function card(voice, colouring, { onSearch, onClose }) {
+export function card(voice, colouring, { onSearch, onClose, ...actions }) {
   const book = voices.book[voice];
   const path = `analyses/${books.book[book]}.json`;
   const command = ["kowairo", "similar", path, voices.id[voice], "--library", "."];
   const searching = (label, text) => text !== "" && button({ onclick: () => onSearch(text) }, label);
+  const near = neighboursOf(voice).map(([other, likeness]) =>
+    entry(other, likeness.toFixed(2), colouring, actions));
+  const aliases = voices.aliases[voice].slice(0, ALIASES_SHOWN).join(", ");
   return [
     portrait(voice, colouring),
+    aliases !== "" && html("small", {}, `Also called ${aliases}`),
+    near.length > 0 && [html("h2", {}, "Sounds most like"), html("ol", { class: "people" }, near)],
     html(
       "div",
       { class: "actions" },
@@ -68,7 +77,7 @@ export function card(voice, colouring, { onSearch, onClose }) {
       searching("This author", authorOf(voice)),
       searching("This name", voices.name[voice]),
     ),
-    html("p", { class: "hint" }, "For those who sound most alike, run in this folder:"),
+    html("p", { class: "hint" }, `For ${near.length ? "more" : "those who sound most alike"}, run in this folder:`),
     html("code", {}, command.map(forShell).join(" ")),
     button({ class: "quiet close", "aria-label": "Close", onclick: onClose }, "×"),
   ];

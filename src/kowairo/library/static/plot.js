@@ -1,16 +1,17 @@
 // The canvas: drawing the dots and their names, moving about, and finding the dot under the pointer.
 
-import { GREY, css } from "./colours.js";
+import { css } from "./colours.js";
 import { voices } from "./voices.js";
 
 const ROUND_DOTS = 6000; // More than this in view are drawn as pixels, which is far quicker.
 const MARGIN = 56;
-const REACH = 12;
+const REACH = 14;
+const TAP = 6; // Pixels that a press may move and still choose a dot.
 const LABEL_AREA = 16_000; // Square pixels of canvas for each name.
 const LABELS_TRIED = 1500;
 
 export class Plot {
-  scene = { shown: [], found: [], chosen: null, pointed: null, colouring: null };
+  scene = { shown: [], found: [], chosen: null, near: [], pointed: null, colouring: null };
   #xs = Float32Array.from(voices.x);
   #ys = Float32Array.from(voices.y);
   #view = { x: 0, y: 0, zoom: 1 };
@@ -105,17 +106,20 @@ export class Plot {
     context.scale(ratio, ratio);
     const { color: ink, backgroundColor: paper, fontFamily } = getComputedStyle(canvas.parentElement);
     const { colours, group } = scene.colouring;
-    this.placed = this.#place(scene.found);
-    if (scene.found.length < scene.shown.length) {
-      this.#pixels(this.#place(scene.shown), () => GREY, 0.25);
-    }
     const colourOf = (voice) => colours[group[voice]];
-    if (this.placed.size > ROUND_DOTS) this.#pixels(this.placed, colourOf, 0.8);
-    else this.#dots(this.placed, colourOf);
+    const [found, near] = [this.#place(scene.found), this.#place(scene.near)];
+    // Those whom a search leaves out are faint, but can still be pointed at.
+    const others = this.#place(scene.found.length === scene.shown.length ? [] : scene.shown);
+    this.placed = [near, found, others];
+    for (const [placed, strength] of [[others, 0.2], [found, 0.8]]) {
+      if (placed.size > ROUND_DOTS) this.#pixels(placed, colourOf, strength);
+      else this.#dots(placed, colourOf, null, strength);
+    }
+    this.#links(ink);
     const marked = this.#place([scene.chosen, scene.pointed].filter((voice) => voice !== null));
     context.font = `12px ${fontFamily}`;
-    const labels = this.#labels([marked, this.placed]);
-    this.#dots(this.#place([...labels.keys()]), colourOf, paper);
+    const labels = this.#labels([marked, near, found]);
+    this.#dots(this.#place([...labels.keys(), ...scene.near]), colourOf, paper);
     this.#dots(marked, colourOf, ink);
     Object.assign(context, { fillStyle: ink, strokeStyle: paper, lineWidth: 3, lineJoin: "round" });
     for (const { name, left, y } of labels.values()) {
@@ -124,10 +128,24 @@ export class Plot {
     }
   }
 
-  #dots({ size, voice, x, y }, colourOf, ring = null) {
+  /** Join the chosen voice to its true neighbours, wherever the map has put them. */
+  #links(ink) {
+    const { context, scene } = this;
+    const { left, top, scaleX, scaleY } = this.#frame();
+    const at = (voice) => [left + scaleX * this.#xs[voice], top + scaleY * this.#ys[voice]];
+    Object.assign(context, { globalAlpha: 0.4, strokeStyle: ink, lineWidth: 1 });
+    context.beginPath();
+    for (const voice of scene.near) {
+      context.moveTo(...at(scene.chosen));
+      context.lineTo(...at(voice));
+    }
+    context.stroke();
+  }
+
+  #dots({ size, voice, x, y }, colourOf, ring, strength = 1) {
     const { context } = this;
     const least = size > 1500 ? 1.6 : size > 200 ? 2.4 : 3.6;
-    Object.assign(context, { globalAlpha: ring ? 1 : 0.75, strokeStyle: ring, lineWidth: 1.5 });
+    Object.assign(context, { globalAlpha: strength, strokeStyle: ring, lineWidth: 1.5 });
     for (let n = 0; n < size; n++) {
       const radius = least + Math.min(Math.sqrt(voices.lines[voice[n]]) / 8, 4);
       context.beginPath();
@@ -164,7 +182,7 @@ export class Plot {
     const labels = new Map();
     for (const { size, voice, x, y } of lists) {
       for (let n = 0; n < Math.min(size, LABELS_TRIED); n++) {
-        if (labels.size > (width * height) / LABEL_AREA) return labels;
+        if (labels.size > Math.max((width * height) / LABEL_AREA, 6)) return labels;
         const name = voices.name[voice[n]].slice(0, 40);
         const length = this.context.measureText(name).width;
         const left = x[n] + 11 + length < width ? x[n] + 11 : x[n] - 11 - length;
@@ -178,18 +196,20 @@ export class Plot {
   }
 
   #nearest(atX, atY) {
-    const { size, voice, x, y } = this.placed ?? { size: 0 };
     let [best, least] = [null, REACH ** 2];
-    for (let n = 0; n < size; n++) {
-      const distance = (x[n] - atX) ** 2 + (y[n] - atY) ** 2;
-      if (distance < least) [best, least] = [voice[n], distance];
+    for (const { size, voice, x, y } of this.placed ?? []) {
+      for (let n = 0; n < size; n++) {
+        const distance = (x[n] - atX) ** 2 + (y[n] - atY) ** 2;
+        if (distance < least) [best, least] = [voice[n], distance];
+      }
     }
     return best;
   }
 
   #listen(onPoint, onChoose) {
     const { canvas } = this;
-    let drag = null;
+    const pressed = new Map(); // Where each finger, or the mouse, last was.
+    let moved = 0;
     canvas.addEventListener("wheel", (event) => {
       event.preventDefault();
       onPoint(null);
@@ -198,22 +218,29 @@ export class Plot {
     }, { passive: false });
     canvas.addEventListener("pointerdown", (event) => {
       canvas.setPointerCapture(event.pointerId);
-      drag = { x: event.offsetX, y: event.offsetY, moved: 0 };
+      moved = pressed.size ? Infinity : 0;
+      pressed.set(event.pointerId, { x: event.offsetX, y: event.offsetY });
     });
-    canvas.addEventListener("pointermove", ({ offsetX: x, offsetY: y }) => {
-      onPoint(drag ? null : this.#nearest(x, y), x, y);
-      if (!drag) return;
+    canvas.addEventListener("pointermove", ({ pointerId, offsetX: x, offsetY: y }) => {
+      const last = pressed.get(pointerId);
+      onPoint(last ? null : this.#nearest(x, y), x, y);
+      if (!last) return;
       const { scaleX, scaleY } = this.#frame();
-      this.#view.x -= (x - drag.x) / scaleX;
-      this.#view.y -= (y - drag.y) / scaleY;
-      drag = { x, y, moved: drag.moved + Math.hypot(x - drag.x, y - drag.y) };
+      this.#view.x -= (x - last.x) / scaleX / pressed.size;
+      this.#view.y -= (y - last.y) / scaleY / pressed.size;
+      moved += Math.hypot(x - last.x, y - last.y);
+      const other = [...pressed.values()].find((finger) => finger !== last);
+      if (other) {
+        const spread = (finger) => Math.max(Math.hypot(finger.x - other.x, finger.y - other.y), 1);
+        this.zoom(spread({ x, y }) / spread(last), (x + other.x) / 2, (y + other.y) / 2);
+      }
+      pressed.set(pointerId, { x, y });
       this.update();
     });
-    canvas.addEventListener("pointerup", ({ offsetX, offsetY }) => {
-      if (drag?.moved < 4) onChoose(this.#nearest(offsetX, offsetY));
-      drag = null;
+    canvas.addEventListener("pointerup", ({ pointerId, offsetX, offsetY }) => {
+      if (pressed.delete(pointerId) && moved < TAP) onChoose(this.#nearest(offsetX, offsetY));
     });
-    canvas.addEventListener("pointercancel", () => (drag = null));
+    canvas.addEventListener("pointercancel", ({ pointerId }) => pressed.delete(pointerId));
     canvas.addEventListener("pointerleave", () => onPoint(null));
   }
 }

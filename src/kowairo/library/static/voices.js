@@ -12,9 +12,13 @@ function columns(kind, names) {
 export const books = columns("books", ["book", "title", "author"]);
 export const voices = columns(
   "voices",
-  ["id", "name", "gender", "lines", "notable", "typical_line", "book", "x", "y"],
+  ["id", "name", "aliases", "gender", "lines", "notable", "typical_line", "book", "x", "y", "near"],
 );
 export const authorOf = (voice) => books.author[voices.book[voice]];
+
+/** Return those who sound most like a voice, the nearest first, as [voice, likeness] pairs. */
+export const neighboursOf = (voice) =>
+  voices.near[voice].flatMap((other, n, flat) => (n % 2 ? [] : [[other, flat[n + 1] / 100]]));
 
 /** Everyone's index, the most talkative first. Every list of voices is kept in this order. */
 export const everyone = (() => {
@@ -30,26 +34,44 @@ const fold = (text) =>
     : text
   ).toLowerCase();
 const credits = books.title.map((title, book) => fold(`${title} ${books.author[book]}`));
+const TITLES = new Set("captain capt doctor dr lady lord miss mister mr mrs ms professor sir the".split(" "));
+const NAMED = 4; // The worst rank at which all the needed words are in a person's own names.
 let foldedNames;
 
 /** Return a pattern for the words that begin so: "anne" is in Annette, but not in Jeanne. */
 function beginning(word) {
   const literal = word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-  return new RegExp(/^[a-z]/.test(word) ? `\\b${literal}` : literal);
+  const end = word === "mr" ? "\\b" : ""; // Or it would find every Mrs.
+  return new RegExp(/^[a-z]/.test(word) ? `\\b${literal}${end}` : literal);
 }
 
-/** Return those who have every word in their name, book or author; the named come first. */
-export function search(among, query) {
-  const words = fold(query).split(/\s+/).filter(Boolean).map(beginning);
-  if (!words.length) return among;
-  foldedNames ??= voices.name.map(fold);
+/** Say how well a person's names fit some words: from 0, all in the name, to 4, none anywhere. */
+function fit(words, names) {
+  const whole = names.findIndex((name) => words.every((word) => word.test(name)));
+  if (whole >= 0) return Math.min(whole, 1);
+  const found = words.filter((word) => names.some((name) => word.test(name))).length;
+  return found === words.length ? 2 : found ? 3 : 4;
+}
+
+/** Return those who have every word in their names, book or author; the best named come first. */
+export function search(among, query, isShown = () => true) {
+  const typed = fold(query).split(/[\s.,]+/).filter(Boolean);
+  if (!typed.length) return among.filter(isShown);
+  foldedNames ??= voices.name.map((name, voice) => [name, ...voices.aliases[voice]].map(fold));
+  const words = typed.map(beginning);
   const inCredits = words.map((word) => credits.map((credit) => word.test(credit)));
-  const [named, others] = [[], []];
+  // A title is welcome in a name but not needed: "Doctor Watson" finds "Dr. Watson".
+  const isNeeded = typed.map((word, n) => n === typed.length - 1 || !TITLES.has(word));
+  const needed = words.filter((_, n) => isNeeded[n]);
+  const ranks = [[], [], [], [], [], [], []];
   for (const voice of among) {
-    const name = foldedNames[voice];
-    if (words.every((word, n) => inCredits[n][voices.book[voice]] || word.test(name))) {
-      (words.some((word) => word.test(name)) ? named : others).push(voice);
-    }
+    const names = foldedNames[voice];
+    const has = (word, n) =>
+      !isNeeded[n] || inCredits[n][voices.book[voice]] || names.some((name) => word.test(name));
+    if (!words.every(has)) continue;
+    const exact = fit(words, names);
+    const rank = exact < 2 ? exact : 2 + fit(needed, names);
+    if (rank <= NAMED || isShown(voice)) ranks[rank].push(voice);
   }
-  return Uint32Array.from(named.concat(others));
+  return Uint32Array.from(ranks.flat());
 }
