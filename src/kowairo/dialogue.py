@@ -1,17 +1,20 @@
 """The shape of a book's talk: its chapters' names, its conversations, and who speaks to whom."""
 
 import re
+import unicodedata
 from bisect import bisect_right
 from collections import Counter
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from kowairo.analysis import Analysis
+from kowairo.analysis import Analysis, Quote
 from kowairo.book import Book
+from kowairo.errors import KowairoError
 
 _LONGEST_PAUSE = 1000
 """The characters of narration that a conversation survives."""
-
+_TAG_START = re.compile(r"[^\w\n]*\n?[^\w\n]*\w")
+_TAG_STOP = re.compile(r"[.!?]\W*$")
 
 _UNITS = (
     "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
@@ -62,6 +65,40 @@ def chapter_names(book: Book) -> list[ChapterName]:
     return [ChapterName(numbers.get(index, ""), title) for index, title in enumerate(titles)]
 
 
+def choose_chapters(book: Book, choice: str) -> list[int]:
+    """Return the indexes of the chapters that a choice such as "3-5,8" or "prologue-2" names.
+
+    Chapters go by the numbers and titles of `chapter_names`. "2" is also all of 2.1, 2.2 and so on,
+    and a range may lack either end.
+    """
+    names = chapter_names(book)
+
+    def named(name: str) -> list[int]:
+        name = " ".join(name.casefold().split()).lstrip("0")
+        return [
+            index
+            for index, (number, title) in enumerate(names)
+            if name and name in (number, number.partition(".")[0], title.casefold().rstrip("."))
+        ]
+
+    chosen: set[int] = set()
+    choice = unicodedata.normalize("NFKC", choice)
+    for part in re.split("[,、]", choice.strip(", ")):
+        first, dash, last = re.sub("[–—−~]", "-", part).strip().partition("-")
+        starts, ends = named(first) if first else [0], named(last) if last else [len(names) - 1]
+        if found := named(part):
+            chosen.update(found)
+        elif dash and starts and ends and starts[0] <= ends[-1]:
+            chosen.update(range(starts[0], ends[-1] + 1))
+        else:
+            numbers = [name.number for name in names if name.number] or ["none"]
+            raise KowairoError(
+                f"{part.strip()!r} names no chapters of this book, whose numbers run from "
+                f"{numbers[0]} to {numbers[-1]}; write them as in 3-5,8."
+            )
+    return sorted(chosen)
+
+
 def _value(number: str) -> int:
     if number.isdecimal():
         return int(number)
@@ -75,6 +112,25 @@ def chapter_indexes(analysis: Analysis) -> list[int]:
     """Return the index of each quote's chapter."""
     starts = [chapter.span.start for chapter in analysis.chapters]
     return [bisect_right(starts, quote.start) - 1 for quote in analysis.quotes]
+
+
+def utterance(analysis: Analysis, quote: Quote) -> str:
+    """Return a quote as it reads alone: a comma that only led to its tag becomes a full stop."""
+    text, parts = analysis.text, [analysis.words(span) for span in quote.spans]
+    for index, (span, after) in enumerate(zip(quote.spans, [*quote.spans[1:], None], strict=True)):
+        if after is None:
+            is_over = _TAG_START.match(text, span.end)
+        else:
+            goes_on = parts[index + 1][:1].islower()
+            is_over = None if goes_on else _TAG_STOP.search(text, span.end, after.start)
+        if is_over:
+            parts[index] = with_full_stop(parts[index])
+    return " ".join(filter(None, parts))
+
+
+def with_full_stop(speech: str) -> str:
+    """Turn the comma that ends a speech, perhaps inside an inner quotation, into a full stop."""
+    return re.sub(r",(?=['’\"”]?$)", ".", speech)
 
 
 def conversations(analysis: Analysis) -> list[range]:
