@@ -1,7 +1,7 @@
 """What is known about a book: its cast, its quotes and who speaks them."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from kowairo.analysis.corrections import Age as Age
 from kowairo.analysis.corrections import Corrections
@@ -76,6 +76,23 @@ class Quote:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Question:
+    """A doubt about the cast, which one answer would settle for many lines."""
+
+    kind: Literal["gender", "age", "duplicate", "narrator"]
+    character: str
+    other: str | None = None
+    """Whom `character` may be, or the narrator before them."""
+    chapters: tuple[int, ...] = ()
+    """The indexes of the chapters that a narrator is taken to tell."""
+    confidence: float
+    """The chance that the analysis is right as it stands."""
+    evidence: str
+    lines: int
+    """How many lines the answer bears on."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Analysis(Book):
     """A book and everything known about it."""
 
@@ -87,6 +104,8 @@ class Analysis(Book):
     """Those with the most lines come first."""
     quotes: tuple[Quote, ...]
     """In reading order; their spans never overlap."""
+    questions: tuple[Question, ...] = ()
+    """Those that are likeliest to change the most lines come first."""
     corrections: Corrections = Corrections()
     notes: tuple[str, ...] = ()
     """What the user should know about this result, a sentence each."""
