@@ -32,6 +32,8 @@ def test_every_format_is_written(path, to, capsys):
         ("--to ssml -o ferry.json", "Cannot make the folder"),
         ("--to csv -o missing/out.csv", "Cannot write"),
         ("--to csv -o out --character Tom", "takes no character"),
+        ("--to csv -o out --drop-tags", "takes no drop-tags"),
+        ("--to polly -o out --chapters 7", "run from 1 to 2"),
         ("--to chat -o out --character Tim", "Nobody in this book is called 'Tim'"),
         ("--to ssml -o out --voices ferry.json", "not a JSON map"),
     ],

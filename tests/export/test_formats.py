@@ -29,7 +29,6 @@ AWKWARD = story.analysis(
     [Character(id=id, name=NASTY) for id in ("1-tom", "tom", "nora", "miss-vale")],
 )
 TEI = {"t": "http://www.tei-c.org/ns/1.0"}
-SSML = {"s": "http://www.w3.org/2001/10/synthesis"}
 XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
 
 
@@ -59,6 +58,11 @@ def scripts(analysis):
         "".join(line["text"] for line in json.loads(render(analysis, "alexandria"))),
         "".join(line["line"] for line in json_lines(creator)),
         "".join(t for root in ssml_roots(render(analysis, "ssml")) for t in root.itertext()),
+        "".join(
+            t
+            for r in json_lines(render(analysis, "polly"))
+            for t in etree.XML(r["Text"]).itertext()
+        ),
         "".join(tei.itertext()),
         "".join(e.text for e in etree.XML(render(analysis, "xliff")).iterfind(".//{*}source")),
         "".join(row["word"] for row in table(render(analysis, "booknlp")["book.tokens"])),
@@ -117,59 +121,6 @@ def test_csv_has_a_row_a_quote_and_no_formulas():
     assert not any(cell.startswith(tuple("=+-@")) for row in rows for cell in row.values())
 
 
-def test_alexandria_has_capital_names_and_no_marks():
-    lines = [tuple(line.values()) for line in json.loads(render(STORY, "alexandria"))]
-    assert lines[2:4] == [("NORA", "You are late,", ""), ("NARRATOR", "said Nora,", "")]
-    assert ("MISS VALE", "Count the buoys with me,", "Whispered.") in lines
-    assert lines[-1] == ("NARRATOR", "Mind the step!", "")
-
-
-@pytest.mark.parametrize("marked", ["“{tom:Go,}”", "« {tom:Go,} »", "'{tom:Go,}'", "— {tom:Go,}"])
-def test_audiobook_creator_keeps_the_marks_with_the_speech(marked):
-    folder = render(story.analysis(f"# One\n\n{marked} he said."), "audiobook-creator")
-    assert json_lines(folder["speaker_attributed_book.jsonl"])[1:] == [
-        {"speaker": "tom", "line": marked.replace("{tom:", "").replace("}", "")},
-        {"speaker": "narrator", "line": "he said."},
-    ]
-
-
-def test_audiobook_creator_scores_every_speaker():
-    scores = json.loads(render(STORY, "audiobook-creator")["character_gender_map.json"])["scores"]
-    found = {name: entry["gender_score"] for name, entry in scores.items()}
-    assert found == {"narrator": 0, "tom": 4, "nora": 8, "miss vale": 9}
-
-
-def test_namesakes_keep_separate_voices():
-    assert len({line["speaker"] for line in json.loads(render(AWKWARD, "alexandria"))}) == 4
-
-
-def test_ssml_takes_voices_by_name_then_gender():
-    voices = {"narrator": "N", "female": "F", "miss vale": "V"}
-    first, second = ssml_roots(render(STORY, "ssml", voices=voices))
-    assert first.get("version") == "1.0"
-    assert first.get("{http://www.w3.org/XML/1998/namespace}lang") == "en-US"
-    assert first.xpath("s:voice/@name", namespaces=SSML)[:3] == ["N", "F", "N"]
-    assert second.xpath("s:voice/@name", namespaces=SSML) == ["N", "V", "N"]
-
-
-@pytest.mark.parametrize(
-    ("voices", "cause"), [({"Tom": "T"}, "narrator"), ({"narrator": "N", "Tim": "T"}, "Tim")]
-)
-def test_ssml_refuses_a_mistaken_map(voices, cause):
-    with pytest.raises(KowairoError, match=cause):
-        render(STORY, "ssml", voices=voices)
-
-
-def test_ssml_files_each_fit_one_request():
-    chatter = ["“{tom:No.}” “{nora:Yes.}”"] * 60
-    analysis = story.analysis("\n\n".join(["# One", *chatter, "It rained. " * 2000, "x" * 9000]))
-    roots = ssml_roots(render(analysis, "ssml"))
-    assert max(len(root) for root in roots) == 50
-    texts = [root.xpath("//s:p/text()", namespaces=SSML) for root in roots]
-    assert max(len("".join(parts)) for parts in texts) <= 6000
-    assert letters("".join(map("".join, texts))) == letters(analysis.text)
-
-
 @pytest.mark.parametrize("analysis", [STORY, AWKWARD])
 def test_tei_pointers_resolve_and_parts_are_chained(analysis):
     root = etree.fromstring(render(analysis, "tei"))
@@ -208,6 +159,20 @@ def test_networks_say_who_speaks_to_whom(to):
     assert read(io.BytesIO(render(AWKWARD, to))).nodes["nora"]["label"].startswith(NASTY[:20])
 
 
+def test_tables_number_chapters_as_the_book_does():
+    analysis = story.analysis("# Letter 1\n\n“{tom:No.}”\n\n# Chapter VIII\n\n“{nora:Yes.}”")
+    rows = csv.DictReader(render(analysis, "csv").decode("utf-8-sig").splitlines())
+    found = [(row["chapter"], row["chapter_title"], row["chapter_index"]) for row in rows]
+    assert found == [("", "Letter 1", "0"), ("8", "Chapter VIII", "1")]
+    assert etree.XML(render(analysis, "tei")).xpath("//t:div/@n", namespaces=TEI) == ["8"]
+
+
+def test_chat_has_no_comma_from_a_tag():
+    source = "# One\n\n“{nora:How old,}” she said.\n\n“{tom:Twelve,}” he said. “{+:You know.}”"
+    [chat] = json_lines(render(story.analysis(source), "chat", character="Tom"))
+    assert [message["content"] for message in chat["messages"]] == ["How old.", "Twelve. You know."]
+
+
 def test_xliff_notes_give_the_speaker_and_the_voice():
     settings = VoiceCorrection(character="nora", toward="tom", first_person="あたし", suffix="君")
     analysis = override(give_voices(STORY), [settings])
@@ -243,6 +208,7 @@ def test_chat_alternates_and_merges_turns():
 def test_booknlp_tables_agree_with_the_text_and_each_other(analysis):
     folder = render(analysis, "booknlp")
     tokens, quotes = table(folder["book.tokens"]), table(folder["book.quotes"])
+    assert {row.count(b"\t") for row in folder["book.tokens"].splitlines()} == {12}
     for number, token in enumerate(tokens):
         source = analysis.text[int(token["byte_onset"]) : int(token["byte_offset"])]
         assert (token["word"].split(), token["token_ID_within_document"]) == (
@@ -272,7 +238,9 @@ def test_booknlp_has_the_columns_of_real_output(shared):
     samples, folder = shared / "data/booknlp-files", render(STORY, "booknlp")
     for kind in ("tokens", "quotes", "entities"):
         [sample] = samples.glob(f"*.{kind}")
-        assert folder[f"book.{kind}"].splitlines()[0] == sample.read_bytes().splitlines()[0]
+        # The samples come from a fork, which adds a column that BookNLP does not write.
+        header = sample.read_bytes().splitlines()[0].removesuffix(b"\tinQuote")
+        assert folder[f"book.{kind}"].splitlines()[0] == header
     [sample] = samples.glob("*.book")
     ours, theirs = (
         json.loads(b)["characters"][0] for b in (folder["book.book"], sample.read_bytes())

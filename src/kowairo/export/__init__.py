@@ -6,7 +6,7 @@ import os
 import re
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypedDict, Unpack
 
 from kowairo import files
 from kowairo.errors import KowairoError
@@ -19,6 +19,17 @@ if TYPE_CHECKING:
 Folder = dict[str, bytes]
 
 
+class ScriptOptions(TypedDict, total=False):
+    chapters: str | None
+    """Such as "3-5,8", by the book's own numbers."""
+    drop_tags: bool
+    """Leave out what only says who speaks, such as a bare "she said"."""
+    walk_ons: int
+    """Those with at most this many lines share a few voices."""
+    one_narrator: bool
+    """The narrator reads first-person narration too, and not the character who tells it."""
+
+
 class Format(NamedTuple):
     summary: str
     writer: str
@@ -27,15 +38,22 @@ class Format(NamedTuple):
     """Empty where the format is a folder of files."""
     option: str = ""
     """The keyword of `render` that this format takes."""
+    is_script: bool = False
+    """Whether it is read aloud, and so takes the options of an audiobook too."""
 
 
 FORMATS = {
     "jsonl": Format("The whole story as segments, with offsets", "datasets.jsonl", ".jsonl"),
     "csv": Format("One row a line, for spreadsheets", "datasets.spreadsheet", ".csv"),
     "html": Format("The review page as one read-only file", "html.render", ".html"),
-    "alexandria": Format("A script for Alexandria", "audiobooks.alexandria", ".json"),
-    "audiobook-creator": Format("A script for Audiobook Creator", "audiobooks.audiobook_creator"),
-    "ssml": Format("A script for speech engines", "ssml.render", option="voices"),
+    "alexandria": Format(
+        "A script for Alexandria", "audiobooks.alexandria", ".json", is_script=True
+    ),
+    "audiobook-creator": Format(
+        "A script for Audiobook Creator", "audiobooks.audiobook_creator", is_script=True
+    ),
+    "ssml": Format("SSML for Azure and Google", "ssml.render", "", "voices", is_script=True),
+    "polly": Format("Requests for Amazon Polly", "ssml.polly", ".jsonl", "voices", is_script=True),
     "tei": Format("TEI P5, for digital editions", "tei.render", ".xml"),
     "booknlp": Format("BookNLP's four tables", "booknlp.render"),
     "gexf": Format("The dialogue network, for Gephi", "datasets.gexf", ".gexf"),
@@ -54,6 +72,7 @@ _SIGNATURES = {
     "alexandria": r'\[\n  \{\n    "speaker": "[^\n]*\n    "text": ',
     "audiobook-creator": r'\{"speaker":"[^\n]*?","line":|\{\n  "legend": \{\n    "1": ',
     "ssml": _XML + r'<speak version="1.0" xmlns="[^"]+" xml:lang="[\w-]+">\n  <voice name=',
+    "polly": r'\{"VoiceId":',
     "tei": _XML + "<TEI .*marked with Kowairo",
     "booknlp": r'paragraph_ID\t|quote_start\t|COREF\t|\{"characters":\[(?:\{"agent":\[\]|\])',
     "gexf": _XML + r'<gexf [^\n]*\n  <graph defaultedgetype="directed">',
@@ -69,14 +88,22 @@ def render(
     *,
     character: str | None = None,
     voices: Mapping[str, str] | None = None,
+    **script: Unpack[ScriptOptions],
 ) -> bytes | Folder:
     """Return an analysis in a format: one file's content, or a folder's files by name."""
     if to not in FORMATS:
         raise KowairoError(f"There is no format called {to!r}; choose from {', '.join(FORMATS)}.")
     given = {"character": character, "voices": voices}
-    options = {name: value for name, value in given.items() if value is not None}
-    if unwanted := options.keys() - {FORMATS[to].option}:
-        raise KowairoError(f"The {to} format takes no {min(unwanted)}.")
+    options: dict[str, object] = {name: value for name, value in given.items() if value is not None}
+    unwanted = options.keys() - {FORMATS[to].option}
+    if FORMATS[to].is_script:
+        from kowairo.export.narration import Options
+
+        options["options"] = Options(**script)
+    else:
+        unwanted |= {name for name, value in script.items() if value}
+    if unwanted:
+        raise KowairoError(f"The {to} format takes no {min(unwanted).replace('_', '-')} option.")
     used = {id for quote in analysis.quotes for id in (quote.speaker, quote.addressee) if id}
     if strangers := used - {character.id for character in analysis.characters}:
         raise KowairoError(f"A quote names {min(strangers)!r}, which is no character's id.")
@@ -93,11 +120,12 @@ def export_analysis(
     *,
     character: str | None = None,
     voices: Mapping[str, str] | files.StrPath | None = None,
+    **script: Unpack[ScriptOptions],
 ) -> list[Path]:
     """Write an analysis, or an analysis file, in one of `FORMATS`. Return the files written.
 
-    `character` is the assistant of a `chat`. `voices` gives `ssml` an engine's voice for each
-    character, as a mapping or a JSON file.
+    `character` is the assistant of a `chat`. `voices` gives `ssml` and `polly` an engine's voice
+    for each character, as a mapping or a JSON file. Audiobook scripts take `ScriptOptions` too.
     """
     from kowairo.files import outputs, storage
 
@@ -106,7 +134,7 @@ def export_analysis(
         from kowairo.export.ssml import read_voices
 
         voices = read_voices(Path(voices))
-    content = render(storage.opened(analysis), to, character=character, voices=voices)
+    content = render(storage.opened(analysis), to, character=character, voices=voices, **script)
     path = Path(output)
     targets = {path: content} if isinstance(content, bytes) else _in_folder(content, path)
     for target in targets:

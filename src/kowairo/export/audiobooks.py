@@ -1,24 +1,36 @@
 """Scripts for two audiobook generators: `alexandria` and `audiobook-creator`."""
 
-from itertools import cycle
+import re
+from collections import Counter
 
 from kowairo.analysis import Analysis, Character
-from kowairo.export import script
+from kowairo.export.narration import NARRATOR, Line, Options, Reading
 from kowairo.export.output import json_file, json_lines
 
-
-def alexandria(analysis: Analysis) -> bytes:
-    names = script.labels(analysis, str.upper)
-    return json_file(
-        [
-            {"speaker": names[line.speaker], "text": line.text, "instruct": _direction(line)}
-            for line in script.lines(analysis, marks=False)
-        ]
-    )
+_SCENE_PAUSE_MS = 1500
+_MOST_STRESSED = 4
+"""Words. A longer stretch in italics is a letter, a thought or a title."""
 
 
-def _direction(line: script.Line) -> str:
-    return f"{line.quote.delivery.capitalize()}." if line.quote and line.quote.delivery else ""
+def alexandria(analysis: Analysis, options: Options) -> bytes:
+    reading = Reading(analysis, options)
+    names, entries = reading.labels(str.upper), list[dict[str, object]]()
+    for line in reading.lines():
+        entry = {"speaker": names[line.speaker], "text": line.text, "instruct": _direction(line)}
+        last = entries[-1] if entries else {}
+        if "pause_after" in last and all(last[k] == entry[k] for k in ("speaker", "instruct")):
+            # Alexandria joins neighbours that differ in neither, which would move the pause.
+            entry["instruct"] = f"A new scene begins. {entry['instruct']}".strip()
+        entries.append({**entry, **({"pause_after": _SCENE_PAUSE_MS} if line.ends_scene else {})})
+    return json_file(entries)
+
+
+def _direction(line: Line) -> str:
+    said = [f"{line.quote.delivery.capitalize()}."] if line.quote and line.quote.delivery else []
+    phrases = [run.text.strip(".,;:!?") for run in line.runs if run.emphasised]
+    if stressed := [f"'{p}'" for p in dict.fromkeys(phrases) if len(p.split()) <= _MOST_STRESSED]:
+        said.append(f"Stress {' and '.join(stressed)}.")
+    return " ".join(said)
 
 
 _LEGEND = {
@@ -34,38 +46,56 @@ _LEGEND = {
     "10": "completely feminine",
 }
 _AGES = {"child": "child", "adult": "adult", "old": "elderly", "unknown": "adult"}
-# The scores among which the tool itself draws. Each score is one voice.
 _SCORES = {
-    ("male", "child"): (4,),
-    ("male", "adult"): (2, 3, 1),
-    ("male", "elderly"): (1, 2),
-    ("female", "child"): (10,),
-    ("female", "adult"): (8, 9, 7),
-    ("female", "elderly"): (6, 7),
+    ("male", "child"): (4, 2, 1, 3),
+    ("male", "adult"): (2, 1, 3, 4),
+    ("male", "elderly"): (1, 2, 3, 4),
+    ("female", "child"): (10, 9, 8, 7, 6),
+    ("female", "adult"): (8, 9, 7, 6, 10),
+    ("female", "elderly"): (6, 7, 8, 9, 10),
 }
+"""The best fit first. Each score is a voice."""
+_ONE_VOICE = ({0, 4}, {2, 3}, {3, 4}, {6, 7}, {7, 8}, {8, 9})
+"""The scores that share a voice in the tool's Orpheus tables, with one narrator or the other."""
+_DOUBLE_MARKS = re.compile('["“”„]')
 
 
-def audiobook_creator(analysis: Analysis) -> dict[str, bytes]:
-    names = script.labels(analysis, str.lower)
-    lines = list(script.lines(analysis, marks=True))
+def audiobook_creator(analysis: Analysis, options: Options) -> dict[str, bytes]:
+    reading = Reading(analysis, options)
+    names, lines = reading.labels(str.lower), reading.lines()
     speakers = {line.speaker for line in lines}
-    cast = [character for character in analysis.characters if character.id in speakers]
-    narrator = Character(id=script.NARRATOR, name=script.NARRATOR)
-    scores = {script.NARRATOR: _entry(narrator, script.NARRATOR, 0)}
-    for character, score in zip(cast, _scores(cast), strict=True):
-        scores.setdefault(names[character.id], _entry(character, names[character.id], score))
+    scores = {NARRATOR: _entry(Character(id=NARRATOR, name=NARRATOR), NARRATOR, 0)}
+    for character, score in _scores(reading).items():
+        if character.id in speakers:
+            scores.setdefault(names[character.id], _entry(character, names[character.id], score))
     return {
         "speaker_attributed_book.jsonl": json_lines(
-            {"speaker": names[line.speaker], "line": line.text} for line in lines
+            {"speaker": names[line.speaker], "line": _marked(line)} for line in lines
         ),
         "character_gender_map.json": json_file({"legend": _LEGEND, "scores": scores}),
     }
 
 
-def _scores(cast: list[Character]) -> list[int]:
-    """Deal each kind's scores in turn, so that the leading characters sound different."""
-    decks = {kind: cycle(scores) for kind, scores in _SCORES.items()}
-    return [next(decks.get((c.gender, _AGES[c.age]), iter([5]))) for c in cast]
+def _marked(line: Line) -> str:
+    """The tool gives a speaker their own voice only between two straight double marks."""
+    text = _DOUBLE_MARKS.sub("'", line.text)
+    return f'"{text}"' if line.quote or line.speaker else text
+
+
+def _scores(reading: Reading) -> dict[Character, int]:
+    """From the most heard down, give each character the voice that is least heard so far."""
+    counts = Counter(line.speaker for line in reading.lines(is_whole=True))
+    heard, scores = Counter({0: 1}), {}
+
+    def overlap(score: int) -> int:
+        twins = {other for pair in _ONE_VOICE if score in pair for other in pair}
+        return heard[score] + sum(heard[other] for other in twins | {score})
+
+    for character in sorted(reading.cast, key=lambda c: -counts[c.id]):
+        fitting = _SCORES.get((character.gender, _AGES[character.age]), (5,))
+        scores[character] = min(fitting, key=overlap)
+        heard[scores[character]] += counts[character.id]
+    return scores
 
 
 def _entry(character: Character, name: str, score: int) -> dict[str, object]:

@@ -16,10 +16,9 @@ from kowairo.export import script
 
 _TOKENS = (
     "paragraph_ID sentence_ID token_ID_within_sentence token_ID_within_document word lemma "
-    "byte_onset byte_offset POS_tag fine_POS_tag dependency_relation syntactic_head_ID "
-    "event inQuote"
+    "byte_onset byte_offset POS_tag fine_POS_tag dependency_relation syntactic_head_ID event"
 )
-_UNPARSED = "\t" * 6
+_UNPARSED = "\t" * 5
 _QUOTES = "quote_start quote_end mention_start mention_end mention_phrase char_id quote"
 _ENTITIES = "COREF start_token end_token prop cat text"
 _PRONOUNS = {"male": "he/him/his", "female": "she/her"}
@@ -32,7 +31,6 @@ class _Token(NamedTuple):
     word: str
     start: int
     end: int
-    in_quote: bool
 
 
 class _Entity(NamedTuple):
@@ -49,8 +47,8 @@ def render(analysis: Analysis) -> dict[str, bytes]:
     entities = list(_entities(analysis.characters, tokens))
     numbers = _numbers(analysis)
     token_rows = (
-        f"{paragraph}\t{sentence}\t{place}\t{index}\t{word}\t\t{start}\t{end}{_UNPARSED}{in_quote}"
-        for index, (paragraph, sentence, place, word, start, end, in_quote) in enumerate(tokens)
+        f"{paragraph}\t{sentence}\t{place}\t{index}\t{word}\t\t{start}\t{end}{_UNPARSED}"
+        for index, (paragraph, sentence, place, word, start, end) in enumerate(tokens)
     )
     entity_rows = (
         f"{numbers[e.character]}\t{e.first}\t{e.last}\t{e.kind}\tPER\t{e.text}" for e in entities
@@ -72,19 +70,18 @@ def _numbers(analysis: Analysis) -> dict[str | None, int]:
 
 def _tokens(text: str, blocks: Sequence[script.Block]) -> Iterator[_Token]:
     sentence, place = -1, 0
-    for paragraph, (_, _, runs) in enumerate(blocks):
-        start, end = runs[0].span.start, runs[-1].span.end
+    for paragraph, (_, _, segments, (start, end)) in enumerate(blocks):
         openings = [start, *(match.end() for match in SENTENCE_END.finditer(text, start, end))]
         openings.reverse()
-        for run in runs:
-            cuts = (run.span.start, *run.words, run.span.end)
+        for segment in segments:
+            cuts = (segment.span.start, *segment.words, segment.span.end)
             for match in (m for a, b in pairwise(cuts) for m in TOKEN.finditer(text, a, b)):
                 if openings and match.start() >= openings[-1]:
                     sentence, place = sentence + 1, 0
                     openings.pop()
                 # The tables have no escaping, and a spaced ellipsis may hold a tab or a line break.
                 word = sys.intern(" ".join(match[0].split()))
-                yield _Token(paragraph, sentence, place, word, *match.span(), bool(run.quote))
+                yield _Token(paragraph, sentence, place, word, *match.span())
                 place += 1
 
 
@@ -92,11 +89,11 @@ def _quote_rows(
     blocks: Sequence[script.Block], tokens: Sequence[_Token], numbers: dict[str | None, int]
 ) -> Iterator[str]:
     starts = [token.start for token in tokens]
-    for run in (run for block in blocks for run in block.runs):
-        first, stop = (bisect_left(starts, at) for at in run.span)
-        if run.quote and first < stop:
+    for segment in (segment for block in blocks for segment in block.segments):
+        first, stop = (bisect_left(starts, at) for at in segment.span)
+        if segment.quote and first < stop:
             words = " ".join(token.word for token in tokens[first:stop])
-            yield f"{first}\t{stop - 1}\t\t\t\t{numbers.get(run.quote.speaker)}\t{words}"
+            yield f"{first}\t{stop - 1}\t\t\t\t{numbers.get(segment.quote.speaker)}\t{words}"
 
 
 def _entities(characters: Sequence[Character], tokens: Sequence[_Token]) -> Iterator[_Entity]:

@@ -13,7 +13,7 @@ from xml.etree.ElementTree import Element, SubElement, indent
 from kowairo.analysis import Analysis, Character, Quote
 from kowairo.book import Span
 from kowairo.cast.names import find_character
-from kowairo.dialogue import chapter_indexes, conversations, ties
+from kowairo.dialogue import chapter_indexes, chapter_names, conversations, ties, utterance
 from kowairo.errors import KowairoError
 from kowairo.export.output import json_lines, xml_file
 
@@ -58,19 +58,19 @@ def _extents(analysis: Analysis) -> Iterator[Span]:
 
 _COLUMNS = (
     *("quote", "chapter", "chapter_title", "speaker", "speaker_id", "addressee", "text"),
-    *("delivery", "confidence", "confirmed", "start", "end"),
+    *("delivery", "confidence", "confirmed", "start", "end", "chapter_index"),
 )
 
 
 def spreadsheet(analysis: Analysis) -> bytes:
     names: dict[str | None, str] = {c.id: c.name for c in analysis.characters}
-    table = io.StringIO()
+    chapters, table = chapter_names(analysis), io.StringIO()
     writer = csv.writer(table)
     writer.writerow(_COLUMNS)
     for index, chapter in enumerate(chapter_indexes(analysis)):
         quote = analysis.quotes[index]
         texts = (
-            analysis.chapters[chapter].title,
+            chapters[chapter].title,
             names.get(quote.speaker),
             quote.speaker,
             names.get(quote.addressee),
@@ -78,7 +78,7 @@ def spreadsheet(analysis: Analysis) -> bytes:
             quote.delivery,
         )
         facts = (round(quote.confidence, 3), quote.confirmed, quote.start, quote.end)
-        writer.writerow((index, chapter, *map(_as_text, texts), *facts))
+        writer.writerow((index, chapters[chapter].number, *map(_as_text, texts), *facts, chapter))
     # Without a byte-order mark, Excel reads the file in the system's legacy encoding.
     return table.getvalue().encode("utf-8-sig")
 
@@ -92,7 +92,7 @@ def _as_text(value: str | None) -> str:
 def chat(analysis: Analysis, character: str | None = None) -> bytes:
     assistant = find_character(analysis, character).id if character else _lead(analysis)
     chats = (
-        list(_messages(analysis.quotes[run.start : run.stop], assistant, analysis.text))
+        list(_messages(analysis.quotes[run.start : run.stop], assistant, analysis))
         for run in conversations(analysis)
     )
     return json_lines({"messages": messages} for messages in chats if messages)
@@ -105,11 +105,13 @@ def _lead(analysis: Analysis) -> str:
     return lines.most_common(1)[0][0]
 
 
-def _messages(quotes: Sequence[Quote], assistant: str, text: str) -> Iterator[dict[str, str]]:
+def _messages(
+    quotes: Sequence[Quote], assistant: str, analysis: Analysis
+) -> Iterator[dict[str, str]]:
     """Yield whole exchanges, since chat templates need the user first and the roles in turn."""
     prompt = None
     for is_reply, turn in groupby(quotes, lambda quote: quote.speaker == assistant):
-        content = "\n".join(quote.words(text) for quote in turn)
+        content = "\n".join(utterance(analysis, quote) for quote in turn)
         if not is_reply:
             prompt = content
         elif prompt is not None:

@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 
 import msgspec
 
+XML_DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -28,4 +29,4 @@ def xml_text(text: str) -> str:
 
 def xml_file(root: ElementTree.Element) -> bytes:
     body = xml_text(ElementTree.tostring(root, encoding="unicode"))
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{body}\n'.encode()
+    return f"{XML_DECLARATION}{body}\n".encode()

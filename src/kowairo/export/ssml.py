@@ -1,41 +1,74 @@
-"""`ssml`: a folder of documents, each small enough for one request to a speech engine."""
+"""`ssml` and `polly`: the story in SSML, cut into requests that speech engines accept."""
 
 import re
-import textwrap
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
 from pathlib import Path
-from xml.etree.ElementTree import Element, SubElement, indent
+from typing import NamedTuple
+from xml.sax.saxutils import escape, quoteattr
 
 from kowairo.analysis import Analysis
-from kowairo.cast.names import find_character
+from kowairo.book import Run
+from kowairo.cast.names import find_character, key
 from kowairo.errors import KowairoError
-from kowairo.export import script
-from kowairo.export.output import xml_file
+from kowairo.export.narration import EXTRA_NAMES, NARRATOR, Line, Options, Reading
+from kowairo.export.output import XML_DECLARATION, json_lines, xml_text
 from kowairo.readers.decoding import read_json
 
-# Azure allows a request 50 voice elements and ten minutes of sound.
+_MOST_BYTES = 5000
+"""Google's limit for a request, tags included. It is well within Azure's ten minutes of sound."""
 _MOST_VOICES = 50
-_MOST_CHARACTERS = {"en": 6000, "ja": 2000}
+"""Azure's limit on the `voice` elements of a request."""
+_MOST_POLLY_BYTES = 3000
+"""Polly's limit is in characters and leaves out the tags, so this is always within it."""
+_LONGEST_VOICE = 200
 _LOCALES = {"en": "en-US", "ja": "ja-JP"}
-_FALLBACKS = (script.NARRATOR, "female", "male", "unknown")
-_SENTENCE = re.compile(r"(?<=[.!?])(?= )|(?<=[。！？])")
+_FALLBACKS = (NARRATOR, "female", "male", "unknown")
+_PAUSE = '<break time="1500ms"/>'
+_EMPHASIS = "<emphasis>{}</emphasis>"
+_POLLY_EMPHASIS = '<prosody rate="85%" volume="loud">{}</prosody>'
+"""Polly's neural voices refuse `emphasis`."""
+_CUTS = (r"(?<=[.!?] )|(?<=[。！？])", r"(?<= )|(?<=、)", r"(?<=.)")
+"""Where to cut a paragraph that no request could hold, the best places first."""
 
-_Passage = tuple[str, str]
-"""A voice, and what it reads."""
+
+class _Paragraph(NamedTuple):
+    voice: str
+    markup: str
 
 
-def render(analysis: Analysis, voices: Mapping[str, str] | None = None) -> dict[str, bytes]:
-    names = script.labels(analysis, str) if voices is None else _cast_voices(analysis, voices)
-    limit = _MOST_CHARACTERS[analysis.language]
-    folder = {}
+def render(
+    analysis: Analysis, options: Options, voices: Mapping[str, str] | None = None
+) -> dict[str, bytes]:
+    """Return a folder of documents, each one request to Azure or Google."""
+    lines, names = _cast(analysis, options, voices)
+    head = (
+        f'{XML_DECLARATION}<speak version="1.0" xmlns="http://www.w3.org/2001/10/synthesis" '
+        f'xml:lang="{_LOCALES[analysis.language]}">\n'
+    )
+    tail, folder = "</speak>\n", {}
     digits = max(3, len(str(len(analysis.chapters))))
-    for chapter, lines in groupby(script.lines(analysis, marks=False), lambda line: line.chapter):
-        passages = ((names[n.speaker], text) for n in lines for text in _parts(n.text, limit))
-        for part, request in enumerate(_requests(passages, limit), 1):
-            document = _document(request, _LOCALES[analysis.language])
-            folder[f"{chapter + 1:0{digits}}-{part:03}.ssml"] = document
+    for chapter, its_lines in groupby(lines, lambda line: line.chapter):
+        requests = _requests(its_lines, names, _MOST_BYTES - len(head + tail), _EMPHASIS)
+        for part, request in enumerate(requests, 1):
+            folder[f"{chapter + 1:0{digits}}-{part:03}.ssml"] = (
+                head + _voice_elements(request) + tail
+            ).encode()
     return folder
+
+
+def polly(analysis: Analysis, options: Options, voices: Mapping[str, str] | None = None) -> bytes:
+    """Return the parameters of each call to Amazon Polly, which takes one voice at a time."""
+    lines, names = _cast(analysis, options, voices)
+    return json_lines(
+        {
+            "VoiceId": voice,
+            "TextType": "ssml",
+            "Text": f"<speak>{''.join(paragraph.markup for paragraph in request)}</speak>",
+        }
+        for (_, voice), turn in groupby(lines, lambda line: (line.chapter, names[line.speaker]))
+        for request in _requests(turn, names, _MOST_POLLY_BYTES, _POLLY_EMPHASIS)
+    )
 
 
 def read_voices(path: Path) -> dict[str, str]:
@@ -43,48 +76,85 @@ def read_voices(path: Path) -> dict[str, str]:
     return {name: voice.strip() for name, voice in voices.items()}
 
 
-def _cast_voices(analysis: Analysis, voices: Mapping[str, str]) -> dict[str | None, str]:
-    if script.NARRATOR not in voices:
-        raise KowairoError(f'The voices need an entry for "{script.NARRATOR}".')
-    narrator = voices[script.NARRATOR]
+def _cast(
+    analysis: Analysis, options: Options, voices: Mapping[str, str] | None
+) -> tuple[list[Line], dict[str | None, str]]:
+    """Return the lines, and the voice of each speaker."""
+    if voices is None:
+        reading = Reading(analysis, options)
+        return reading.lines(), reading.labels(lambda name: name[:_LONGEST_VOICE])
+    if any(len(voice) > _LONGEST_VOICE for voice in voices.values()):
+        raise KowairoError(f"A voice's name may have at most {_LONGEST_VOICE} characters.")
+    general = {key(name): voice for name, voice in voices.items()}
+    if NARRATOR not in general:
+        raise KowairoError(f'The voices need an entry for "{NARRATOR}".')
+    named = {
+        find_character(analysis, name).id: voice
+        for name, voice in voices.items()
+        if key(name) not in (*_FALLBACKS, *map(key, EXTRA_NAMES))
+    }
+    reading, narrator = Reading(analysis, options, named), general[NARRATOR]
     chosen: dict[str | None, str] = {None: narrator}
-    chosen |= {c.id: voices.get(c.gender, narrator) for c in analysis.characters}
-    for name, voice in voices.items():
-        if name not in _FALLBACKS:
-            chosen[find_character(analysis, name).id] = voice
-    return chosen
+    for c in reading.cast:
+        # The one who tells the whole story is the narrator, and not just another man or woman.
+        usual = narrator if reading.tellers == {c.id} else general.get(c.gender, narrator)
+        chosen[c.id] = named.get(c.id) or general.get(key(c.name), usual)
+    return reading.lines(), chosen
 
 
-def _parts(text: str, limit: int) -> Iterator[str]:
-    """Cut a paragraph that no request could hold, between sentences if it has any."""
-    part = ""
-    for sentence in _SENTENCE.split(text) if len(text) > limit else [text]:
-        if part and len(part) + len(sentence) > limit:
-            yield from textwrap.wrap(part, limit)
-            part = ""
-        part += sentence
-    yield from textwrap.wrap(part, limit) if len(part) > limit else [part.strip()]
-
-
-def _requests(passages: Iterable[_Passage], limit: int) -> Iterator[list[_Passage]]:
-    request: list[_Passage] = []
+def _requests(
+    lines: Iterable[Line], names: Mapping[str | None, str], limit: int, emphasis: str
+) -> Iterator[list[_Paragraph]]:
+    """Group the lines' paragraphs so that the `voice` elements of a group fit `limit` bytes."""
+    request: list[_Paragraph] = []
     size = voices = 0
-    for voice, text in passages:
-        size += len(text)
-        voices += not request or voice != request[-1][0]
-        if size > limit or voices > _MOST_VOICES:
-            yield request
-            request, size, voices = [], len(text), 1
-        request.append((voice, text))
+    for line in lines:
+        voice = names[line.speaker]
+        frame = _size(_voice_elements([_Paragraph(voice, "")]))
+        texts = list(_fitted(line.runs, limit - frame - len(f"<p></p>{_PAUSE}"), emphasis))
+        for number, text in enumerate(texts, 1):
+            markup = f"<p>{text.strip()}</p>" + _PAUSE * (line.ends_scene and number == len(texts))
+            is_new_voice = not request or voice != request[-1].voice
+            size += _size(markup) + (frame if is_new_voice else len("    \n"))
+            voices += is_new_voice
+            if size > limit or voices > _MOST_VOICES:
+                yield request
+                request, size, voices = [], _size(markup) + frame, 1
+            request.append(_Paragraph(voice, markup))
     yield request
 
 
-def _document(request: list[_Passage], locale: str) -> bytes:
-    attributes = {"version": "1.0", "xmlns": "http://www.w3.org/2001/10/synthesis"}
-    root = Element("speak", attributes | {"xml:lang": locale})
-    for name, passages in groupby(request, lambda passage: passage[0]):
-        voice = SubElement(root, "voice", name=name)
-        for _, text in passages:
-            SubElement(voice, "p").text = text
-    indent(root)
-    return xml_file(root)
+def _fitted(runs: Iterable[Run], limit: int, emphasis: str) -> Iterator[str]:
+    """Yield a paragraph as markup, in pieces of at most `limit` bytes."""
+
+    def marked(run: Run) -> str:
+        return (emphasis if run.emphasised else "{}").format(escape(xml_text(run.text)))
+
+    def atoms(run: Run, level: int) -> Iterator[str]:
+        # Plain text is cut into sentences anyway, so that a piece can end between any two.
+        if _size(marked(run)) <= limit and (level or run.emphasised):
+            yield marked(run)
+            return
+        for text in filter(None, re.split(_CUTS[level], run.text)):
+            yield from atoms(run._replace(text=text), level + 1)
+
+    piece = ""
+    for atom in (atom for run in runs for atom in atoms(run, 0)):
+        if _size(piece + atom) > limit:
+            yield piece
+            piece = ""
+        piece += atom
+    yield piece
+
+
+def _voice_elements(paragraphs: Iterable[_Paragraph]) -> str:
+    rows = []
+    for voice, spoken in groupby(paragraphs, lambda paragraph: paragraph.voice):
+        rows.append(f"  <voice name={quoteattr(xml_text(voice))}>\n")
+        rows += (f"    {paragraph.markup}\n" for paragraph in spoken)
+        rows.append("  </voice>\n")
+    return "".join(rows)
+
+
+def _size(text: str) -> int:
+    return len(text.encode())

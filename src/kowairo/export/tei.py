@@ -5,6 +5,7 @@ from itertools import groupby
 from xml.etree.ElementTree import Element, SubElement, indent
 
 from kowairo.analysis import Analysis, Quote
+from kowairo.dialogue import chapter_names
 from kowairo.export import script
 from kowairo.export.output import xml_file
 
@@ -14,14 +15,16 @@ def render(analysis: Analysis) -> bytes:
     root = Element("TEI", {"xmlns": "http://www.tei-c.org/ns/1.0", "xml:lang": analysis.language})
     root.append(_header(analysis, ids))
     body = SubElement(SubElement(root, "text"), "body")
+    names = chapter_names(analysis)
     speech: list[tuple[Element, Quote]] = []
     for chapter, blocks in groupby(script.blocks(analysis), lambda block: block.chapter):
-        division = SubElement(body, "div", type="chapter", n=str(chapter + 1))
+        number = names[chapter].number
+        division = SubElement(body, "div", {"type": "chapter"} | ({"n": number} if number else {}))
         division.text = division.tail = "\n"
         for block in blocks:
             element = SubElement(division, "head" if block.is_heading else "p")
             element.tail = "\n"
-            speech += _fill(element, block.runs, analysis.text)
+            speech += _fill(element, block.segments, analysis.text)
     _describe(speech, ids)
     return xml_file(root)
 
@@ -61,11 +64,13 @@ def _header(analysis: Analysis, ids: dict[str, str]) -> Element:
     return header
 
 
-def _fill(element: Element, runs: list[script.Run], text: str) -> list[tuple[Element, Quote]]:
+def _fill(
+    element: Element, segments: list[script.Segment], text: str
+) -> list[tuple[Element, Quote]]:
     """Write a paragraph, leaving its quotation marks outside the `said` elements."""
-    spoken = [(run.words, run.quote) for run in runs if run.quote]
-    cuts = [words.start for words, _ in spoken] + [runs[-1].span.end]
-    element.text = text[runs[0].span.start : cuts[0]]
+    spoken = [(segment.words, segment.quote) for segment in segments if segment.quote]
+    cuts = [words.start for words, _ in spoken] + [segments[-1].span.end]
+    element.text = text[segments[0].span.start : cuts[0]]
     speech = []
     for (words, quote), until in zip(spoken, cuts[1:], strict=True):
         said = SubElement(element, "said")

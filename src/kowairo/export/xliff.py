@@ -22,10 +22,7 @@ class Unit(NamedTuple):
 
 
 def render(analysis: Analysis) -> bytes:
-    units = (
-        Unit(Span(runs[0].span.start, runs[-1].span.end), is_heading)
-        for _, is_heading, runs in script.blocks(analysis)
-    )
+    units = (Unit(block.span, block.is_heading) for block in script.blocks(analysis))
     return document(with_current_voices(analysis), units)
 
 
