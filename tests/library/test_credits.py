@@ -25,6 +25,7 @@ SHELVES = {
     "author and title in the name": """
         Jane-Austen__Lady-Susan-s-Letters.txt | | | Lady Susan's Letters | Jane Austen
         Jane-Austen__Pride-and-Prejudice.txt | PRIDE | THE PRESS | Pride and Prejudice | Jane Austen
+        Jane-Austen__Sanditon.txt | The Beach.] | | Sanditon | Jane Austen
         Jane-Austen__pg158.txt | EMMA; | JANE AUSTEN | Emma | Jane Austen
     """,
     "a folder for each author": """

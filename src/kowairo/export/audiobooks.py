@@ -55,8 +55,10 @@ _SCORES = {
     ("female", "elderly"): (6, 7, 8, 9, 10),
 }
 """The best fit first. Each score is a voice."""
+_VOICE_TABLES = 4
+"""The tool has one for each of its engines, Kokoro and Orpheus, with a narrator of each gender."""
 _ONE_VOICE = ({0, 4}, {2, 3}, {3, 4}, {6, 7}, {7, 8}, {8, 9})
-"""The scores that share a voice in the tool's Orpheus tables, with one narrator or the other."""
+"""Each pair of scores is one voice in one of the Orpheus tables."""
 _DOUBLE_MARKS = re.compile('["“”„]')
 
 
@@ -84,12 +86,13 @@ def _marked(line: Line) -> str:
 
 def _scores(reading: Reading) -> dict[Character, int]:
     """From the most heard down, give each character the voice that is least heard so far."""
-    counts = Counter(line.speaker for line in reading.lines(is_whole=True))
+    counts = Counter(line.speaker for line in reading.lines(is_whole=True) if line.quote)
+    counts.update(dict.fromkeys(reading.tellers, max(counts.values(), default=0)))
     heard, scores = Counter({0: 1}), {}
 
     def overlap(score: int) -> int:
-        twins = {other for pair in _ONE_VOICE if score in pair for other in pair}
-        return heard[score] + sum(heard[other] for other in twins | {score})
+        twins = (other for pair in _ONE_VOICE if score in pair for other in pair - {score})
+        return _VOICE_TABLES * heard[score] + sum(heard[other] for other in twins)
 
     for character in sorted(reading.cast, key=lambda c: -counts[c.id]):
         fitting = _SCORES.get((character.gender, _AGES[character.age]), (5,))

@@ -177,7 +177,7 @@ def _tidy(runs: list[Run]) -> tuple[Run, ...]:
         for is_emphasised, alike in groupby((r for r in tidied if r.text), lambda r: r.emphasised)
     ]
     if joined:
-        joined[0] = joined[0]._replace(text=joined[0].text.lstrip())
+        joined[0] = joined[0]._replace(text=joined[0].text.lstrip(" ,;:"))
         joined[-1] = joined[-1]._replace(text=joined[-1].text.rstrip())
     return tuple(run for run in joined if run.text)
 

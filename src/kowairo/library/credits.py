@@ -60,10 +60,10 @@ def settle_credits(printed: Mapping[str, Credit]) -> dict[str, Credit]:
         ]
         best = next((credit for credit in candidates if credit.author), candidates[0])
         name = _tidy(author) if is_same_author(best.author, author) else _tidy(best.author)
-        title = _in_title_case(title) if title.isupper() else title
-        # A title that is set on several lines is often read only to the end of the first.
-        is_cut = best.title.lower().startswith(f"{title.lower()} ") and best in guesses
-        settled[source] = Credit(best.title if is_cut or not title else title.rstrip(" ,;:"), name)
+        is_filed = best in guesses and _SEPARATOR.search(PurePosixPath(source).stem)
+        if not title or (is_filed and _is_misread(title, best.title)):
+            title = best.title
+        settled[source] = Credit(_in_title_case(title.rstrip(" ,;:")), name)
     counts = Counter(credit.author for credit in settled.values())
     authors = _by_surname(counts)
     spelling = {name: _usual(name, _fitting(name, authors), counts) for name in counts}
@@ -98,7 +98,16 @@ def _spaced(name: str) -> str:
     return " ".join(name.replace("_", " ").split())
 
 
+def _is_misread(printed: str, filed: str) -> bool:
+    """Whether a printed title is only the start of the file's, or a stranger to it."""
+    own, other = (_WORD.findall(title.casefold()) for title in (printed, filed))
+    telling = {word for word in other if len(word) > 2} - _NOT_IN_NAMES
+    return own == other[: len(own)] != other or (bool(telling) and telling.isdisjoint(own))
+
+
 def _in_title_case(title: str) -> str:
+    if not title.isupper():
+        return title
     return _MINOR_WORD.sub(lambda word: word[0].lower(), string.capwords(title))
 
 

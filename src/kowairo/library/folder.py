@@ -63,6 +63,8 @@ class Folder:
                 message = f"Another Kowairo is building {self.root}; let it end."
                 raise KowairoError(message) from error
             try:
+                for abandoned in self.workings.glob("[!.]*.partial"):  # The first release's.
+                    abandoned.unlink()
                 yield
             finally:
                 lock.release()
