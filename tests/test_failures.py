@@ -105,6 +105,7 @@ def test_output_with_no_record_is_replaced_and_kept(folder, monkeypatch, tmp_pat
         "translate book.json --draft draft.txt -o diary.txt",
         "export book.json --to jsonl -o book.txt",
         "export book.json --to alexandria -o other.json",
+        "export book.json --to jsonl -o copy.json",
         "export book.json --to csv -o link.csv",
         "export book.json --to audiobook-creator -o script.jsonl",
     ],
@@ -113,7 +114,8 @@ def test_the_users_own_files_are_refused(folder, capsys, command):
     Path("diary.txt").write_text("今日は雨が降ったので、家で本を読んでいました。\n" * 9, "utf-8")
     Path("character_gender_map.json").write_text("{}")
     Path("link.csv").symlink_to("book.txt")
-    shutil.copy("book.json", "other.json")
+    kowairo.save(kowairo.load("book.json"), "other.json")
+    shutil.copy("book.json", "copy.json")
     before = contents(folder)
     assert main(command.split()) == 1
     assert "is left as it is" in capsys.readouterr().err

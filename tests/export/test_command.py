@@ -62,6 +62,12 @@ def test_a_new_ssml_export_removes_only_its_own_leftovers(tmp_path):
     assert names == ["001-001.ssml", "002-001.ssml", "004-001.ssml", "009-001.ssml", "intro.ssml"]
 
 
+def test_chapters_may_be_exported_to_one_folder_in_turn(tmp_path):
+    for chapter in "12":
+        export_analysis(story.analysis(), "ssml", tmp_path, chapters=chapter)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["001-001.ssml", "002-001.ssml"]
+
+
 def test_audiobook_creator_may_be_given_its_script_as_the_output(tmp_path):
     written = export_analysis(story.analysis(), "audiobook-creator", tmp_path / "script.jsonl")
     assert written == [tmp_path / "script.jsonl", tmp_path / "character_gender_map.json"]

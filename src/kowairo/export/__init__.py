@@ -139,12 +139,12 @@ def export_analysis(
     targets = {path: content} if isinstance(content, bytes) else _in_folder(content, path)
     for target in targets:
         files.refuse_overwrite(target, *inputs)
-    outputs.write(
-        targets,
-        signature=lambda old: has_signature(old, to),
-        # A leftover from a longer export would be read aloud as part of this one.
-        stale=path.glob("[0-9][0-9][0-9]*-[0-9][0-9][0-9]*.ssml") if to == "ssml" else (),
-    )
+    # A leftover from a longer export would be read aloud as part of this one.
+    stale = list(path.glob("[0-9][0-9][0-9]*-[0-9][0-9][0-9]*.ssml")) if to == "ssml" else []
+    if script.get("chapters"):
+        chosen = {target.name.partition("-")[0] for target in targets}
+        stale = [old for old in stale if old.name.partition("-")[0] in chosen]
+    outputs.write(targets, signature=lambda old: has_signature(old, to), stale=stale)
     return list(targets)
 
 

@@ -26,6 +26,7 @@ Signature = Callable[[Path], object]
 RECORDS = Path(".kowairo", "written")
 """A folder that has this, as a library does, carries its own records wherever it is moved."""
 
+_ANALYSIS = "analysis:"
 _log = logging.getLogger("kowairo")
 
 
@@ -75,14 +76,17 @@ def staged(
         remove(path)
 
 
-def replace(path: Path, content: bytes, *, keep: bool) -> None:
-    """Write a file about which the caller has decided. With `keep`, the old one is renamed."""
+def replace_analysis(path: Path, content: bytes, *, keep: bool) -> None:
+    """Write an analysis where the caller has decided to. With `keep`, the old file is renamed.
+
+    It comes to hold the user's corrections, so it never counts as an untouched output.
+    """
     if files.is_stream(path):
         files.write_bytes(path, content)
         return
     with files.writing(path), files.partial_files([path]) as partials:
         partials[path].write_bytes(content)
-        _commit(partials, [path] * keep)
+        _commit(partials, [path] * keep, _ANALYSIS)
 
 
 def remove(path: Path) -> bool:
@@ -99,6 +103,10 @@ def remove(path: Path) -> bool:
 def is_untouched(path: Path) -> bool:
     """Whether a file is empty, or just as Kowairo wrote it."""
     return path.is_file() and (not path.stat().st_size or digest(path) in _recorded(path))
+
+
+def is_untouched_analysis(path: Path) -> bool:
+    return _ANALYSIS + digest(path) in _recorded(path)
 
 
 def is_recorded(path: Path) -> bool:
@@ -139,6 +147,8 @@ def refusal(path: Path, reason: str) -> KowairoError:
 
 
 def _refuse_unless_likely_ours(path: Path, signature: Signature | None) -> None:
+    if is_untouched_analysis(path):
+        raise refusal(path, "is an analysis")
     if is_recorded(path):
         raise refusal(path, "has been changed since Kowairo wrote it")
     if not _is_likely_ours(path, signature):
@@ -150,14 +160,15 @@ def _is_likely_ours(path: Path, signature: Signature | None) -> bool:
         return bool(signature and not is_recorded(path) and signature(path))
 
 
-def _commit(partials: Mapping[Path, Path], keep: Collection[Path]) -> None:
+def _commit(partials: Mapping[Path, Path], keep: Collection[Path], prefix: str = "") -> None:
     for path, partial in partials.items():
         with files.writing(path):
             files.sync(partial, path)
     copies = [_set_aside(path) for path in keep]
     for path, partial in partials.items():
         # Both contents are recorded first, so that the record is true wherever a run is killed.
-        record(path, digest(partial), digest(path))
+        old = digest(path)
+        record(path, prefix + digest(partial), *(d for d in _recorded(path) if old and old in d))
         with files.writing(path):
             partial.replace(path.resolve())
     if copies:

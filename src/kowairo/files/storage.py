@@ -50,12 +50,12 @@ def write(analysis: Analysis, path: Path) -> None:
     Any other file is refused, and an analysis that was edited by hand is kept as a copy.
     """
     keep = False
-    if path.is_file() and not outputs.is_untouched(path):
+    if path.is_file() and not (outputs.is_untouched_analysis(path) or outputs.is_untouched(path)):
         check_output(path)
         # With no record to go by, a layout other than ours shows that an editor has saved it.
         old = files.read_bytes(path)
         keep = bool(old) and (outputs.is_recorded(path) or not _AS_WRITTEN.fullmatch(old))
-    outputs.replace(path, msgspec.json.encode(analysis) + b"\n", keep=keep)
+    outputs.replace_analysis(path, msgspec.json.encode(analysis) + b"\n", keep=keep)
 
 
 def load(path: files.StrPath) -> Analysis:
