@@ -49,13 +49,14 @@ def test_a_name_stays_text_in_the_table(tmp_path, capsys):
 )
 def test_bad_input_gets_one_sentence_and_spares_the_output(tmp_path, capsys, content, cause):
     book, output = tmp_path / "book.txt", tmp_path / "out.json"
-    output.write_text("earlier")
+    kowairo.save(kowairo.analyze(EXAMPLE), output)
+    earlier = output.read_bytes()
     if content is not None:
         book.write_bytes(content)
     assert main(["analyze", str(book), "-o", str(output)]) == 1
     (message,) = capsys.readouterr().err.splitlines()
     assert cause in message
-    assert output.read_text() == "earlier"
+    assert output.read_bytes() == earlier
 
 
 def test_the_output_is_never_the_input(tmp_path, capsys):

@@ -187,7 +187,7 @@ def test_japanese_reaches_a_pipe_in_any_locale(folder):
 
 
 def test_too_little_memory_gets_one_sentence(folder, monkeypatch, capsys):
-    monkeypatch.setattr("kowairo.readers.read", lambda path: bytes(sys.maxsize // 2))
+    monkeypatch.setattr("kowairo.readers.read", lambda *_, **__: bytes(sys.maxsize // 2))
     assert main(["analyze", "book.txt"]) == 1
     assert "not enough memory" in capsys.readouterr().err
 

@@ -51,6 +51,7 @@ def savings(text):
 
 BOOKS = savings(BOOK) | {
     "Windows-1252": BOOK.encode("cp1252"),
+    "Mac Roman": BOOK.encode("mac_roman"),
     "no-break spaces": BOOK.replace(" ", "\xa0").encode(),
     "two spaces": BOOK.replace(". ", ".  ").encode(),
     "wrapped": "\n\n".join(wrapped(ENGLISH, 70)).encode(),
@@ -98,7 +99,7 @@ def test_a_book_has_the_same_cast_and_speakers(tmp_path, clean, way):
 
 def test_an_english_book_in_shift_jis(tmp_path):
     text = BOOK.replace("é", "e")
-    found = kowairo.analyze(saved(tmp_path, text.encode("cp932")))
+    found = kowairo.analyze(readers.read(saved(tmp_path, text.encode("cp932")), "cp932"))
     assert findings(found) == findings(kowairo.analyze(readers.from_text(text)))
 
 
@@ -116,9 +117,8 @@ def test_a_draft_gets_the_same_changes(tmp_path, lantern, way):
         BOOK.encode() + b"Caf\xe9\n",
         DRAFT.encode().replace(b"\n", b"\xe9\n", 1),
         BOOK.encode().decode("cp1252", "replace").encode(),
-        BOOK.encode("mac_roman"),
     ],
-    ids=["a stray byte", "a stray byte in Japanese", "encoded twice", "Mac Roman"],
+    ids=["a stray byte", "a stray byte in Japanese", "encoded twice"],
 )
 def test_a_file_that_would_be_misread_is_refused(tmp_path, content):
     with pytest.raises(KowairoError, match="mixes two encodings"):
@@ -139,7 +139,6 @@ def test_a_few_garbled_marks_do_not_cost_the_book():
 CAST = {"characters": [{"name": "Renée", "aliases": ["Sparrow"], "gender": "f", "age": "child"}]}
 CAST_TEXT = json.dumps(CAST, indent=1, ensure_ascii=False)
 CASTS = savings(CAST_TEXT) | {
-    "Windows-1252": CAST_TEXT.encode("cp1252"),
     "capitals": CAST_TEXT.title().encode(),
     "stray spaces": re.sub(r'"(\w+)"', r'" \1 "', CAST_TEXT).encode(),
 }

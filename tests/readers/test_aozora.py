@@ -54,16 +54,44 @@ def test_notation(notation, printed):
     assert resolve(notation) == printed
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        "船は《かもめ丸》だ",
+        "汽船《かもめ丸》",
+        "船は《かもめ》だ",
+        "《《絶対に》》",
+        "今《《すぐ》》だ",
+        "魔法《Fire》",
+    ],
+)
+def test_only_readings_leave_their_brackets(words):
+    assert from_text(f"霧《きり》と|大砲《Cannon》。{words}").text == f"霧と大砲。{words}\n"
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "{0}［＃「{0}」は同行中見出し］",
+        "［＃窓小見出し］{0}［＃窓小見出し終わり］",
+        "{0}［＃「{0}」は窓大見出し］",
+    ],
+)
+def test_a_heading_on_the_line_of_its_text(form, titles, paragraphs):
+    book = from_text(f"{form.format('霧')}「出た」と言った。\n{form.format('鐘')}鳴った。\n")
+    assert (titles(book), paragraphs(book)) == (["霧", "鐘"], ["「出た」と言った。", "鳴った。"])
+
+
 def test_ordinary_japanese_is_left_as_it_is():
     text = "　彼は《海の歌》を読んだ。\n「面白い」\n"
     assert from_text(text).text == text
 
 
 plain = st.text("船霧のが「」。", min_size=1, max_size=6)
-notations = st.sampled_from(["{}", "{}《ふね》", "｜{}《ふね》", "{0}［＃「{0}」に傍点］"])
+notations = st.sampled_from(["{}", "{}船《ふね》", "｜{}《ふね》", "{0}［＃「{0}」に傍点］"])
 
 
 @given(st.lists(st.tuples(plain, notations)))
 def test_resolving_recovers_the_printed_text(pieces):
     notation = "".join(form.format(text) for text, form in pieces)
-    assert resolve(notation) == "".join(text for text, _ in pieces)
+    assert resolve(notation) == "".join(text + "船" * ("船" in form) for text, form in pieces)

@@ -8,9 +8,11 @@ SAMPLES = {
     "German": "„Wohin gehst du?“ fragte Anna.\n\n„Ich gehe zum Markt“, sagte Paul. Er ging.",
     "Spanish": "—¿Adónde vas? —preguntó María.\n\n—Voy al mercado —dijo Pablo, y salió de la casa.",
     "Italian": "«Dove vai?» chiese Maria.\n\n«Vado al mercato», disse Paolo, e uscì di casa.",
-    "Portuguese": "— Aonde você vai? — perguntou Maria.\n\n— Vou ao mercado — disse Paulo, e saiu.",
+    "Portuguese": "— Aonde você vai? — perguntou Maria.\n\n— Vou ao mercado — disse Paulo. Ela "
+    "não respondeu, e ficou olhando a chuva que caía sobre os telhados da cidade velha.",
     "Dutch": '"Waar ga je heen?" vroeg Marie.\n\n"Ik ga naar de markt," zei Paul. Hij ging weg.',
-    "Russian": "— Куда ты идёшь? — спросила Мария.\n\n— На рынок, — сказал Павел.",
+    "Russian": "— Куда ты идёшь? — спросила Мария.\n\n— На рынок, — сказал Павел. Она ничего "
+    "не ответила и долго смотрела в окно, за которым шёл мелкий осенний дождь.",
     "Chinese": "“你去哪里？”玛丽问。\n\n“我去市场。”保罗说。",
     "Korean": '"어디 가니?" 마리가 물었다.\n\n"시장에 가요." 폴이 말했다.',
     "Japanese": "「はい」",

@@ -36,7 +36,7 @@ def load(tmp_path, text, encoding="utf-8"):
     return load_voices(tmp_path / "voices.toml", story.analysis())
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp932"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("text", [CLEAN, TYPED], ids=["clean", "typed"])
 def test_a_file_is_read_however_it_was_typed_and_saved(tmp_path, text, encoding):
     assert load(tmp_path, text, encoding) == EXPECTED

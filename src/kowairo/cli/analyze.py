@@ -3,6 +3,7 @@
 import argparse
 import sys
 from collections import Counter
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,7 @@ from kowairo.cli.display import print_table, progress_bar, say
 
 if TYPE_CHECKING:
     from kowairo.analysis import Analysis
+    from kowairo.book import Book
 
 _SHOWN = 30
 
@@ -28,6 +30,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--cast", type=Path, metavar="CAST.json", help="characters that you know")
     parser.add_argument("--fast", action="store_true", help="quicker, and a little less accurate")
     add_method(parser)
+    parser.add_argument(
+        "--encoding", metavar="NAME", help="of a book that is not Unicode, such as cp1252 or cp932"
+    )
+    for option, effect in (("--include", "put into"), ("--exclude", "take out of")):
+        parser.add_argument(
+            option,
+            action="append",
+            default=[],
+            metavar="PART",
+            help=f"a part to {effect} the story, by its title or first words; kept on a rerun",
+        )
 
 
 def add_method(parser: argparse.ArgumentParser) -> None:
@@ -40,20 +53,59 @@ def add_method(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from kowairo import files
+    from kowairo import readers
     from kowairo.corrections.saving import save_over
+    from kowairo.files import storage
 
     output = args.output or Path(f"{args.book.stem}.kowairo.json")
-    files.check_output(output, args.book, *filter(None, [args.cast]))
+    storage.check_output(output, args.book, *filter(None, [args.cast]))
     with progress_bar() as progress:
         from kowairo.pipeline import analyze
 
+        book = _read(args, output)
         analysis = analyze(
-            args.book, cast=args.cast, fast=args.fast, method=args.method, progress=progress
+            book, cast=args.cast, fast=args.fast, method=args.method, progress=progress
         )
     analysis, messages = save_over(analysis, output)
     _report(analysis)
-    say(*messages, f"Wrote {output}")
+    say(*readers.remarks(book, args.book), *_choices(book), *messages, f"Wrote {output}")
+
+
+def _read(args: argparse.Namespace, output: Path) -> "Book":
+    """Read the book with the choices made now, and those that its last analysis records."""
+    from kowairo import readers
+    from kowairo.book import Choices
+    from kowairo.errors import KowairoError
+    from kowairo.files import storage
+    from kowairo.readers import parts
+
+    try:
+        earlier = storage.load(output).choices if output.is_file() else Choices()
+    except KowairoError:
+        earlier = Choices()
+    choices = parts.revised(earlier, args.include, args.exclude)
+    read = partial(readers.read, args.book, include=choices.include, exclude=choices.exclude)
+    book = read(args.encoding)
+    # An earlier encoding does not hold for a file that has since been saved as Unicode.
+    if book.encoding and earlier.encoding and not args.encoding:
+        book = read(earlier.encoding)
+    for name in parts.unmatched(book):
+        if name in (*args.include, *args.exclude):
+            raise KowairoError(f"No part of {args.book} has the title or first words “{name}”.")
+    return book
+
+
+def _choices(book: "Book") -> list[str]:
+    from kowairo.readers.parts import unmatched
+
+    choices, lost = book.choices, unmatched(book)
+    lines = [f"Read as {book.encoding}, as you asked."] * bool(book.encoding and choices.encoding)
+    for verb, names in (("Put in", choices.include), ("Taken out", choices.exclude)):
+        if found := [f"“{name}”" for name in names if name not in lost]:
+            lines.append(f"{verb}, as you asked: {', '.join(found)}.")
+    if book.left_out and not (choices.include or choices.exclude):
+        lines.append("To put a part in or out, name it with --include or --exclude.")
+    return lines + [f"The part “{name}” that you once named is no longer there." for name in lost]
 
 
 def _report(analysis: "Analysis") -> None:

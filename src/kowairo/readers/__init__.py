@@ -5,19 +5,19 @@ Each reader is imported when it is needed, since a parser takes longer to load t
 
 import re
 import stat
+from collections.abc import Sequence
 from pathlib import Path
 
-from kowairo.book import Book
+from kowairo.book import Book, Choices
 from kowairo.errors import KowairoError
 from kowairo.files import StrPath, cause
-from kowairo.readers import aozora, limits, plain
+from kowairo.readers import aozora, limits, parts, plain
 from kowairo.readers.blocks import MarkedText
-from kowairo.readers.decoding import decode, normalise
+from kowairo.readers.decoding import decode, normalise, remark
 from kowairo.readers.limits import Unreadable
 from kowairo.readers.story import assemble
 
 _HEAD_BYTES = 1024
-_ZIP = b"PK\x03\x04"
 _CONVERT = "convert it to EPUB or plain text first"
 _FOREIGN = (
     (rb"\s*%PDF-", f"it is a PDF; {_CONVERT}"),
@@ -40,7 +40,7 @@ _MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".mkd")
 _ARCHIVE_SUFFIXES = (".epub", ".docx")
 
 
-def parse_file(path: Path) -> MarkedText:
+def parse_file(path: Path, encoding: str | None = None) -> MarkedText:
     status = path.stat()
     if stat.S_ISDIR(status.st_mode):
         raise Unreadable("it is a folder, not a file")
@@ -51,13 +51,14 @@ def parse_file(path: Path) -> MarkedText:
     for signature, reason in _FOREIGN:
         if re.match(signature, head, re.S):
             raise Unreadable(reason)
-    is_archive = head.startswith(_ZIP)
+    is_archive = head.startswith(limits.ZIP_SIGNATURE)
     limit = limits.ARCHIVE_BYTES if is_archive else limits.TEXT_BYTES
     if status.st_size > limit:
         raise Unreadable(f"it is larger than the limit of {limit // limits.MEGABYTE} MB")
     if is_archive:
-        return _parse_archive(path)
-    return _parse_by_suffix(decode(path.read_bytes()), path.suffix.lower())
+        return _parse_archive(path, encoding)
+    text, taken = decode(path.read_bytes(), encoding)
+    return _parse_by_suffix(text, path.suffix.lower())._replace(encoding=taken)
 
 
 def parse_text(text: str) -> MarkedText:
@@ -84,32 +85,56 @@ def _parse_by_suffix(text: str, suffix: str) -> MarkedText:
     return parse_text(text)
 
 
-def _parse_archive(path: Path) -> MarkedText:
+def _parse_archive(path: Path, encoding: str | None) -> MarkedText:
     from kowairo.readers import docx, epub
     from kowairo.readers.limits import open_archive
 
     with open_archive(path) as archive:
         if epub.CONTAINER in archive:
-            return epub.parse(archive)
+            return epub.parse(archive, encoding)
         if part := docx.main_part(archive):
             return docx.parse(archive, part)
     raise Unreadable("it is a zip archive, but neither an EPUB nor a DOCX, or a corrupt one")
 
 
-__all__ = ["from_text", "read"]
+__all__ = ["from_text", "read", "remarks"]
 
 
-def read(path: StrPath) -> Book:
+def read(
+    path: StrPath,
+    encoding: str | None = None,
+    *,
+    include: Sequence[str] = (),
+    exclude: Sequence[str] = (),
+) -> Book:
     """Read a plain-text, Aozora Bunko, EPUB, HTML, Markdown or DOCX book.
+
+    `encoding` overrules the detected one. `include` and `exclude` name parts to put into the story
+    or take out of it, each by its title or its first words.
 
     Raises `KowairoError` for a file that is missing, empty, corrupt, locked or of another kind.
     """
+    choices = Choices(encoding=encoding, include=_names(include), exclude=_names(exclude))
     try:
-        return assemble(parse_file(Path(path)))
+        return assemble(parse_file(Path(path), encoding), choices)
     except Unreadable as error:
         raise KowairoError(f"Cannot read {path}: {error}.") from error
     except OSError as error:
         raise KowairoError(f"Cannot read {path}: {cause(error)}.") from error
+
+
+def _names(names: Sequence[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)
+
+
+def remarks(book: Book, path: StrPath = "The book") -> list[str]:
+    """Return what the user should check: an encoding that was guessed, and the parts left out."""
+    found = []
+    if book.encoding and not book.choices.encoding:
+        found.append(remark(path, book.encoding, "--encoding"))
+    if book.left_out:
+        found.append(parts.describe(book))
+    return found
 
 
 def from_text(text: str) -> Book:

@@ -2,17 +2,29 @@
 
 import re
 import unicodedata
+from functools import partial
 
 from kowairo.readers.blocks import BlockKind, MarkedText, Writer
 
+_AOZORA = "青空文庫"
 _LEGEND_TITLE = "【テキスト中に現れる記号について】"
-_SIGNS = re.compile(rf"［＃|《[ぁ-ヾ]{{1,30}}》|{_LEGEND_TITLE}|青空文庫作成ファイル")
 # A note may quote text that has notes of its own.
 _NOTE = r"［＃(?:[^［］\n]|［(?:[^［］\n]|［[^［］\n]*+］)*+］)*+］"
-_MARKUP = re.compile(rf"(?P<gaiji>※{_NOTE})|{_NOTE}|《[^《》\n]*+》|｜(?=[^｜《\n]*+《)")
+# In a draft the same brackets also hold titles and stress: 《かもめ丸》, 《《絶対に》》. They are
+# ruby only after a bar and its base word, or where they hold kana and follow a kanji or a letter.
+_BASE = r"[^\W_ぁ-ゔァ-ヴー]|[〆○〇×※〓］〕ヰヱ]"
+_READING = rf"《(?:[ぁ-ヾ／＼″〔〕 \u3000]|{_NOTE})++》(?!》)"
+_RUBY = re.compile(rf"[｜|](?P<base>[^｜|《》\n]++)《[^《》\n]++》|(?=《)(?<={_BASE}){_READING}")
+_ANY_RUBY = re.compile(r"《[^《》\n]*+》|｜(?=[^｜《\n]*+《)")
+_SIGNS = re.compile(f"［＃|{_LEGEND_TITLE}|青空文庫作成ファイル")
+_MARKUP = re.compile(rf"(?P<gaiji>※{_NOTE})|{_NOTE}")
 _LEGEND = re.compile(r"^-{20,}\n(?:[^\n]*\n){1,60}?-{20,}$", re.M)
 _FOOTER = re.compile(r"^(?:［＃本文終わり］|(?:翻訳の)?底本[：:『])", re.M)
 _HEADING = re.compile(r"(?:［＃|」は)([大中小])見出し］")
+_RUN_IN_HEADING = re.compile(
+    r"」は(?:同行|窓)([大中小])見出し］|［＃(?:同行|窓)([大中小])見出し終わり］"
+)
+"""The end of a heading that shares its line with the first paragraph."""
 _HEADING_RUN = re.compile(r"［＃ここ(?:から([大中小])見出し|で[大中小]見出し終わり)］")
 _LEVELS = {"大": 1, "中": 2, "小": 3}
 _JIS_CODE = re.compile(r"(?<![\d-])([12])-(\d\d?)-(\d\d?)(?![\d-])", re.A)
@@ -26,7 +38,7 @@ _MOST_TITLE_LINES = 7
 
 
 def is_notated(text: str) -> bool:
-    return bool(_SIGNS.search(text))
+    return bool(_SIGNS.search(text) or ("《" in text and _RUBY.search(text)))
 
 
 def parse(text: str) -> MarkedText:
@@ -34,22 +46,33 @@ def parse(text: str) -> MarkedText:
     footer = _FOOTER.search(text, max(0, text.rfind(_LEGEND_TITLE)))
     body, colophon = (text[: footer.start()], text[footer.start() :]) if footer else (text, "")
     credits, body = _split_header(body, published=bool(footer))
+    printed = partial(resolve, published=bool(footer) and _AOZORA in colophon)
     writer = Writer()
     writer.add("\n".join(credits), BlockKind.MATTER)
     running_level = 0
     for line in body.split("\n"):
         if run := _HEADING_RUN.search(line):
             running_level = _LEVELS.get(run[1], 0)
+        if run_in := _RUN_IN_HEADING.search(line):
+            level = _LEVELS[run_in[1] or run_in[2]]
+            writer.add(printed(line[: run_in.end()]), BlockKind.HEADING, level)
+            line = line[run_in.end() :]
+        elif not line.strip():
+            writer.leave_space()
         heading = _HEADING.search(line)
         level = _LEVELS[heading[1]] if heading else running_level
-        writer.add(resolve(line), BlockKind.HEADING if level else BlockKind.PARAGRAPH, level)
-    writer.add(resolve(colophon), BlockKind.MATTER)
+        writer.add(printed(line), BlockKind.HEADING if level else BlockKind.PARAGRAPH, level)
+    writer.add(printed(colophon), BlockKind.MATTER)
     authors = [line for line in credits[1:] if not line.endswith("訳")]
     return writer.document(credits[0] if credits else "", authors[-1] if authors else "")
 
 
-def resolve(text: str) -> str:
-    """`text` as it would be printed, without ruby."""
+def resolve(text: str, *, published: bool = True) -> str:
+    """`text` as it would be printed, without ruby. Aozora Bunko uses 《》 for nothing else."""
+    if "《" in text and published:
+        text = _ANY_RUBY.sub("", text)
+    elif "《" in text:
+        text = _RUBY.sub(lambda ruby: ruby["base"] or "", text)
     text = _MARKUP.sub(lambda match: gaiji(match[0]) if match["gaiji"] else "", text)
     text = text.replace("／″＼", "〴〵").replace("／＼", "〳〵")
     return _DECOMPOSED.sub(_compose, text)

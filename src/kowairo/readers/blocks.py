@@ -1,7 +1,10 @@
 """What every reader produces: a text cut into blocks of several kinds, and how it is built."""
 
+import re
 from bisect import bisect_right
+from collections.abc import Collection, Sequence
 from enum import Enum, auto
+from itertools import accumulate
 from typing import NamedTuple
 
 from kowairo.book import Span
@@ -25,6 +28,8 @@ class Block(NamedTuple):
     """A heading's depth: a part has a lower level than its chapters."""
     label: str = ""
     """The title of a chapter that starts here, where the file gives one outside the text."""
+    resumes: bool = False
+    """Whether this is the rest of a paragraph that the end of a page interrupted."""
 
 
 class MarkedText(NamedTuple):
@@ -34,6 +39,10 @@ class MarkedText(NamedTuple):
     blocks: list[Block]
     title: str = ""
     author: str = ""
+    encoding: str | None = None
+    emphasis: Sequence[Span] = ()
+    spaced: Collection[int] | None = None
+    """Where the blocks start that markup sets apart by white space. Plain text shows its own."""
 
 
 def one_line(text: str) -> str:
@@ -46,6 +55,26 @@ _SCENE_BREAK = "* * *"
 _INVISIBLE = "\u00ad\u200b\u2060\ufeff"
 _LONGEST_HEADING = 200
 
+EMPHASIS_START, EMPHASIS_END = "\ufdd0", "\ufdd1"
+"""Unicode's noncharacters, which no text uses, carry emphasis from a reader to the `Writer`."""
+_EMPHASIS_EDGE = re.compile(f"[{EMPHASIS_START}{EMPHASIS_END}]")
+_EMPHASIS_GAP = re.compile(rf"{EMPHASIS_END}(\s*){EMPHASIS_START}")
+
+
+def without_emphasis(text: str) -> tuple[str, list[Span]]:
+    """Return a block's text without the edges of emphasis, and the spans that they marked."""
+    if EMPHASIS_START not in text:
+        return text, []
+    pieces = _EMPHASIS_EDGE.split(_EMPHASIS_GAP.sub(r"\1", text))
+    edges = list(accumulate(map(len, pieces)))
+    return "".join(pieces), list(map(Span, edges[::2], edges[1::2]))
+
+
+def visible(text: str) -> str:
+    for character in _INVISIBLE:
+        text = text.replace(character, "")
+    return text
+
 
 class Writer:
     def __init__(self) -> None:
@@ -54,12 +83,19 @@ class Writer:
         self._texts: list[str] = []
         self._blocks: list[Block] = []
         self._offset = 0
-        self._scene_ended = False
+        self._scene_ended = self._space_left = False
+        self._emphasis: list[Span] = []
+        self._spaced: set[int] = set()
 
-    def add(self, text: str, role: BlockKind = BlockKind.PARAGRAPH, level: int = 0) -> None:
-        for character in _INVISIBLE:
-            text = text.replace(character, "")
-        if not (text := text.strip()):
+    def add(
+        self,
+        text: str,
+        role: BlockKind = BlockKind.PARAGRAPH,
+        level: int = 0,
+        emphasis: Sequence[Span] = (),
+    ) -> None:
+        """Write a block. Text that has `emphasis` must be stripped and `visible` already."""
+        if not (text := visible(text).strip()):
             return
         if (
             self.label
@@ -69,8 +105,15 @@ class Writer:
             role, level = BlockKind.HEADING, 2
         if self._scene_ended and role is BlockKind.PARAGRAPH and not self.label:
             self._append(_SCENE_BREAK, role, 0)
+        if self._space_left:
+            self._spaced.add(self._offset)
+        self._emphasis += [Span(self._offset + a, self._offset + b) for a, b in emphasis]
         self._append(text, role, level)
-        self.label, self._scene_ended = "", False
+        self.label, self._scene_ended, self._space_left = "", False, False
+
+    def leave_space(self) -> None:
+        """Note a blank line, which is a scene break in a book that has few of them."""
+        self._space_left = True
 
     def end_scene(self) -> None:
         """Write a scene break, if it turns out to stand between two paragraphs."""
@@ -86,7 +129,7 @@ class Writer:
             else block._replace(role=BlockKind.MATTER)
             for block in self._blocks
         ]
-        return MarkedText(text, blocks, title, author)
+        return MarkedText(text, blocks, title, author, None, self._emphasis, self._spaced)
 
     def _append(self, text: str, role: BlockKind, level: int) -> None:
         span = Span(self._offset, self._offset + len(text))

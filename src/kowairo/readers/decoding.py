@@ -1,10 +1,12 @@
 """Bytes to text, for books and for the small files that people type by hand."""
 
+import codecs
 import json
+import logging
 import re
 import unicodedata
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import chardet
 import msgspec
@@ -13,36 +15,44 @@ from kowairo import files
 from kowairo.errors import KowairoError
 from kowairo.readers import limits
 from kowairo.readers.limits import Unreadable
-from kowairo.readers.wording import word_set
 
-# With every code page on offer, a short English file with one accent is often taken for a rare
-# one, and English in Shift_JIS for any that has no unused bytes, as Mac Roman has none. The last
-# three are here so that a book in such a language is refused by its right name.
-_ENCODINGS = word_set(
-    "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 cp932 euc_jis_2004 "
-    "iso2022_jp_2 gb18030 big5hkscs cp949"
-)
-_JAPANESE = word_set("ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be cp932")
 # macOS may write が as two characters, which no dictionary knows. Kanji are left, since NFC
 # would change the forms that names use.
 _SPLIT_KANA = re.compile("[ぁ-ヾ][\u3099\u309a]")
 
 
-def decode(content: bytes, *, is_japanese: bool = False) -> str:
-    """Say that a file `is_japanese` if it may hold too few words for the detector to tell."""
-    found = chardet.detect(
-        content,
-        max_bytes=len(content) + 1,
-        include_encodings=_JAPANESE if is_japanese else _ENCODINGS,
-        no_match_encoding="cp932",
-        compat_names=False,
-    )
-    if found["encoding"] is None:
-        raise Unreadable(f"it is {_describe(found['mime_type'] or '')}")
+class Decoded(NamedTuple):
+    text: str
+    encoding: str | None
+    """None for Unicode. Any other encoding may be a wrong guess, so never write its file back."""
+
+
+def decode(content: bytes, encoding: str | None = None) -> Decoded:
+    """Decode in the encoding given, or else in the one that chardet finds."""
+    if encoding is None:
+        found = chardet.detect(
+            content, max_bytes=len(content) + 1, prefer_superset=True, compat_names=False
+        )
+        if (encoding := found["encoding"]) is None:
+            raise Unreadable(f"it is {_describe(found['mime_type'] or '')}")
     try:
-        return normalise(content.decode(found["encoding"]))
-    except UnicodeDecodeError as error:
-        raise Unreadable("its text is corrupt, or mixes two encodings; save it as UTF-8") from error
+        text, name = content.decode(encoding), codecs.lookup(encoding).name
+    except LookupError as error:
+        known = "try utf-8, cp1252, mac-roman, cp932 or euc-jp"
+        raise Unreadable(f"there is no encoding called {encoding!r}; {known}") from error
+    except ValueError as error:
+        raise Unreadable(
+            f"it is not valid {encoding}: it is corrupt, is in another encoding or mixes two "
+            "encodings; save it as UTF-8"
+        ) from error
+    is_unicode = name.startswith("utf") or (text.isascii() and len(text) == len(content))
+    return Decoded(normalise(text), None if is_unicode else name)
+
+
+def remark(path: files.StrPath, encoding: str, option: str = "") -> str:
+    """Return the sentence that tells which encoding was taken, and the `option` to overrule it."""
+    remedy = f"name its encoding with {option}" if option else "save it as UTF-8"
+    return f"{path} is not Unicode, and was read as {encoding}. If that garbles it, {remedy}."
 
 
 def normalise(text: str) -> str:
@@ -63,11 +73,19 @@ def _describe(mime_type: str) -> str:
 _Shape = TypeVar("_Shape")
 
 
-def read_text(path: Path, *, is_japanese: bool = False) -> str:
+def read(path: files.StrPath, encoding: str | None = None) -> Decoded:
     try:
-        return decode(files.read_bytes(path), is_japanese=is_japanese)
+        return decode(files.read_bytes(Path(path)), encoding)
     except Unreadable as error:
         raise KowairoError(f"Cannot read {path}: {error}.") from error
+
+
+def read_text(path: files.StrPath) -> str:
+    """Read a small file, and log which encoding was taken if it is not Unicode."""
+    text, encoding = read(path)
+    if encoding:
+        logging.getLogger(__name__).warning(remark(path, encoding))
+    return text
 
 
 def read_json(path: Path, shape: type[_Shape], kind: str) -> _Shape:

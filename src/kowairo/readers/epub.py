@@ -3,13 +3,14 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache, partial
 from urllib.parse import unquote
 
 from lxml.etree import _Element as Element
 
 from kowairo.readers import html
 from kowairo.readers.blocks import MarkedText, Writer, one_line
-from kowairo.readers.decoding import decode
+from kowairo.readers.decoding import Decoded, decode
 from kowairo.readers.html_semantics import types
 from kowairo.readers.limits import Archive, Unreadable
 
@@ -32,7 +33,7 @@ _Link = tuple[str, str, str]
 """The file that links, the address as it is written there, and the link's text."""
 
 
-def parse(archive: Archive) -> MarkedText:
+def parse(archive: Archive, encoding: str | None = None) -> MarkedText:
     rootfile = archive.xml(CONTAINER).find(".//{*}rootfile")
     if rootfile is None:
         raise Unreadable("it is corrupt (the EPUB names no package file)")
@@ -45,11 +46,36 @@ def parse(archive: Archive) -> MarkedText:
     for base, href, label in _links(archive, package, path):
         labels[_resolve(base, href)][unquote(href.partition("#")[2])] = label
     writer = Writer()
+    taken = None
+
+    @cache
+    def style_sheet(name: str) -> str:
+        return archive.read(name).decode("utf-8-sig", "replace") if name in archive else ""
+
+    def linked(page: str, href: str) -> str:
+        return style_sheet(_resolve(page, href))
+
     for page in pages:
         writer.label = labels[page].get("", writer.label)
-        html.write_page(_page(archive, page), writer, labels[page])
-    title, author = (package.findtext(f".//{{*}}{name}") or "" for name in ("title", "creator"))
-    return writer.document(one_line(title), one_line(author))
+        source = _page(archive, page, encoding)
+        html.write_page(source.text, writer, labels[page], partial(linked, page))
+        taken = taken or source.encoding
+    title = one_line(package.findtext(".//{*}title") or "")
+    return writer.document(title, one_line(_author(package)))._replace(encoding=taken)
+
+
+def _author(package: Element) -> str:
+    """The first creator who is called the author, or else who has no other role."""
+    refined = {
+        meta.get("refines", "").lstrip("#"): (meta.text or "").strip()
+        for meta in reversed(package.findall(".//{*}meta[@property='role']"))
+    }
+    by_role: dict[str, str] = {}
+    for creator in package.iterfind(".//{*}creator"):
+        own = (value for key, value in creator.items() if key.rpartition("}")[2] == "role")
+        role = next(own, refined.get(creator.get("id", ""), ""))
+        by_role.setdefault(role.lower(), creator.text or "")
+    return next((by_role[role] for role in ("aut", "author", "", "cre") if role in by_role), "")
 
 
 def _resolve(base: str, href: str) -> str:
@@ -83,11 +109,13 @@ def _is_locked(archive: Archive) -> bool:
     )
 
 
-def _page(archive: Archive, name: str) -> str:
+def _page(archive: Archive, name: str, encoding: str | None = None) -> Decoded:
     content = archive.read(name)
     try:
-        return decode(content)
+        return decode(content, encoding)
     except Unreadable as error:
+        if encoding:
+            raise
         raise Unreadable(f"it is corrupt or locked with DRM ({name} is not text)") from error
 
 
@@ -105,7 +133,7 @@ def _links(archive: Archive, package: Element, path: str) -> Iterator[_Link]:
     file = files.get("nav") or files.get("ncx")
     if file and file in archive:
         # The forgiving parser serves the NCX too: a stray "&" there should not cost the book.
-        for root in html.parse_trees(_page(archive, file)):
+        for root in html.parse_trees(_page(archive, file).text):
             yield from ((file, href, one_line(text)) for href, text in _entries(root))
 
 

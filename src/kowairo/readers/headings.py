@@ -40,6 +40,13 @@ _NUMBER_FIRST = re.compile(rf"(?:\d{{1,3}}|{_ROMAN})\.? [A-Z][a-zA-Z ]")
 _LIST_ITEM = re.compile(rf"(?:CHAPTER )?(\d{{1,3}}|{_ROMAN})\. +\S")
 _NEXT_LIST_ITEM = re.compile(rf"\n *+{_LIST_ITEM.pattern}")
 _NAMED = re.compile(rf"(?:the )?(?:prologue|prelude|epilogue|interlude|conclusion){_TITLE}", re.I)
+RUN_IN_HEADING = re.compile(
+    rf"(?:^|(?<=[.!?\"”’'*] )|(?<=[A-Za-z] )(?=CHAPTER|STAVE|Chapter (?:1|I|One)\b))"
+    rf"((?:Chapter|CHAPTER|Stave|STAVE) (?:\d{{1,3}}|{_ROMAN}|(?i:{_SPELLED}))\b[.:]?"
+    r"(?:(?: +[A-Z][A-Z'’,-]*+(?![a-z]))* +[A-Z][A-Z'’-]++\.?(?![a-z]))?)(?= +[\"“‘']?[A-Z])",
+    re.M,
+)
+"""A chapter's heading in text that has lost its line breaks."""
 _SPEAKER = re.compile(r"[^\W\d][\w .'’]{0,30}[:.] .*[.!?]$(?<![A-Z].)")
 _SPELLED_ALONE = re.compile(_SPELLED, re.I)
 _KANJI_NUMBER = r"[０-９〇一二三四五六七八九十百]{1,5}"
@@ -67,6 +74,21 @@ def mark_headings(text: str, blocks: list[Block]) -> list[Block]:
         else:
             marked.append(block)
         untitled = bool(level) and lacks_title(line)
+    return marked
+
+
+def mark_stray_headings(text: str, blocks: list[Block]) -> list[Block]:
+    """Among marked-up chapters, find any whose "Chapter 12" was left as a paragraph."""
+    marked = blocks[:1]
+    for block, following in pairwise([*blocks[1:], blocks[0]]):
+        line = _line(text, block)
+        is_stray = line[:8].lower() == "chapter " and _level(line) and not is_sentence(line)
+        if is_stray and all(
+            other.role is BlockKind.PARAGRAPH and is_sentence(other.span.of(text))
+            for other in (marked[-1], following)
+        ):
+            block = block._replace(role=BlockKind.HEADING, level=_CHAPTER)
+        marked.append(block)
     return marked
 
 
@@ -100,7 +122,8 @@ def _list_items(text: str, blocks: list[Block]) -> set[Block]:
 
 def _line(text: str, block: Block) -> str:
     """A paragraph's wording without emphasis marks, or nothing if it cannot be a heading."""
-    if block.role is not BlockKind.PARAGRAPH or block.span.end - block.span.start > _LONGEST:
+    is_long = block.span.end - block.span.start > _LONGEST
+    if block.role is not BlockKind.PARAGRAPH or block.resumes or is_long:
         return ""
     return one_line(block.span.of(text).replace("_", "")).strip("*=# ")
 
@@ -163,7 +186,8 @@ def _detach_heading(text: str, block: Block) -> list[Block]:
     if cut < 0 or block.role is not BlockKind.PARAGRAPH:
         return [block]
     first = text[start:cut].rstrip()
-    if not (_LABELLED.match(first) and _level(one_line(first))):
+    line = one_line(first).lstrip("# ")
+    if block.resumes or not (_LABELLED.match(line) and _level(line)):
         return [block]
     rest = text[cut:end].lstrip()
     if not is_sentence(rest) or rest[0].islower():
@@ -184,7 +208,7 @@ class Section:
         return one_line(span.of(self.text))
 
     def titles(self) -> list[str]:
-        return [self.line(heading.span).replace("_", "") for heading in self.headings]
+        return [self.line(heading.span).replace("_", "").strip("# ") for heading in self.headings]
 
     def names(self) -> list[str]:
         """What the section is called, by its headings or else by the book's navigation."""

@@ -1,28 +1,38 @@
 """HTML, on its own or as the pages of an EPUB, walked in reading order."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from html import escape
 from typing import NamedTuple
 
 from lxml import etree
 from lxml.etree import _Element as Element
 
-from kowairo.book import Span
+from kowairo.book import Span, overlapping
 from kowairo.readers import html_semantics as semantics
 from kowairo.readers import limits
-from kowairo.readers.blocks import BlockKind, MarkedText, Writer, one_line
+from kowairo.readers.blocks import (
+    EMPHASIS_END,
+    EMPHASIS_START,
+    BlockKind,
+    MarkedText,
+    Writer,
+    one_line,
+    visible,
+    without_emphasis,
+)
 from kowairo.readers.limits import Unreadable
-from kowairo.readers.plain import split_paragraphs
+from kowairo.readers.plain import split_lines, split_paragraphs
 from kowairo.readers.wording import OPENING_MARKS, has_dialogue, is_sentence
 
 _LINE_END = "\n"
 _SOURCE_LINE_END = "\r"
 """A line end in the source, which is a space in English and nothing in Japanese."""
-_WIDE = "\u3001-\u9fff\uff01-\uff60"
+_WIDE = f"\u3001-\u9fff\uff01-\uff60{EMPHASIS_START}{EMPHASIS_END}"
 _SPACE = re.compile(r"[ \t\f\r]{2,}|[\t\f\r]")
 _BETWEEN_WIDE = re.compile(rf"(?<=[{_WIDE}])[ \t]*+\r[ \t\r]*+(?=[{_WIDE}])")
 _BLANK_LINE = re.compile(r"\n\s*\n")
+_WORDS = re.compile(r"\S(?:.*\S)?", re.S)
 _LONGEST_VERSE = 3000
 
 
@@ -36,6 +46,7 @@ class _Context(NamedTuple):
     joined: bool = False
     """Inside a speech, a stanza or a heading, where a new block is only a new line."""
     linked: bool = False
+    emphasised: bool = False
 
 
 class Walker:
@@ -83,9 +94,15 @@ class Walker:
         if tag in semantics.BLOCK_TAGS:
             if not self._is_speech(element):
                 self._end_block()
+            if semantics.starts_scene(element):
+                self._writer.leave_space()
             context = self._enter(element, context)
         elif tag == "a" and element.get("href"):
             context = context._replace(linked=True)
+        elif semantics.is_emphasis(element):
+            context = context._replace(emphasised=True)
+        if semantics.keeps_line_ends(element, context.preformatted) != context.preformatted:
+            context = context._replace(preformatted=not context.preformatted)
         self._contexts.append(context)
         if anchor := element.get("id") or element.get("name"):
             self._reach(anchor, element)
@@ -113,7 +130,6 @@ class Walker:
             role=semantics.role_inside(element, outer.role),
             level=level,
             is_paragraph=element.tag == "p" or joined,
-            preformatted=outer.preformatted or element.tag == "pre",
             joined=outer.joined or joined,
         )
 
@@ -132,7 +148,7 @@ class Walker:
         if element.tag == "q":
             self._write("”")
         if element is self._label:
-            name = _tidy("".join(self._pieces)).strip()
+            name = without_emphasis(_tidy("".join(self._pieces)))[0].strip()
             self._pieces = [name, " " if name.endswith((".", ":", "：")) else ": "]
             self._after_label = True
         elif element.tag in semantics.BLOCK_TAGS:
@@ -147,7 +163,9 @@ class Walker:
             return
         context = self._contexts[-1]
         if not text.isspace():
-            text = self._with_initial(text)
+            text = self._with_initial(text.replace(EMPHASIS_START, "").replace(EMPHASIS_END, ""))
+            if context.emphasised and not context.level:
+                text = _WORDS.sub(rf"{EMPHASIS_START}\g<0>{EMPHASIS_END}", text, count=1)
             self._has_text, self._after_label = True, False
             self._has_unlinked_text = self._has_unlinked_text or not context.linked
         elif context.joined and self._pieces[-1:] == [_LINE_END]:
@@ -181,15 +199,18 @@ class Walker:
 
     def _flush(self, *, is_initial: bool = False) -> None:
         if self._has_text and not self._in_note:
-            text = _tidy("".join(self._pieces))
+            text = _tidy(visible("".join(self._pieces)))
+            if self._contexts[-1].joined:
+                text = _BLANK_LINE.sub("\n", text)
+            text, emphasis = without_emphasis(text)
             if is_initial and semantics.initial(text):
                 self._initial = semantics.initial(text)
             else:
-                self._add(text, self._contexts[-1])
+                self._add(text, emphasis, self._contexts[-1])
         self._pieces.clear()
         self._has_text = self._has_unlinked_text = self._in_note = False
 
-    def _add(self, text: str, context: _Context) -> None:
+    def _add(self, text: str, emphasis: list[Span], context: _Context) -> None:
         if context.level:
             role: BlockKind = (
                 BlockKind.HEADING if context.role is BlockKind.PARAGRAPH else context.role
@@ -199,8 +220,13 @@ class Walker:
         # A paragraph that is all link is an entry in the contents, or "Next chapter".
         is_link = not self._has_unlinked_text and not is_sentence(text)
         role = BlockKind.ASIDE if is_link and context.role is BlockKind.PARAGRAPH else context.role
-        for paragraph in _paragraphs(text, context):
-            self._writer.add(paragraph, role)
+        for start, end in _paragraphs(text, context):
+            inside = [
+                Span(max(first, start) - start, min(last, end) - start)
+                for first, last in overlapping(emphasis, Span(start, end))
+                if first < end and last > start
+            ]
+            self._writer.add(text[start:end], role, emphasis=inside)
 
 
 def _tidy(text: str) -> str:
@@ -209,18 +235,18 @@ def _tidy(text: str) -> str:
     return _SPACE.sub(" ", text).replace(" \n", "\n").replace("\n ", "\n")
 
 
-def _paragraphs(text: str, context: _Context) -> list[str]:
+def _paragraphs(text: str, context: _Context) -> list[Span]:
     """Split a block in which line breaks, and not elements, mark the paragraphs."""
-    if _LINE_END not in text:
-        return [text]
-    if context.joined:
-        return [_BLANK_LINE.sub("\n", text)]
+    whole = Span(0, len(text))
+    if _LINE_END not in text or context.joined:
+        return [Span(*words.span())] if (words := _WORDS.search(text)) else []
     is_prose = not context.is_paragraph and (has_dialogue(text) or "。" in text)
     if is_prose or len(text) > _LONGEST_VERSE:
-        return [span.of(text) for span in split_paragraphs(text, Span(0, len(text)))]
-    return _BLANK_LINE.split(text)
+        return split_paragraphs(text, whole)
+    return split_lines(text)
 
 
+_Linked = Callable[[str], str]
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.S)
 
 
@@ -237,12 +263,32 @@ def parse(source: str) -> MarkedText:
     return writer.document(one_line(next(titles, "")), one_line(next(authors, "")))
 
 
-def write_page(source: str, writer: Writer, labels: Mapping[str, str]) -> list[Element]:
+def write_page(
+    source: str, writer: Writer, labels: Mapping[str, str], linked: _Linked | None = None
+) -> list[Element]:
     """Write a page's blocks, and return its trees."""
     walker = Walker(writer, labels)
-    roots = parse_trees(source)
+    roots = parse_styled(source, linked)
     for root in roots:
         walker.walk(root)
+    return roots
+
+
+def parse_styled(source: str, linked: _Linked | None = None) -> list[Element]:
+    """Parse a page and apply its style sheets. Those that it links to are read by `linked`."""
+    roots = parse_trees(source)
+    elements = [element for root in roots for element in root.iter("style", "link")]
+    if elements:
+        from kowairo.readers import css
+
+        sheets = [
+            linked(element.get("href", "")) if linked and element.tag == "link" else element.text
+            for element in elements
+            if css.is_for_screens(element.get("media", ""))
+            and element.get("rel", "stylesheet").lower() == "stylesheet"
+        ]
+        for root in roots:
+            css.apply(filter(None, sheets), root, source)
     return roots
 
 

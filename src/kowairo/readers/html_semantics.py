@@ -1,6 +1,7 @@
 """What an HTML element means to a reader of the story."""
 
 import re
+from functools import lru_cache
 
 from lxml.etree import _Element as Element
 
@@ -29,9 +30,17 @@ _UNREAD_CLASSES = re.compile(
     r"(?:foot|end|side)-?notes?(?:[-_]?(?:ref|anchor|link|text|reference))?|foot|fnanchor|"
     r"note-?ref|page-?(?:num(?:ber)?|no)|linenum|caption"
 )
-_ASIDE_CLASSES = word_set("footnotes mynote tnote toc transnote")
+_ASIDE_CLASSES = word_set(
+    "author-note author-note-portlet authors-note endnote-link footnotes landmark mynote tnote "
+    "toc transnote"
+)
 _MATTER_CLASSES = word_set("after_text bibliographical_information notation_notes pg-boilerplate")
-_HIDDEN = re.compile(r"display\s*:\s*none")
+FROM_STYLE_SHEET = "data-kowairo-style"
+"""The attribute in which `css.apply` leaves an element's declarations."""
+_DECLARATION = re.compile(r"([a-z-]+)\s*:\s*([a-z0-9-]+)")
+_EMPHASIS_TAGS = word_set("b em i strong")
+_NOTE_LABEL = re.compile(r"(?:(chapter|chapter end|end|author['’]?s?) )?(?:notes?|summary):?", re.I)
+_SCENE_CLASSES = re.compile(r"(?:scene|section|space|text)[-_]?(?:break|change|start)")
 _NOTE_MARK = re.compile(r"[\[({]?(?:\d{1,4}|[*†‡§↩]{1,3})[\])}]?\.?|\[\w{1,4}\]|[⁰¹²³⁴-⁹]+")
 _PAGE_MARK = re.compile(r"\W{0,2}(?:(?:pg|p|page)\.? ?)?[\divxlc]{0,8}\W{0,2}", re.I)
 _INITIAL = re.compile(rf"(?i:(?:drop ?cap|initial|letter):? )?([{OPENING_MARKS}]?[A-ZÀ-Þ]['’]?)")
@@ -57,6 +66,59 @@ def short_text(element: Element) -> str:
     return text.strip()
 
 
+def style(element: Element) -> dict[str, str]:
+    return _declarations(f"{element.get(FROM_STYLE_SHEET, '')};{element.get('style', '')}")
+
+
+@lru_cache(maxsize=1024)
+def _declarations(source: str) -> dict[str, str]:
+    return dict(_DECLARATION.findall(source.lower()))
+
+
+def _hides(declarations: dict[str, str]) -> bool:
+    return declarations.get("display") == "none" or declarations.get("visibility") == "hidden"
+
+
+def keeps_line_ends(element: Element, outer: bool) -> bool:
+    if value := style(element).get("white-space"):
+        return value.startswith(("pre", "break-spaces")) or (value == "inherit" and outer)
+    return outer or element.tag == "pre"
+
+
+def is_emphasis(element: Element) -> bool:
+    """Whether words are stressed, and not in italics as a ship's name or a foreign word is."""
+    if element.tag != "em" and any(map(element.get, ("epub:type", "lang", "xml:lang"))):
+        return False
+    if element.tag != "span":
+        return element.tag in _EMPHASIS_TAGS
+    own = style(element)
+    is_bold = own.get("font-weight") in ("bold", "bolder", "600", "700", "800", "900")
+    return is_bold or own.get("font-style") in ("italic", "oblique")
+
+
+def starts_scene(element: Element) -> bool:
+    """Whether an element stands for the white space between two scenes."""
+    is_blank = element.tag == "p" and not (element.text or "").strip() and len(element) < 2
+    if is_blank and not any(child.tag != "br" or (child.tail or "").strip() for child in element):
+        return True
+    return bool(_SCENE_CLASSES.search(element.get("class", "").lower()))
+
+
+def _is_authors_note(element: Element) -> bool:
+    """Whether this is a note or a summary as Archive of Our Own sets it, or the label over one."""
+    names = classes(element)
+    if "module" in names and ("notes" in names or "summary" in names):
+        return True
+    if element.tag == "dl":
+        return "tags" in names
+    is_note = element.tag == "blockquote"
+    note = element if is_note else element.getnext()
+    if note is None or note.tag != "blockquote" or (label := note.getprevious()) is None:
+        return False
+    found = _NOTE_LABEL.fullmatch(short_text(label))
+    return bool(found and (found[1] or "userstuff" in classes(note)))
+
+
 def is_unread(element: Element) -> bool:
     """Whether an element is left out of the text: ruby, a note, a page number or a caption."""
     if element.tag in _UNREAD_TAGS:
@@ -68,7 +130,8 @@ def is_unread(element: Element) -> bool:
         return len(element) == 0 and bool(_PAGE_MARK.fullmatch((element.text or "").strip()))
     return (
         element.get("hidden") is not None
-        or bool(_HIDDEN.search(element.get("style", "")))
+        or _hides(_declarations(element.get("style", "")))
+        or (element.tag not in BLOCK_TAGS and _hides(style(element)))
         or not _UNREAD_TYPES.isdisjoint(types(element))
         or any(map(_UNREAD_CLASSES.fullmatch, classes(element)))
         or (element.tag == "span" and (element.text or "").startswith("［＃"))
@@ -79,7 +142,10 @@ def role_inside(element: Element, outer: BlockKind) -> BlockKind:
     kinds, names = types(element), classes(element)
     if element.tag == "nav" or not _MATTER_CLASSES.isdisjoint(names):
         return BlockKind.MATTER
-    if not _STORY_TYPES.isdisjoint(kinds):
+    # A script may reveal what a style sheet hides, so it stays where the user can put it in.
+    if outer is not BlockKind.MATTER and (_hides(style(element)) or _is_authors_note(element)):
+        return BlockKind.ASIDE
+    if outer is not BlockKind.ASIDE and not _STORY_TYPES.isdisjoint(kinds):
         return BlockKind.PARAGRAPH
     if not _MATTER_TYPES.isdisjoint(kinds):
         return BlockKind.MATTER

@@ -1,4 +1,4 @@
-"""Which language a story is in."""
+"""Whether a story is in English or Japanese, or else which language to name in refusing it."""
 
 import re
 
@@ -13,16 +13,6 @@ _ENGLISH = word_set(
     "from but be your who when asked replied cried are out up been could don't i'm i'll "
     "it's can't ye yer an' wi'"
 )
-# Letter statistics mistake these for one another in a few lines, where common words do not.
-_NEIGHBOURS = {
-    "de": word_set("der die das und ich nicht sie er ist ein eine zu den dem du sagte fragte"),
-    "es": word_set("el la los las y que de en un una no se por con del al es dijo preguntó"),
-    "fr": word_set("le la les et que de un une je il elle ne pas est vous tu au du dit demanda"),
-    "it": word_set("il la le e che di un una non per con è al del si ha disse chiese rispose"),
-    "nl": word_set("de het een en ik niet je hij ze van dat is op naar te zei vroeg"),
-    "pt": word_set("o a os e que de um uma não com do da ao em ele ela você disse perguntou"),
-}
-_LEAST_NEIGHBOUR_SHARE = 0.2
 _LEAST_ENGLISH_SHARE = 0.05
 _FEWEST_WORDS = 10
 _SAMPLES = 60
@@ -30,8 +20,6 @@ _SAMPLE_LENGTH = 300
 
 _LATIN_WORD = re.compile(r"[a-zà-ɏ][a-zà-ɏ']*")
 _KANA = re.compile(r"[ぁ-ヺ]")
-_RUSSIAN_LETTER = re.compile("[ыэё]")
-_NON_RUSSIAN_LETTER = re.compile("[ієїўјљњәқғ]")
 
 _NAMES = dict(
     entry.split(":")
@@ -56,27 +44,15 @@ def identify(text: str, paragraphs: tuple[Span, ...]) -> str:
     """The ISO 639-1 code of a story's language, or "und". Too little to judge by is English."""
     sample = _sample(text, paragraphs).lower().replace("’", "'")
     words = _LATIN_WORD.findall(sample)
-    latin = sum(map(len, words))
-    other = sum(map(str.isalpha, sample)) - latin
+    other = sum(map(str.isalpha, sample)) - sum(map(len, words))
     # Two characters of Japanese or Chinese say about as much as a word does.
     if other <= 2 * len(words):
         english = sum(word in _ENGLISH for word in words)
         if len(words) < _FEWEST_WORDS or english >= _LEAST_ENGLISH_SHARE * len(words):
             return "en"
-        if neighbour := _neighbour(words):
-            return neighbour
     elif 10 * len(_KANA.findall(sample)) > other:
         return "ja"
-    elif _RUSSIAN_LETTER.search(sample) and not _NON_RUSSIAN_LETTER.search(sample):
-        return "ru"  # The statistics below confuse short Russian with its neighbours.
     return chardet.detect(sample.encode(errors="replace"))["language"] or "und"
-
-
-def _neighbour(words: list[str]) -> str | None:
-    counts = {code: sum(word in common for word in words) for code, common in _NEIGHBOURS.items()}
-    best, second = sorted(counts, key=lambda code: -counts[code])[:2]
-    clear = counts[best] > counts[second] and len(_NEIGHBOURS[best].intersection(words)) >= 3
-    return best if clear and counts[best] >= _LEAST_NEIGHBOUR_SHARE * len(words) else None
 
 
 def _sample(text: str, paragraphs: tuple[Span, ...]) -> str:

@@ -36,14 +36,16 @@ def check_count(count: int, limit: int, things: str) -> None:
         raise Unreadable(f"it has more than the limit of {limit:,} {things}")
 
 
+ZIP_SIGNATURE = b"PK\x03\x04"
 _ENCRYPTED_FLAG = 0x1
 _UTF8_FLAG = 0x800
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OSError)
 
 
 class Archive:
-    def __init__(self, file: zipfile.ZipFile) -> None:
+    def __init__(self, file: zipfile.ZipFile, outermost: "Archive | None" = None) -> None:
         self._file = file
+        self._outermost: Archive = outermost or self
         self._members = {_key(_name(member)): member for member in file.infolist()}
         self._members |= {_name(member): member for member in file.infolist()}
         self._allowance = UNPACKED_BYTES
@@ -57,9 +59,13 @@ class Archive:
         if member is None:
             raise Unreadable(f"it is corrupt ({name} is missing from the archive)")
         content = self._unpack(member)
-        self._tags += content.count(b"<")
-        check_count(self._tags, TAGS, "tags")
+        self._outermost._tags += content.count(b"<")
+        check_count(self._outermost._tags, TAGS, "tags")
         return content
+
+    def nested(self, content: bytes) -> "Archive":
+        """Open an archive that was a member of this one, and counts towards its limits."""
+        return Archive(zipfile.ZipFile(io.BytesIO(content)), self._outermost)
 
     def xml(self, name: str) -> Element:
         parser = etree.XMLParser(
@@ -85,8 +91,8 @@ class Archive:
         # Both formats allow only these methods, and zipfile unpacks the others without a bound.
         if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise Unreadable("it is corrupt (packed by a method that its format forbids)")
-        self._allowance -= member.file_size
-        if self._allowance < 0:
+        self._outermost._allowance -= member.file_size
+        if self._outermost._allowance < 0:
             limit = UNPACKED_BYTES // MEGABYTE
             raise Unreadable(f"its text unpacks to more than the limit of {limit} MB")
         with self._file.open(member) as stream:

@@ -11,12 +11,14 @@ from mdit_py_plugins.footnote import footnote_plugin
 
 from kowairo.readers import html, limits
 from kowairo.readers.blocks import MarkedText
+from kowairo.readers.headings import is_chapter_title
 from kowairo.readers.limits import Unreadable
-from kowairo.readers.plain import separates_speeches
+from kowairo.readers.plain import holds_turns, separates_speeches
+from kowairo.readers.wording import ends_sentence, is_capitalised, is_sentence
 
 # A scene break on the first line looks the same, so the block must open with a key.
 _FRONT_MATTER = re.compile(r"---\n(?P<fields>[\w-]+:.*?)\n(?:---|\.\.\.)[ \t]*\n", re.S)
-_UNBREAKABLE_HEADING = re.compile(r"^(#{1,6})\xa0", re.M)
+_UNSPACED_HEADING = re.compile(r"^(#{1,6})([\xa0\u3000]?)([^\s#].{0,99})$", re.M)
 _BRACKET = re.compile(r"(?<!\\)\[")
 _FIELD = re.compile(r"^(title|author): *(.*)", re.M | re.I)
 
@@ -35,7 +37,7 @@ def _render(source: str) -> str:
     parser.enable("table").disable(["code", "backticks"]).use(footnote_plugin)
     parser.core.ruler.before("inline", "unclosed", _escape_unclosed)
     environment: dict[str, object] = {}
-    tokens = parser.parse(_UNBREAKABLE_HEADING.sub(r"\1 ", source), environment)
+    tokens = parser.parse(_space_headings(source), environment)
     # Past its limit the parser drops text without a word.
     if any(token.level >= limits.MARKDOWN_NESTING - 1 for token in tokens):
         raise Unreadable(f"its markup is nested more than {limits.MARKDOWN_NESTING} levels deep")
@@ -44,6 +46,21 @@ def _render(source: str) -> str:
         _separate_speeches(token)
     rendered: str = parser.renderer.render(tokens, parser.options, environment)
     return rendered
+
+
+def _space_headings(source: str) -> str:
+    """Read "#Chapter Twelve" as a heading, but not "#blessed" or "#1 Fan"."""
+    has_headings = bool(re.search("^# ", source, re.M))
+
+    def spaced(line: re.Match[str]) -> str:
+        marks, space, title = line[1], line[2], line[3].strip(" #")
+        is_title = is_capitalised(title) and not is_sentence(title) and "#" not in title
+        is_hashtag = " " not in title and not (has_headings and title.istitle())
+        is_rank = bool(re.match(r"\d+ \w", title))
+        is_heading = not is_rank and (is_chapter_title(title) or (is_title and not is_hashtag))
+        return f"{marks} {line[3]}" if space or len(marks) > 1 or is_heading else line[0]
+
+    return _UNSPACED_HEADING.sub(spaced, source)
 
 
 def _escape_unclosed(state: StateCore) -> None:
@@ -67,6 +84,7 @@ def _separate_speeches(inline: Token) -> None:
     lines = [line.strip() for line in inline.content.split("\n")]
     if len(breaks) != len(lines) - 1 or not all(lines):
         return
+    is_wrapped = not all(ends_sentence(line) for line in lines)
     for token, (before, after) in zip(breaks, pairwise(lines), strict=True):
-        if separates_speeches(before, after):
+        if (separates_speeches if is_wrapped else holds_turns)(before, after):
             token.type, token.content = "html_inline", "<p>"

@@ -7,14 +7,17 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from kowairo.book import Span
-from kowairo.readers import wording
-from kowairo.readers.blocks import Block, MarkedText
+from kowairo.readers import pages, wording
+from kowairo.readers.blocks import Block, BlockKind, MarkedText
 from kowairo.readers.wording import CLOSING_MARKS, ends_sentence, opens_speech
 
 _WIDEST_WRAP = 140
 _NARROWEST_WRAP = 20
 _HANDLE = re.compile(r"\w+(?: \([^()]*\d\d[^()]*\))?: ")
 """In a chat log, a line may start with a name in lower case."""
+_SPEECH = re.compile(
+    r"""[.,!?…—]["”»]|(?:^|\s)['‘][A-Z][^\n]{0,500}?[.,!?…—]['’]|^[—―] ?\w""", re.M
+)
 _FIRST_WORD = re.compile(r"[!-\u2fff]+|.")
 
 
@@ -31,23 +34,43 @@ _Rule = Callable[[_Line, _Line], bool]
 
 def split_paragraphs(text: str, region: Span) -> list[Span]:
     lines = _lines(text, region)
-    if not lines:
-        return []
-    pairs = list(pairwise(lines))
-    breaks = _choose_rule(pairs)
-    edges = [pair for pair in pairs if breaks(*pair)]
-    firsts = [lines[0], *(after for _, after in edges)]
-    lasts = [*(before for before, _ in edges), lines[-1]]
-    return [
-        Span(first.start, last.start + len(last.text))
-        for first, last in zip(firsts, lasts, strict=True)
-    ]
+    return [_cover(run) for run in _runs(lines, _choose_rule(list(pairwise(lines))))]
+
+
+def split_lines(text: str) -> list[Span]:
+    """Split text whose every line break was typed on purpose, as in verse or between turns."""
+    return [_cover(run) for run in _runs(_lines(text, Span(0, len(text))), _breaks_spaced_lines)]
+
+
+def _runs(lines: Sequence[_Line], breaks: _Rule) -> list[list[_Line]]:
+    runs = [[line] for line in lines[:1]]
+    for before, after in pairwise(lines):
+        if breaks(before, after):
+            runs.append([])
+        runs[-1].append(after)
+    return runs
+
+
+def _cover(lines: Sequence[_Line]) -> Span:
+    return Span(lines[0].start, lines[-1].start + len(lines[-1].text))
+
+
+def holds_turns(before: str, after: str) -> bool:
+    """Whether two lines that were not wrapped are paragraphs: each whole, and one with speech."""
+    if separates_speeches(before, after):
+        return True
+    is_whole = _is_balanced(before) and _is_balanced(after) and ends_sentence(before)
+    return is_whole and not after[0].islower() and bool(_SPEECH.search(f"{before}\n{after}"))
+
+
+def _is_balanced(line: str) -> bool:
+    return line.count('"') % 2 == 0 and line.count("“") == line.count("”")
 
 
 def separates_speeches(before: str, after: str) -> bool:
     """Whether two neighbouring lines are paragraphs, although no blank line parts them."""
     new_speech = before[-1] in CLOSING_MARKS or opens_speech(after)
-    whole = before.count('"') % 2 == 0 and before.count("“") == before.count("”")
+    whole = _is_balanced(before)
     finished = ends_sentence(before) and not after[0].islower()
     return finished and ((new_speech and whole) or len(before) > _WIDEST_WRAP or before[-1] == "。")
 
@@ -85,7 +108,7 @@ def _is_wrapped(before: _Line, after: _Line) -> bool:
 
 def _breaks_spaced_lines(before: _Line, after: _Line) -> bool:
     """Between blank lines a line break is usually verse, but speeches may be set close."""
-    return after.blanks_before > 0 or separates_speeches(before.text, after.text)
+    return after.blanks_before > 0 or holds_turns(before.text, after.text)
 
 
 def _rule_for_wrapped(
@@ -94,7 +117,7 @@ def _rule_for_wrapped(
     # The lines that are known to continue a sentence show the file's spacing, margin and width.
     spacing = Counter(after.blanks_before for _, after in wraps).most_common(1)[0][0]
     margin = Counter(after.indent for _, after in wraps).most_common(1)[0][0]
-    width = sorted(len(before.text) for before, _ in wraps)[len(wraps) * 19 // 20]
+    width = _width(wraps)
 
     def by_gap(_: _Line, after: _Line) -> bool:
         return after.blanks_before > spacing
@@ -121,15 +144,22 @@ def _rule_for_wrapped(
     )
 
 
+def _width(wraps: Sequence[tuple[_Line, _Line]]) -> int:
+    """Return how many characters are sure to fit a line."""
+    lengths = sorted(len(before.text) for before, _ in wraps) or [_WIDEST_WRAP]
+    longest = lengths[len(lengths) * 19 // 20]
+    # In a proportional font a line is often full although, by count, the next word would fit.
+    fitting = sum(len(a.text) + 1 + len(b.text.partition(" ")[0]) <= longest for a, b in wraps)
+    return lengths[len(lengths) // 4] if len(wraps) > 20 and 3 * fitting > len(wraps) else longest
+
+
 def _stops_early(before: _Line, after: _Line, width: int) -> bool:
     """Whether `before` ends of its own accord, and not because the line was full."""
     if after.text[0].islower():
         return False
     if not ends_sentence(before.text):
         return len(before.text) < width * 0.6 and not before.text.endswith((",", ";"))
-    if before.text[-1] in CLOSING_MARKS and opens_speech(after.text):
-        return True
-    if after.text.startswith(("—", "―", "CHAPTER ", "Chapter ")):
+    if opens_speech(after.text) or after.text.startswith(("CHAPTER ", "Chapter ")):
         return True
     word = _FIRST_WORD.match(after.text)
     return len(before.text) + 1 + len(word[0] if word else "") <= width
@@ -137,5 +167,29 @@ def _stops_early(before: _Line, after: _Line, width: int) -> bool:
 
 def parse(text: str) -> MarkedText:
     # A licence is wrapped in its own way, so it must not vote on the book's paragraph style.
-    spans = [span for body in wording.bodies(text) for span in split_paragraphs(text, body)]
-    return MarkedText(text, [Block(span) for span in spans])
+    blocks, at = [], 0
+    for body in [*wording.bodies(text), Span(len(text), len(text))]:
+        if outside := _lines(text, Span(at, body.start)):
+            blocks.append(Block(_cover(outside), BlockKind.MATTER))
+        blocks += _blocks(_lines(text, body))
+        at = body.end
+    return MarkedText(text, blocks)
+
+
+def _blocks(lines: list[_Line]) -> list[Block]:
+    """Return the paragraphs, each cut where a page number or a running head interrupts it."""
+    furniture = pages.find([line.text for line in lines])
+    kept = [line for index, line in enumerate(lines) if index not in furniture]
+    tops = {lines[i + 1] for i in furniture if i + 1 < len(lines)}
+    pairs = [pair for pair in pairwise(kept) if pair[1] not in tops] if tops else [*pairwise(kept)]
+    rule = _choose_rule(pairs)
+    width = _width([pair for pair in pairs if _is_wrapped(*pair)]) if tops else 0
+
+    def breaks(before: _Line, after: _Line) -> bool:
+        return _stops_early(before, after, width) if after in tops else rule(before, after)
+
+    blocks = [Block(_cover([lines[index]]), BlockKind.ASIDE) for index in furniture]
+    for paragraph in _runs(kept, breaks if tops else rule):
+        halves = _runs(paragraph, lambda _, after: after in tops) if tops else [paragraph]
+        blocks += [Block(_cover(half), resumes=index > 0) for index, half in enumerate(halves)]
+    return sorted(blocks, key=lambda block: block.span)

@@ -1,102 +1,67 @@
 """From a document's blocks to a book."""
 
-import re
 from collections import Counter
 from itertools import pairwise
 
-from kowairo.book import Book, Span
-from kowairo.readers import language
+from kowairo.book import Book, Choices, overlapping
+from kowairo.readers import asides, language, parts, turns, typography
 from kowairo.readers.blocks import Block, BlockKind, MarkedText, one_line
 from kowairo.readers.headings import (
     Section,
     group,
     is_chapter_title,
     mark_headings,
+    mark_stray_headings,
     numbers_chapter,
 )
 from kowairo.readers.limits import Unreadable
 from kowairo.readers.trimming import find_credits, split_byline, trim
-from kowairo.readers.wording import names_end, names_matter, opens_aside
-
-_LONGEST = 10_000
-_BRACKET = re.compile(r"[\[\]]")
-
-
-def mark_asides(text: str, blocks: list[Block]) -> list[Block]:
-    """Mark "[Illustration: ...]" and the like, even where one runs over several paragraphs."""
-    marked = []
-    aside_end = 0
-    for block in blocks:
-        start, end = block.span
-        if start >= aside_end and opens_aside(text, start):
-            aside_end = _closing(text, start) or end
-        if start >= aside_end:
-            marked.append(block)
-            continue
-        rest = text[aside_end:end].lstrip()
-        if any(map(str.isalpha, rest)):
-            marked.append(block._replace(span=Span(end - len(rest), end)))
-        else:
-            marked.append(block._replace(role=BlockKind.ASIDE))
-    return marked
-
-
-def _closing(text: str, start: int) -> int | None:
-    """The offset just past the bracket that closes the one at `start`."""
-    depth = 0
-    for bracket in _BRACKET.finditer(text, start, start + _LONGEST):
-        if depth and opens_aside(text, bracket.start()):
-            break  # The first was never closed, and must not swallow the story in between.
-        depth += 1 if bracket[0] == "[" else -1
-        if not depth:
-            return bracket.end()
-    return None
-
+from kowairo.readers.wording import names_end, names_matter
 
 _OPENING_PAGES = 5000
-_GARBLED_MARKS = {
-    garbled: mark
-    for mark, forms in {
-        "“": "â€œ",
-        "‘": "â€˜",
-        "”": ",Ó .Ó ?Ó !Ó",
-        "’": ",Õ .Õ ?Õ !Õ",
-        "「": "ã€Œ",
-    }.items()
-    for garbled in forms.split()
-}
-"""UTF-8 and Mac Roman, as Windows-1252 shows them."""
+_NO_CHOICES = Choices()
 
 
-def assemble(document: MarkedText) -> Book:
+def assemble(document: MarkedText, choices: Choices = _NO_CHOICES) -> Book:
     text = document.text
     if not document.blocks:
         raise Unreadable("it holds no text")
-    _refuse_garbled(text)
-    blocks = _settle_headings(text, mark_asides(text, document.blocks))
+    _refuse_garbled(text, document.encoding or "cp1252")
+    blocks = turns.separate(text, asides.mark_bracketed(text, document.blocks))
+    blocks = asides.mark_notes(text, _settle_headings(text, asides.mark_licences(text, blocks)))
     # What has no story by these rules, such as a lone heading, is still read.
     sections = trim(group(text, blocks)) or [Section(text, paragraphs=[b.span for b in blocks])]
+    if not (sections := parts.chosen(text, blocks, sections, choices)):
+        raise Unreadable("every part of it is excluded")
     chapters = tuple(section.chapter() for section in sections)
     paragraphs = tuple(span for section in sections for span in section.paragraphs)
     title, author = _credits(document, text[: min(chapters[0].span.start, _OPENING_PAGES)])
-    return Book(
+    resumed = {block.span.start for block in blocks if block.resumes}
+    book = Book(
         text=text,
         title=title,
         author=author,
         language=language.identify(text, paragraphs),
         chapters=chapters,
         paragraphs=paragraphs,
+        emphasis=tuple(span for span in document.emphasis if overlapping(paragraphs, span)),
+        artifacts=tuple(typography.artifacts(text, paragraphs, resumed)),
+        left_out=parts.left_out(text, blocks, sections),
+        encoding=document.encoding,
+        choices=choices,
     )
+    return typography.annotated(book, document.spaced)
 
 
-def _refuse_garbled(text: str) -> None:
-    """Refuse a book whose speech would go unseen, since most of its marks are such as "â€œ"."""
-    counts = Counter({garbled: text.count(garbled) for garbled in _GARBLED_MARKS})
+def _refuse_garbled(text: str, encoding: str) -> None:
+    """Refuse UTF-8 that was read as another encoding, in which speech would go unseen."""
+    marks = {mark.encode().decode(encoding, "replace"): mark for mark in "“‘「"}
+    counts = Counter({garbled: text.count(garbled) for garbled in marks})
     if counts.total() > sum(map(text.count, '"“‘「')):
         [(garbled, _)] = counts.most_common(1)
         raise Unreadable(
-            f"its quotation marks are garbled ({garbled} for {_GARBLED_MARKS[garbled]}), as when "
-            "a file mixes two encodings or is in Mac Roman; save it again as UTF-8"
+            f"its quotation marks are garbled ({garbled!r} for {marks[garbled]}), as when "
+            "a file mixes two encodings; save it again as UTF-8"
         )
 
 
@@ -104,8 +69,7 @@ def _settle_headings(text: str, blocks: list[Block]) -> list[Block]:
     """Trust the markup where it numbers the chapters; otherwise go by the wording too."""
     lines = {b: one_line(b.span.of(text)) for b in blocks if b.role is BlockKind.HEADING}
     levels = Counter(block.level for block, line in lines.items() if numbers_chapter(line))
-    if not levels:
-        blocks = mark_headings(text, blocks)
+    blocks = mark_stray_headings(text, blocks) if levels else mark_headings(text, blocks)
     chapter_level = levels.most_common(1)[0][0] if levels else None
 
     def is_display(before: Block, block: Block) -> bool:
@@ -127,6 +91,8 @@ def _settle_headings(text: str, blocks: list[Block]) -> list[Block]:
 
 def _credits(document: MarkedText, front: str) -> tuple[str, str]:
     title, author = split_byline(document.title)
+    if document.author and ", by " not in document.title:
+        title = author = ""  # The "by" is a word of the title.
     printed_title, printed_author = find_credits(front)
     return (
         title or document.title or printed_title or _main_heading(document),

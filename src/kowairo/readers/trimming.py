@@ -41,7 +41,10 @@ def find_credits(front: str) -> tuple[str, str]:
 
 def split_byline(text: str) -> tuple[str, str]:
     """Title and author from "Emma, by Jane Austen", on one line or several."""
-    match = _BYLINE.search(text)
+    # A title may itself start with "By".
+    match = _BYLINE.search(text, len(text) - len(text.lstrip()) + 1)
+    if not match and text.count("\n") > 1:
+        match = _BYLINE.search(text)
     if not match or not _is_name(match["author"]):
         return "", ""
     lines = (_BANNER.sub("", line).strip(" \t_*.,") for line in text[: match.start()].split("\n"))
@@ -57,20 +60,32 @@ _PAGE = 700
 """The characters that a title page, an epigraph or an entry in the contents may run to."""
 _LONG_PARAGRAPH = 200
 _SHORT_ESSAY = 3000
+_SHORTEST_STORY = 60
+_EDITORIAL_SPACING = 2500
+"""A preface speaks of its book at least once in so many characters."""
+_ENTRY = re.compile(r"[\[({]?(?:\d+|[*†])[\])}.]?\s|[^.:—]{1,30}(?::|—|--| -) ?\w")
+"""The start of a numbered note, or of a glossary's entry."""
+_THIS_BOOK = re.compile(r"\bthis (?:e-?book|book|novel|story)\b", re.I)
 
 
 def trim(sections: list[Section]) -> list[Section]:
     """The sections of the story, each with at least one paragraph."""
     total = sum(section.size() for section in sections)
+    started = False
     for section in sections:
-        _drop_list(section)
+        if not (started and section.paragraphs and _is_story(section)):
+            _drop_list(section)
+        started = started or _weight(section) is None
     sections = [
         section
         for section in sections
         if section.paragraphs and not (_is_notes(section, total) or _is_volume_imprint(section))
     ]
     sections = sections[_count_front(sections, total) :]
-    while len(sections) > 1 and _is_essay(sections[-1], total):
+    has_chapters = any(map(_is_certain, sections))
+    while len(sections) > 1 and (
+        _is_essay(sections[-1], total) or (has_chapters and _is_about_book(sections[-1], total))
+    ):
         sections.pop()
     if sections:
         _drop_title_page(sections[0])
@@ -121,7 +136,39 @@ def _is_essay(section: Section, total: int) -> bool:
         and not (2 <= len(names) <= 3 and lacks_title(names[-2]))  # "Chapter 1", "Introduction"
         and section.size() < max(total / 4, min(_SHORT_ESSAY, total))
         and not _is_talkative(section)
+        and not (wording.is_ordinary_title(names[-1]) and _reads_as_story(_lines(section)))
     )
+
+
+def _is_story(section: Section) -> bool:
+    """Whether a section is story, although its title may be "Contents" or "Cover"."""
+    if not wording.names_list(section.names()[-1]):
+        return True
+    return _is_prose(_lines(section)[0]) and (
+        _is_talkative(section) or _reads_as_story(_lines(section))
+    )
+
+
+def _reads_as_story(lines: list[str]) -> bool:
+    """Whether paragraphs are running prose that does not speak of the book."""
+    size = sum(map(len, lines))
+    if size < _SHORTEST_STORY or (size < _PAGE and wording.is_dedication(lines[0])):
+        return False
+    prose = sum(len(line) for line in lines if _is_prose(line) and not _ENTRY.match(line))
+    if size < _PAGE and prose < size:
+        return False  # An epigraph has its source under it, and a dedication its signature.
+    editorial = sum(map(wording.count_editorial, lines))
+    return prose > 0.8 * size and editorial * _EDITORIAL_SPACING < size
+
+
+def _is_about_book(section: Section, total: int) -> bool:
+    """Whether a short section outside the numbered chapters is the author's word to the reader."""
+    if _is_certain(section) or section.size() > total / 20 or not any(section.names()):
+        return False
+    lines = _lines(section)
+    editorial = sum(map(wording.count_editorial, section.names() + lines))
+    is_dense = editorial > 1 and editorial * _PAGE > 2 * section.size()
+    return is_dense and any(map(_THIS_BOOK.search, lines)) and _weight(section) is not None
 
 
 def _is_notes(section: Section, total: int) -> bool:
@@ -180,14 +227,15 @@ def _count_front(sections: list[Section], total: int) -> int:
     has_chapters = any(map(_is_certain, sections))
     for index, section in enumerate(sections[:-1]):
         weight = _weight(section)
-        if _is_essay(section, total):
+        if _is_essay(section, total) or (has_chapters and _is_about_book(section, total)):
             continue
         if weight is None:
             return index
         if _is_certain(section):
             front = index in entries or (not weight and section.size() < total / 20)
         else:
-            dedication = has_chapters and weight < _LONG_PARAGRAPH
+            is_short = has_chapters and weight < _LONG_PARAGRAPH
+            dedication = is_short and not _reads_as_story(_lines(section))
             front = not weight or (weight < page and (dedication or _has_credits(section)))
         if not front:
             return index
@@ -222,6 +270,8 @@ def _until_the_end(sections: list[Section], total: int) -> list[Section]:
         for position, span in reversed(list(enumerate(section.paragraphs))):
             line = section.line(span)
             if wording.names_end(line):
+                if _reads_as_story(_lines(section)[position + 1 :]):
+                    return sections
                 del section.paragraphs[position + 1 :]
                 return sections[: index + 1]
             after += len(line)

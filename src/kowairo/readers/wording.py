@@ -64,7 +64,8 @@ _ESSAYS = (
     rf"(?:{_OWNER})?(?:preface|foreword|introduction|afterword|dedication)"
     r"(?: to the [\w ]{1,30} edition)?|(?:preface|dedication) to .{1,80}|to (?:my|the) readers?|"
     r"(?:prefatory|introductory) note|acknowledge?ments?|epigraph|glossary|index|bibliography|"
-    r"colophon|imprint|copyright(?: page)?|advertisements?|"
+    r"colophon|imprint|copyright(?: page| notice)?|advertisements?|"
+    r"(?:creative commons )?licen[cs](?:e|ing)(?: information)?|about this (?:e-?)?book|"
     r"about the (?:author|publisher|translator)|(?:also|other books|praise) (?:by|for) .{1,40}|"
     r"まえがき|あとがき|奥付|解説"
 )
@@ -80,7 +81,34 @@ _IMPRINT = re.compile(
     r"|entered according to act)",
     re.I,
 )
-_ASIDE = re.compile(r"\[(?:illustration|footnote|sidenote|frontispiece|picture|transcriber)", re.I)
+_ORDINARY = re.compile(
+    r"(?:the )?(?:notes|dedication|introduction|index|glossary|advertisements?|imprint|"
+    r"licen[cs]e|cover|title|plates|illustrations|contents|acknowledge?ment|copyright)[.:]?",
+    re.I,
+)
+_EDITORIAL = re.compile(
+    r"\b(?:(?:this|these|following|present|my) (?:little )?(?:e-?books?|books?|story|stories|novel|"
+    r"volumes?|work|tales?|translation|chapter|series|pages|fic)|readers?|authors?|editors?|"
+    r"translat(?:or|ion)s?|editions?|publish\w+|dedicat(?:e|ed) (?:this|it|to)|inscribed?|"
+    r"thanks? (?:to|for|you)|pp?\. ?\d+|(?:chapter|page|vol\.) [\divx]+|1[5-9]\d\d|20\d\d|"
+    r"https?)\b",
+    re.I,
+)
+_DEDICATION = re.compile(r"[\W_]{0,3}(?:to|for|in (?:loving )?memory|dedicated)\b", re.I)
+
+
+def is_ordinary_title(title: str) -> bool:
+    """Whether the name of some front or back matter could as well be a chapter's."""
+    return bool(_ORDINARY.fullmatch(title))
+
+
+def count_editorial(text: str) -> int:
+    """Count the phrases with which a text speaks of a book: "this novel", "the reader", "p. 12"."""
+    return len(_EDITORIAL.findall(text))
+
+
+def is_dedication(text: str) -> bool:
+    return bool(_DEDICATION.match(text))
 
 
 def names_matter(title: str) -> bool:
@@ -105,13 +133,9 @@ def is_imprint(line: str) -> bool:
     return bool(_IMPRINT.match(line)) or "Project Gutenberg" in line or "gutenberg.org" in line
 
 
-def opens_aside(text: str, start: int) -> bool:
-    return bool(_ASIDE.match(text, start))
-
-
 _LONGEST_HEADER = 30_000
 _MARKER = re.compile(
-    r"\n[ \t]{0,80}+(?:"
+    r"(?:\n[ \t]{0,80}+| (?=\*{3} ?(?:START|END) OF))(?:"
     r"(?P<start>\*{0,3} ?START OF (?:THE|THIS) PROJECT GUTENBERG(?:[^*]{0,400}\*{3}|.*)"
     r"|\*END\*? ?THE SMALL PRINT.*)"
     r"|(?P<header>\*{0,3}(?:The )?Project Gutenberg(?:['’]s)? E-?(?:book|text)\b)"

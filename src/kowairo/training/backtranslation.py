@@ -58,7 +58,7 @@ def backtranslate(
         )
         english = (outcome.translations.get(index, MARK) for index in range(len(passages)))
         _make_folder(output / slug)
-        files.write_bytes(output / slug / "ja.txt", decode(files.read_bytes(source)).encode())
+        files.write_bytes(output / slug / "ja.txt", decode(files.read_bytes(source)).text.encode())
         files.write_bytes(output / slug / "en.txt", ("\n\n".join(english) + "\n").encode())
         works.append(Work(source, len(passages), len(outcome.failures)))
         rows[slug] = _row(slug, book, works[-1], engine)

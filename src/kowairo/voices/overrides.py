@@ -94,7 +94,7 @@ _BARE_VALUE = re.compile(r"\[?([^\"'\[\]{}#]+)\]?\s*(#.*)?")
 
 def load_voices(path: files.StrPath, analysis: Analysis) -> list[VoiceCorrection]:
     """Read a table for each character, `["Nora"]`, or pair, `["Nora".toward."Tom"]`."""
-    lines = read_text(Path(path), is_japanese=True).split("\n")
+    lines = read_text(Path(path)).split("\n")
     try:
         tables = tomllib.loads("\n".join(map(_as_toml, lines)))
     except (tomllib.TOMLDecodeError, RecursionError) as error:

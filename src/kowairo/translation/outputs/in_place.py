@@ -61,7 +61,8 @@ def render(translation: Translation, draft: Path) -> bytes:
             raise misplaced from error
     else:
         original = files.read_bytes(draft)
-        text, line_end = decode(original), "\r\n" if re.search(rb"\r\0?\n", original) else "\n"
+        text = decode(original, translation.draft.encoding).text
+        line_end = "\r\n" if re.search(rb"\r\0?\n", original) else "\n"
         if draft.suffix.lower() == ".md":
             content = _markdown(translation, text).replace("\n", line_end).encode()
         elif text == translation.draft.text:

@@ -1,0 +1,179 @@
+"""What stands among the story's paragraphs and is not story: captions, authors' notes, licences."""
+
+import re
+from collections.abc import Iterator
+
+from kowairo.book import Span
+from kowairo.readers.blocks import Block, BlockKind, one_line
+from kowairo.readers.wording import has_dialogue, is_sentence, opens_speech
+
+_BRACKETED = re.compile(
+    r"\[(?:(?:illustration|footnote|sidenote|frontispiece|picture)s?(?: #?(?:\d+|\w|\*+))?"
+    r" ?(?:[:.\]\n]|--|—)|transcriber['’ ]?s?['’]? |a/n\b|author['’]s note)",
+    re.I,
+)
+_LONGEST_BRACKETED = 10_000
+_BRACKET = re.compile(r"[\[\]]")
+
+
+def mark_bracketed(text: str, blocks: list[Block]) -> list[Block]:
+    """Mark "[Illustration: ...]" and the like, even where one runs over several paragraphs."""
+    marked = []
+    aside_end = 0
+    for block in blocks:
+        start, end = block.span
+        if start >= aside_end and _BRACKETED.match(text, start):
+            aside_end = _closing(text, start) or end
+        if start >= aside_end or block.role is BlockKind.MATTER:
+            marked.append(block)
+            continue
+        rest = text[aside_end:end].lstrip()
+        if any(map(str.isalpha, rest)):
+            marked.append(Block(Span(start, aside_end), BlockKind.ASIDE))
+            marked.append(block._replace(span=Span(end - len(rest), end)))
+        else:
+            marked.append(block._replace(role=BlockKind.ASIDE))
+    return marked
+
+
+def _closing(text: str, start: int) -> int | None:
+    """The offset just past the bracket that closes the one at `start`."""
+    depth = 0
+    for bracket in _BRACKET.finditer(text, start, start + _LONGEST_BRACKETED):
+        if depth and _BRACKETED.match(text, bracket.start()):
+            break  # The first was never closed, and must not swallow the story in between.
+        depth += 1 if bracket[0] == "[" else -1
+        if not depth:
+            return bracket.end()
+    return None
+
+
+_NOTE = re.compile(
+    r"[\W_]{0,3}(?:A/N\b|AN:|(?i:author['’]?s? notes? ?[:—–-]\W*\w|see the end of the "
+    r"(?:chapter|work) for (?:more )?notes|please drop by the archive and comment))"
+)
+_NOTE_LABEL = re.compile(
+    r"[\W_]{0,3}(?:(?P<chapter>chapter (?:notes|summary))|(?P<end>chapter end notes)|summary|notes)"
+    r"[_*]*(?::|$)",
+    re.I | re.M,
+)
+_ARCHIVE_FIELD = re.compile(
+    r"[\W_]{0,3}(?:Rating|Archive Warnings?|Categor(?:y|ies)|Fandoms?|Relationships?|Characters?|"
+    r"Additional Tags|Language|Series|Collections|Stats|Posted originally on the Archive.{,99}):"
+)
+_FANDOM = re.compile(r"^\W{0,3}(?:Fandoms?|Archive Warnings?):", re.M)
+_HEADER = 4000
+_LONGEST_NOTE = 6
+
+
+def mark_notes(text: str, blocks: list[Block]) -> list[Block]:
+    """Mark what web fiction has around its chapters: tags, a summary and the author's notes."""
+    is_archived = bool(_FANDOM.search(text, 0, _HEADER))
+    notes: set[int] = set()
+    for index, (span, role, *_) in enumerate(blocks):
+        if role in (BlockKind.ASIDE, BlockKind.MATTER):
+            continue
+        in_header = is_archived and span.start < _HEADER
+        if _NOTE.match(text, *span):
+            notes.add(index)
+        elif (label := _NOTE_LABEL.match(text, *span)) and (label.lastgroup or in_header):
+            is_alone = not any(map(str.isalnum, text[label.end() : span.end]))
+            notes.update(range(index, _note_end(text, blocks, index, is_alone, label["end"])))
+        elif in_header and (field := _ARCHIVE_FIELD.match(text, *span)):
+            notes.update(range(index, index + 1 + (field.end() == span.end)))
+    return _with_role(blocks, dict.fromkeys(notes, BlockKind.ASIDE))
+
+
+def _note_end(text: str, blocks: list[Block], label: int, is_alone: bool, is_last: str) -> int:
+    """Return the index after a note. One that nothing closes is taken to be one paragraph."""
+    for index in range(label + 1, len(blocks)):
+        block = blocks[index]
+        if block.role is not BlockKind.PARAGRAPH or block.label:
+            if is_last or index == label + 1:
+                return index
+            break
+        if index > label + _LONGEST_NOTE * (3 if is_last else 1):
+            break
+        closes = _NOTE_LABEL.match(text, *block.span) or _NOTE.match(text, *block.span)
+        if not is_last and closes and "end notes" not in closes[0].lower():
+            return index
+    else:
+        if is_last:
+            return len(blocks)
+    return label + 1 + is_alone
+
+
+_LICENCE_NAMES = (
+    *("Creative Commons", "CREATIVE COMMONS", "creativecommons.org", "CC BY", "CC-BY", "CC0"),
+    *("Public License", "PUBLIC LICENSE", "GNU Free", "Free Art Licen", "Permission is hereby"),
+)
+_NOTICE = re.compile(
+    r"\bthis\s+(?:work|book|e-?book|story|novel|novella|text|chapter|edition)\b[^!?]{0,120}?"
+    r"\b(?:licen[cs]ed|released|distributed|published|available|shared)\s+under|"
+    r"^\W*(?:licen[cs](?:e:|ed\s+under)|released\s+under|©|copyright\b|CC[ -]?(?:BY|0)\b)|"
+    r"creativecommons\.org/|\bpermission\s+is\s+hereby",
+    re.I,
+)
+_LEGAL = re.compile(
+    r"licensor|licensed\s+(?:material|rights)|(?:this|public|the)\s+licen[cs]e\b|affirmer|"
+    r"warrant(?:y|ies)|copyright|you\s+are\s+free\b|following\s+(?:terms|conditions)|"
+    r"share\s?alike|non-?commercial|attribution\b|derivative|redistribut|remix",
+    re.I,
+)
+_LONGEST_CLAUSE_GAP = 2000
+_FEWEST_CLAUSES = 3
+
+
+def mark_licences(text: str, blocks: list[Block]) -> list[Block]:
+    """Mark a free licence, whether it is a notice of one line or the legal code with headings."""
+    if not _names_licence(text.replace("\n", " ")):
+        return blocks
+    roles: dict[int, BlockKind] = {}
+    for run in _legal_runs(text, blocks):
+        words = [one_line(blocks[index].span.of(text)) for index in run]
+        named = [_names_licence(line) and not opens_speech(line) for line in words]
+        if len(run) >= _FEWEST_CLAUSES and any(named):
+            roles |= dict.fromkeys(range(run[0], run[-1] + 1), BlockKind.MATTER)
+        else:
+            for index, line, is_named in zip(run, words, named, strict=True):
+                if is_named and _NOTICE.search(line) and not has_dialogue(line):
+                    roles[index] = BlockKind.ASIDE
+    return _with_role(blocks, roles)
+
+
+def _names_licence(words: str) -> bool:
+    return any(name in words for name in _LICENCE_NAMES)
+
+
+def _legal_runs(text: str, blocks: list[Block]) -> Iterator[list[int]]:
+    """Yield the indexes of blocks in legal wording that have no story between them."""
+    run: list[int] = []
+    for index, block in enumerate(blocks):
+        words = one_line(block.span.of(text))
+        is_far = bool(run) and block.span.start - blocks[run[-1]].span.end > _LONGEST_CLAUSE_GAP
+        is_legal = bool(_LEGAL.search(words)) or _names_licence(words)
+        is_story = _is_story(words) and not (is_legal and _FORMAL.search(words))
+        if run and (is_far or is_story):
+            yield run
+            run = []
+        if is_legal and not is_story:
+            run.append(index)
+    if run:
+        yield run
+
+
+_NARRATION = re.compile(r"\b(?:I|[Ss]?[Hh]e|him|had|said|says)\b(?!\.| or )")
+_FORMAL = re.compile(r"Licensor|Affirmer|[Tt]his (?:Public )?License|[Tt]his (?:work|book)\b|©")
+
+
+def _is_story(words: str) -> bool:
+    return has_dialogue(words) or (is_sentence(words) and bool(_NARRATION.search(words)))
+
+
+def _with_role(blocks: list[Block], roles: dict[int, BlockKind]) -> list[Block]:
+    return [
+        block._replace(role=roles[index])
+        if index in roles and block.role is not BlockKind.MATTER
+        else block
+        for index, block in enumerate(blocks)
+    ]
