@@ -4,7 +4,8 @@ from dataclasses import replace
 import pytest
 
 from kowairo.cast.names import find_character
-from kowairo.corrections.carry import carry_over, misfits
+from kowairo.corrections import misfits as unfitting
+from kowairo.corrections.carry import carry_over
 from kowairo.corrections.edits import (
     Add,
     Assign,
@@ -32,6 +33,10 @@ CORRECTED = edited(
     MarkNarration(*story.span_of(STORY, "Ask the harbour master.")),
 )
 FIRST, SECOND = story.SOURCE.split("# The Crossing")
+
+
+def misfits(analysis):
+    return [misfit.description for misfit in unfitting.misfits(analysis)]
 
 
 def confirmed(analysis):
@@ -70,7 +75,7 @@ def test_corrections_survive_a_new_edition(source):
 
 def test_a_deleted_line_is_listed_is_not_taken_for_its_twin_and_comes_back():
     cut = carry_over(CORRECTED, story.analysis(story.SOURCE.replace("“{nora?:Yes.}”\n\n", "")))
-    assert misfits(cut) == ["“Yes.”, given to Tom"]
+    assert misfits(cut) == ["“Yes.”, given to Tom (The Quay)"]
     assert ("Yes.", "") in confirmed(cut) and ("Yes.", "tom") not in confirmed(cut)
     assert confirmed(carry_over(cut, STORY)) == confirmed(CORRECTED)
     assert misfits(edited(Discard(), analysis=cut)) == []
@@ -79,7 +84,9 @@ def test_a_deleted_line_is_listed_is_not_taken_for_its_twin_and_comes_back():
 def test_a_rewritten_line_is_listed():
     source = story.SOURCE.replace("It was the only rope in the shed.", "Blame Father, not me.")
     carried = carry_over(CORRECTED, story.analysis(source))
-    assert misfits(carried) == ["“It was the only rope in the shed.”, given to Nora Vale"]
+    assert misfits(carried) == [
+        "“It was the only rope in the shed.”, given to Nora Vale (The Quay)"
+    ]
     assert not carried.quotes[1].confirmed
 
 

@@ -50,7 +50,10 @@ def test_edits_are_saved_while_the_model_is_still_being_prepared(editor):
     finally:
         ready.set()
     slow.refresh()
-    assert [change.quote for change in slow.changes] == [3, 4, 5]
+    assert [(r.summary, [change.quote for change in r.changes]) for r in slow.reports] == [
+        ("Gave a line to Nora", [3, 4, 5]),
+        ("Marked a passage as speech", []),
+    ]
 
 
 def test_a_bulk_edit_is_decided_a_little_at_a_time(editor):

@@ -54,7 +54,32 @@ def test_only_a_file_with_no_corrections_gives_way_to_another_book(path):
         kowairo.save_over(other, path)
     assert kowairo.load(path) == CORRECTED
     kowairo.save(STORY, path)
+    assert kowairo.save_over(other, path).analysis == kowairo.load(path) == other
+    assert kowairo.load(path.with_name("ferry.json.1.bak")) == STORY
     assert kowairo.save_over(other, path) == (other, [])
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b'{"characters": [{"name": "Nora"}]}',
+        b'{"format_version": 1, "characters": [{"name": "Nora"}]}',
+        "Notes on the ferry".encode("utf-16"),
+    ],
+)
+def test_a_file_that_is_no_analysis_is_never_replaced(path, content):
+    path.write_bytes(content)
+    with pytest.raises(kowairo.KowairoError, match="not a Kowairo analysis"):
+        kowairo.save_over(STORY, path)
+    assert [file.read_bytes() for file in path.parent.iterdir()] == [content]
+
+
+def test_corrections_in_the_new_analysis_join_those_in_the_file(path):
+    kowairo.save(edited(Assign([1], "Nora"), Describe("Tom", age="old")), path)
+    new = edited(Assign([9], "Tom"), Describe("Nora", age="old"))
+    saved, _ = kowairo.save_over(new, path, model=story.TurnTaker)
+    assert confirmed(saved) == [("It w", "nora"), ("Mind", "tom")]
+    assert {record.id for record in saved.corrections.cast} == {"tom", "nora"}
 
 
 @pytest.mark.parametrize("content", [FORMAT_1.read_bytes()[:-200], b'{"format_version": 99}'])

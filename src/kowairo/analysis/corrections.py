@@ -29,12 +29,17 @@ class CastCorrection:
 class AnchoredCorrection:
     """A correction that holds its own words, so that it can be found in another edition."""
 
-    kind: Literal["speaker", "speech", "narration"]
+    kind: Literal["speaker", "speech", "narration", "narrator"]
     words: str
+    """For a narrator, the chapter's first paragraph."""
     before: str = ""
     after: str = ""
     start: int = 0
-    """Where the words stood in the edition that was corrected."""
+    """Where the words would stand in the present text."""
+    length: int = 0
+    """The length of the new text that stands there instead; 0 where the words were only cut."""
+    chapter: str = ""
+    """The title of the chapter that held the words."""
     speaker: str | None = None
     speaker_name: str | None = None
 
@@ -50,5 +55,11 @@ class Corrections:
     speech: tuple[Span, ...] = ()
     narration: tuple[Span, ...] = ()
     voices: tuple[VoiceCorrection, ...] = ()
+    narrated: tuple[int, ...] = ()
+    """The start of each chapter whose narrator the user has fixed."""
+    removed: tuple[CastCorrection, ...] = ()
+    """Those who were taken out of the cast."""
+    distinct: tuple[tuple[str, str], ...] = ()
+    """Pairs of ids that the user has said are two people."""
     unplaced: tuple[AnchoredCorrection, ...] = ()
     """Corrections that the present text has no place for. Every new run tries them again."""

@@ -1,151 +1,286 @@
 """Carrying corrections over to a new analysis of the same book."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import fields, replace
 
-from kowairo.analysis import Analysis, Character
-from kowairo.analysis.corrections import AnchoredCorrection, CastCorrection, Corrections
+from kowairo.analysis import Analysis, Character, Quote
+from kowairo.analysis.corrections import AnchoredCorrection, CastCorrection
 from kowairo.book import Span
-from kowairo.cast.names import key
-from kowairo.corrections import cast, lines, passages
+from kowairo.cast.names import key, unique_ids
+from kowairo.corrections import cast, lines
+from kowairo.corrections.heirs import Heirs, is_described
+from kowairo.corrections.passages import Revision
+from kowairo.dialogue import chapter_names
 from kowairo.voices import overrides
 
+_CONTEXT = 200
+"""The characters that a correction without a place remembers on each side."""
 _MOSTLY = 0.6
+
+_Placed = tuple[AnchoredCorrection, Span | None]
 
 
 def count(analysis: Analysis) -> int:
     """Count an analysis's corrections, whether or not they fit."""
-    facts = analysis.corrections
-    kinds = (facts.cast, facts.speech, facts.narration, facts.voices, facts.unplaced)
+    kinds = (getattr(analysis.corrections, kind.name) for kind in fields(analysis.corrections))
     return sum(map(len, kinds)) + sum(quote.confirmed for quote in analysis.quotes)
 
 
 def carry_over(old: Analysis, fresh: Analysis) -> Analysis:
     """Return a fresh analysis with an older one's corrections. Those that do not fit are kept."""
-    wanted = [*_passages(old), *old.corrections.unplaced]
-    places = list(zip(wanted, passages.locate(wanted, fresh.text), strict=True))
-    speaking = {passage.speaker for passage, span in places if span}
-    facts = Corrections(cast=old.corrections.cast, voices=old.corrections.voices)
-    new = _recast(old, replace(fresh, corrections=facts, stale_voices=True), speaking)
-    new, ids = _with_speakers(old, new, speaking.union(*(c.people for c in facts.voices)))
-    new = cast.redirect(new, {was: id for was, id in ids.items() if was and id and was != id})
-    unplaced = []
-    speakers: dict[int, str | None] = {}
-    # Spans come first, since they renumber the quotes.
-    for passage, span in sorted(places, key=lambda place: place[0].kind == "speaker"):
-        parts = lines.in_paragraphs(new, span) if span else []
-        if passage.kind != "speaker" and parts:
-            for part in parts:
-                mark = lines.mark_speech if passage.kind == "speech" else lines.mark_narration
-                new = mark(new, part)
-        elif span and passage.speaker in ids and (found := _quotes_at(new, span, speakers)):
-            speakers |= dict.fromkeys(found, ids[passage.speaker])
-        else:
-            unplaced.append(passage)
-    new = replace(new, corrections=replace(new.corrections, unplaced=tuple(unplaced)))
-    return cast.ranked(lines.assign(new, speakers))
-
-
-def misfits(analysis: Analysis) -> list[str]:
-    """Describe each correction that no longer fits the book."""
-    present = {character.id for character in analysis.characters}
-    gone = [record.name for record in analysis.corrections.cast if record.id not in present]
-    return [
-        *(f"{name}, who is no longer in the book" for name in gone),
-        *(
-            f"{overrides.describe(analysis, voice)}, for someone who is no longer in the book"
-            for voice in analysis.corrections.voices
-            if not voice.people <= present
-        ),
-        *map(_describe, analysis.corrections.unplaced),
+    revision = Revision(old, fresh)
+    waiting = [(anchor, revision.restored(anchor)) for anchor in old.corrections.unplaced]
+    new, unplaced = _with_marks(old, replace(fresh, stale_voices=True), revision, waiting)
+    new, spoken = _confirmed_lines(old, new, revision)
+    placed = [
+        *spoken,
+        *_narrated_chapters(old, new, revision),
+        *(place for place in waiting if place[0].kind in ("speaker", "narrator")),
     ]
+    new, ids = _recast(old, new, revision, placed)
+    present = {None, *(character.id for character in new.characters)}
+    for anchor, span in placed:
+        speaker = ids.get(anchor.speaker or "", anchor.speaker)
+        fixed = _fixed(new, anchor, span, speaker) if span and speaker in present else None
+        if fixed:
+            new = fixed
+        else:
+            unplaced.append(replace(anchor, speaker=speaker))
+    kept = [*new.corrections.unplaced, *(_moved(anchor, revision) for anchor in unplaced)]
+    facts = replace(new.corrections, unplaced=tuple(dict.fromkeys(kept)))
+    return cast.ranked(replace(new, corrections=facts))
 
 
-def _describe(passage: AnchoredCorrection) -> str:
-    words = " ".join(passage.words.split())
-    words = words if len(words) <= 70 else f"{words[:69]}…"
-    if passage.kind == "speaker":
-        return f"“{words}”, given to {passage.speaker_name or 'an unknown speaker'}"
-    return f"“{words}”, marked as {passage.kind}"
+def _anchor(analysis: Analysis, span: Span, titles: list[str]) -> AnchoredCorrection:
+    return AnchoredCorrection(
+        kind="speech",
+        words=span.of(analysis.text),
+        before=analysis.text[max(0, span.start - _CONTEXT) : span.start],
+        after=analysis.text[span.end : span.end + _CONTEXT],
+        start=span.start,
+        chapter=titles[lines.chapter_at(analysis, span.start)],
+    )
 
 
-def _passages(analysis: Analysis) -> Iterator[AnchoredCorrection]:
-    def lifted(span: Span) -> AnchoredCorrection:
-        before = analysis.text[max(0, span.start - passages.CONTEXT) : span.start]
-        after = analysis.text[span.end : span.end + passages.CONTEXT]
-        words = span.of(analysis.text)
-        return AnchoredCorrection(
-            kind="speech", words=words, before=before, after=after, start=span.start
-        )
-
-    yield from map(lifted, analysis.corrections.speech)
-    yield from (replace(lifted(span), kind="narration") for span in analysis.corrections.narration)
-    names: dict[str | None, str] = {c.id: c.name for c in analysis.characters}
-    for quote in analysis.quotes:
-        if quote.confirmed:
-            passage = lifted(Span(quote.start, quote.end))
-            name = names.get(quote.speaker)
-            yield replace(passage, kind="speaker", speaker=quote.speaker, speaker_name=name)
+def _titles(analysis: Analysis) -> list[str]:
+    return [name.title for name in chapter_names(analysis)]
 
 
-def _recast(old: Analysis, new: Analysis, speaking: set[str | None]) -> Analysis:
-    """Make the characters that the user edited what the user made them."""
-    records = old.corrections.cast
-    known = {c.id for c in old.characters} | {record.id for record in records}
-    for record in records:
-        names = set(map(key, (record.name, *record.aliases)))
-        found = [
-            c
-            for c in new.characters
-            if c.id == record.id
-            or (c.id not in known and (c.id in record.merged or key(c.name) in names))
-        ]
-        if found or record.id in speaking or _is_in_book(record, old, new):
-            new = cast.redirect(new, {c.id: record.id for c in found if c.id != record.id})
-            new = cast.put(new, _corrected(record, found))
+def _moved(anchor: AnchoredCorrection, revision: Revision) -> AnchoredCorrection:
+    """Keep a correction's offsets pointing at where its words would be."""
+    stand_in = Span(anchor.start, anchor.start + anchor.length)
+    place = revision.unchanged(stand_in) if anchor.length else None
+    place = place or revision.place(anchor.start)
+    return replace(anchor, start=place.start, length=place.end - place.start)
+
+
+def _with_marks(
+    old: Analysis, new: Analysis, revision: Revision, waiting: list[_Placed]
+) -> tuple[Analysis, list[AnchoredCorrection]]:
+    """Mark speech and narration again. Also return the marks that have no place."""
+    facts, titles = old.corrections, _titles(old)
+    marks = [place for place in waiting if place[0].kind in ("speech", "narration")]
+    for span in (*facts.speech, *facts.narration):
+        anchor = _anchor(old, span, titles)
+        anchor = anchor if span in facts.speech else replace(anchor, kind="narration")
+        marks.append((anchor, revision.passage(span, new.quotes)))
+    unplaced = []
+    for anchor, place in marks:
+        parts = lines.in_paragraphs(new, place) if place else []
+        for part in parts:
+            mark = lines.mark_speech if anchor.kind == "speech" else lines.mark_narration
+            new = mark(new, part)
+        if not parts:
+            unplaced.append(anchor)
+    return new, unplaced
+
+
+def _confirmed_lines(
+    old: Analysis, new: Analysis, revision: Revision
+) -> tuple[Analysis, list[_Placed]]:
+    """Place each confirmed line. One that the new run took for narration is made a quote again."""
+    reworded, titles = revision.quotes(old.quotes, new.quotes), _titles(old)
+    names: dict[str | None, str] = {c.id: c.name for c in old.characters}
+    placed = []
+    for index, quote in enumerate(old.quotes):
+        if not quote.confirmed:
+            continue
+        span = Span(quote.start, quote.end)
+        place = revision.unchanged(span) or reworded.get(index)
+        if place and revision.is_verbatim(span) and not _quotes_at(new, place):
+            spans = tuple(filter(None, map(revision.unchanged, quote.spans)))
+            new = lines.insert(new, Quote(spans=spans, continued=quote.continued))
+        who, anchor = quote.speaker, _anchor(old, span, titles)
+        anchor = replace(anchor, kind="speaker", speaker=who, speaker_name=names.get(who))
+        placed.append((anchor, place))
+    return new, placed
+
+
+def _narrated_chapters(old: Analysis, new: Analysis, revision: Revision) -> Iterator[_Placed]:
+    """Place each fixed narrator in the chapters that are mostly made of their old chapter."""
+    if not old.corrections.narrated:
+        return
+    names: dict[str | None, str] = {c.id: c.name for c in old.characters}
+    titles, sources = _titles(old), Counter[tuple[int, int]]()
+    for paragraph in old.paragraphs:
+        if place := revision.unchanged(paragraph):
+            sources[lines.chapter_at(new, place.start), lines.chapter_at(old, paragraph.start)] += 1
+    source = {now: was for (now, was), _ in reversed(sources.most_common())}
+    for index, paragraphs in enumerate(old.paragraphs_by_chapter()):
+        chapter = old.chapters[index]
+        if chapter.span.start in old.corrections.narrated:
+            who, anchor = chapter.narrator, _anchor(old, (*paragraphs, chapter.span)[0], titles)
+            anchor = replace(anchor, kind="narrator", speaker=who, speaker_name=names.get(who))
+            places: list[Span | None] = [
+                new.chapters[now].span for now, was in source.items() if was == index
+            ]
+            yield from ((anchor, place) for place in places or [None])
+
+
+def _fixed(
+    analysis: Analysis, anchor: AnchoredCorrection, span: Span, speaker: str | None
+) -> Analysis | None:
+    """Fix a line's speaker or a chapter's narrator, unless another correction says otherwise."""
+    if anchor.kind == "narrator":
+        return cast.narrate(analysis, [lines.chapter_at(analysis, span.start)], speaker)
+    quotes = analysis.quotes
+    found = [
+        index
+        for index in _quotes_at(analysis, span)
+        if not quotes[index].confirmed or quotes[index].speaker == speaker
+    ]
+    return lines.assign(analysis, dict.fromkeys(found, speaker)) if found else None
+
+
+def _quotes_at(analysis: Analysis, span: Span) -> list[int]:
+    """Return the quotes that lie mostly within a span."""
+    found = []
+    for index in lines.touching(analysis.quotes, span):
+        quote = analysis.quotes[index]
+        overlap = min(span.end, quote.end) - max(span.start, quote.start)
+        if overlap >= _MOSTLY * (quote.end - quote.start):
+            found.append(index)
+    return found
+
+
+def _recast(
+    old: Analysis, new: Analysis, revision: Revision, placed: list[_Placed]
+) -> tuple[Analysis, dict[str, str]]:
+    """Make the cast what the user made it. Also return the new id of each old one that matters."""
+    facts, people = old.corrections, _people(old)
+    records = {record.id: record for record in facts.cast}
+    heirs = Heirs(people.values(), old, new, revision)
+    speaking = {anchor.speaker for anchor, span in placed if span}
+    wanted = {anchor.speaker for anchor, _ in placed}.union(
+        records, *facts.distinct, *(voice.people for voice in facts.voices)
+    )
+    ids: dict[str, str] = {}
+    own: dict[str, list[Character]] = {}
+    """Those who keep their old id, each with the fresh characters who are them."""
+    for person in (person for person in people.values() if person.id in wanted):
+        heir = heirs.of(person)
+        if record := records.get(person.id):
+            own[person.id] = [*filter(None, [heir]), *heirs.claim_parts(person, record.merged)]
+            continue
+        # Two people to whom the user has given lines stay two, even if this run joins them.
+        if not heir and (joint := heirs.absorber(person)) and heirs.origin(joint) not in wanted:
+            heir = joint
+        if heir:
+            ids[person.id] = heir.id
+        else:
+            own[person.id] = []
+    new, moves = _with_ids_freed(_without_removed(new, facts.removed, heirs), own)
+    ids = {was: moves.get(id, id) for was, id in ids.items()}
+    for id, found in own.items():
+        person = people[id]
+        if found or (id in speaking and person.name) or _is_in_book(person, old, new):
+            whole = _corrected(person, records.get(id), found, old, new)
+            new = cast.put(new, whole)
+            if record := records.get(id):
+                merged = [*record.merged, *(c.id for c in found[1:] if c.id != id)]
+                records[id] = replace(record, name=whole.name, merged=cast.unique(merged))
+    return _with_facts(old, new, records.values(), ids), ids
+
+
+def _people(old: Analysis) -> dict[str, Character]:
+    """Return the cast, and those out of the book whom only a correction remembers."""
+    facts = old.corrections
+    remembered = [
+        *(Character(id=id, name="") for voice in facts.voices for id in sorted(voice.people)),
+        *(Character(id=a.speaker, name=a.speaker_name or "") for a in facts.unplaced if a.speaker),
+        *(Character(id=r.id, name=r.name, aliases=r.aliases, gender=r.gender) for r in facts.cast),
+    ]
+    present = {character.id: character for character in old.characters}
+    return present | {person.id: person for person in remembered if person.id not in present}
+
+
+def _without_removed(new: Analysis, removed: Iterable[CastCorrection], heirs: Heirs) -> Analysis:
+    names = {key(record.name) for record in removed}
+    for character in new.characters:
+        if key(character.name) in names and not heirs.origin(character):
+            new = cast.drop(new, character.id)
     return new
 
 
-def _corrected(record: CastCorrection, found: list[Character]) -> Character:
-    whole = cast.joined(Character(id=record.id, name=record.name), found)
-    learned = (a for c in found for a in c.aliases if a not in record.disowned)
-    aliases = cast.unique([*record.aliases, *learned])
+def _with_ids_freed(
+    new: Analysis, own: Mapping[str, list[Character]]
+) -> tuple[Analysis, dict[str, str]]:
+    """Give the keys of `own` the lines of its values, and whoever else has such an id another."""
+    parts = {c.id: id for id, found in own.items() for c in found}
+    others = [c for c in new.characters if c.id not in parts]
+    clashing = [c for c in others if c.id in own]
+    spare = unique_ids((c.name for c in clashing), {*own, *(c.id for c in new.characters)})
+    moves = {c.id: id for c, id in zip(clashing, spare, strict=True)}
+    characters = tuple(replace(c, id=moves.get(c.id, c.id)) for c in others)
+    changed = {was: id for was, id in (parts | moves).items() if was != id}
+    return replace(cast.redirect(new, changed), characters=characters), parts | moves
+
+
+def _corrected(
+    person: Character,
+    record: CastCorrection | None,
+    found: list[Character],
+    old: Analysis,
+    new: Analysis,
+) -> Character:
+    if not record:
+        return replace(person, sentences=(), voice=None)
+
+    def is_gone(name: str) -> bool:
+        return bool(found) and name in old.text and name not in new.text
+
+    name = found[0].name if is_gone(record.name) else record.name
+    whole = cast.joined(Character(id=record.id, name=name), found)
+    learned = (alias for c in found for alias in c.aliases if alias not in record.disowned)
+    others = {key(c.name) for c in new.characters if not is_described(c)}
+    kept = (alias for alias in record.aliases if not is_gone(alias) and key(alias) not in others)
+    aliases = cast.unique([*kept, *learned])
     return replace(whole, aliases=aliases, gender=record.gender, age=record.age)
 
 
-def _is_in_book(person: Character | CastCorrection, old: Analysis, new: Analysis) -> bool:
+def _is_in_book(person: Character, old: Analysis, new: Analysis) -> bool:
     """Whether the book still names someone, or never did: the user may have made the name up."""
-    names = (person.name, *person.aliases)
+    names = list(filter(None, (person.name, *person.aliases)))
     was_present = any(character.id == person.id for character in old.characters)
     return any(name in new.text for name in names) or (
         was_present and not any(name in old.text for name in names)
     )
 
 
-def _with_speakers(
-    old: Analysis, new: Analysis, speaking: set[str | None]
-) -> tuple[Analysis, dict[str | None, str | None]]:
-    """Map old ids to new ones, bringing back any corrected speaker that this run missed."""
-    ids: dict[str | None, str | None] = {None: None} | {c.id: c.id for c in new.characters}
-    for person in old.characters:
-        if person.id in speaking and person.id not in ids:
-            names = set(map(key, (person.name, *person.aliases)))
-            heirs = [c for c in new.characters if key(c.name) in names]
-            heirs = heirs or [c for c in new.characters if key(person.name) in map(key, c.aliases)]
-            if len(heirs) == 1:
-                ids[person.id] = heirs[0].id
-            elif _is_in_book(person, old, new):
-                new = replace(new, characters=(*new.characters, replace(person, sentences=())))
-                ids[person.id] = person.id
-    return new, ids
-
-
-def _quotes_at(analysis: Analysis, span: Span, taken: dict[int, str | None]) -> list[int]:
-    """Return the quotes that lie mostly within a span and that no other correction has claimed."""
-    found = []
-    for index in lines.touching(analysis.quotes, span):
-        quote = analysis.quotes[index]
-        overlap = min(span.end, quote.end) - max(span.start, quote.start)
-        if index not in taken and overlap >= _MOSTLY * (quote.end - quote.start):
-            found.append(index)
-    return found
+def _with_facts(
+    old: Analysis, new: Analysis, records: Iterable[CastCorrection], ids: Mapping[str, str]
+) -> Analysis:
+    """Add the old corrections that concern people to any that the new analysis has itself."""
+    facts, own = old.corrections, new.corrections
+    voices = (*overrides.redirected(facts.voices, ids), *own.voices)
+    return replace(
+        new,
+        corrections=replace(
+            own,
+            cast=tuple({record.id: record for record in (*own.cast, *records)}.values()),
+            voices=tuple({(voice.character, voice.toward): voice for voice in voices}.values()),
+            removed=tuple(dict.fromkeys((*facts.removed, *own.removed))),
+            distinct=cast.pairs((*facts.distinct, *own.distinct), ids),
+        ),
+    )

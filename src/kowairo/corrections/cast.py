@@ -29,6 +29,13 @@ def checked_names(analysis: Analysis, owner: str, names: Iterable[str]) -> tuple
     return tidied
 
 
+def owners(analysis: Analysis, owner: str, names: Iterable[str]) -> dict[str, Character]:
+    """Return whose alias each name is, of those that are new to the character `owner`."""
+    own = {key(n) for c in analysis.characters if c.id == owner for n in c.aliases}
+    others = {key(alias): c for c in analysis.characters for alias in c.aliases}
+    return {name: others[key(name)] for name in names if key(name) in others.keys() - own}
+
+
 def unique(names: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(names))
 
@@ -53,7 +60,57 @@ def fix(analysis: Analysis, character: Character, merged: Iterable[str] = ()) ->
             earlier = [records[c.id]] if c.id in records else []
             earlier += absorbed if c.id == character.id else []
             records[c.id] = _record(c, earlier, before.get(c.id, ()))
-    return replace(edited, corrections=replace(edited.corrections, cast=tuple(records.values())))
+    facts = edited.corrections
+    removed = tuple(record for record in facts.removed if key(record.name) != key(character.name))
+    return replace(
+        edited, corrections=replace(facts, cast=tuple(records.values()), removed=removed)
+    )
+
+
+def drop(analysis: Analysis, id: str) -> Analysis:
+    """Take a character out of the cast, with all that was set for them. Their lines are open."""
+
+    def freed(quote: Quote) -> Quote:
+        if quote.speaker == id:
+            quote = replace(quote, speaker=None, confidence=0.0, confirmed=False, evidence=())
+        return replace(
+            quote,
+            addressee=None if quote.addressee == id else quote.addressee,
+            alternatives=tuple(other for other in quote.alternatives if other.speaker != id),
+        )
+
+    facts = analysis.corrections
+    return replace(
+        analysis,
+        characters=tuple(c for c in analysis.characters if c.id != id),
+        chapters=tuple(
+            replace(c, narrator=None) if c.narrator == id else c for c in analysis.chapters
+        ),
+        quotes=tuple(map(freed, analysis.quotes)),
+        corrections=replace(
+            facts,
+            cast=tuple(record for record in facts.cast if record.id != id),
+            voices=tuple(voice for voice in facts.voices if id not in voice.people),
+            distinct=tuple(pair for pair in facts.distinct if id not in pair),
+            unplaced=tuple(anchor for anchor in facts.unplaced if anchor.speaker != id),
+        ),
+    )
+
+
+def narrate(analysis: Analysis, indexes: Iterable[int], narrator: str | None) -> Analysis:
+    """Fix who says "I" in the narration of some chapters."""
+    chapters, narrated = list(analysis.chapters), set(analysis.corrections.narrated)
+    for index in indexes:
+        chapters[index] = replace(chapters[index], narrator=narrator)
+        narrated.add(chapters[index].span.start)
+    facts = replace(analysis.corrections, narrated=tuple(sorted(narrated)))
+    return replace(analysis, chapters=tuple(chapters), corrections=facts)
+
+
+def pairs(given: Iterable[Iterable[str]], ids: Mapping[str, str]) -> tuple[tuple[str, str], ...]:
+    """Return pairs of ids in one order and once each, with the keys of `ids` changed to values."""
+    ordered = (sorted(ids.get(id, id) for id in pair) for pair in given)
+    return tuple(dict.fromkeys((first, second) for first, second in ordered if first != second))
 
 
 def joined(first: Character, others: Iterable[Character]) -> Character:
@@ -83,7 +140,10 @@ def redirect(analysis: Analysis, ids: Mapping[str, str]) -> Analysis:
         chapters=tuple(replace(c, narrator=new(c.narrator)) for c in analysis.chapters),
         quotes=tuple(_redirected(quote, ids) for quote in analysis.quotes),
         corrections=replace(
-            facts, unplaced=unplaced, voices=overrides.redirected(facts.voices, ids)
+            facts,
+            unplaced=unplaced,
+            voices=overrides.redirected(facts.voices, ids),
+            distinct=pairs(facts.distinct, ids),
         ),
     )
 

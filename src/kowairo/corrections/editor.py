@@ -56,7 +56,7 @@ class BackgroundJobs:
         return self._voiced
 
     def is_ready(self, analysis: Analysis) -> bool:
-        """Whether deciding would be quick: the model is prepared, and has the interpreter."""
+        """Whether deciding would be quick: the model is prepared, and no job holds the GIL."""
         return self.prepare(analysis).done() and not self._voiced.running()
 
     def prepare(self, analysis: Analysis) -> Future[Redecider]:
@@ -94,15 +94,36 @@ class Outdated(KowairoError):
     """The file was changed by someone else after the edit was chosen."""
 
 
-class _Step(NamedTuple):
-    analysis: Analysis
-    edit: Edit | None = None
-    summary: str = ""
-    """The edit that led here, and the same in words."""
+class Report(NamedTuple):
+    """The other lines that one edit has changed so far."""
+
+    summary: str
     changes: tuple[Change, ...] = ()
     pending: tuple[int, ...] = ()
     """The quotes whose conversations are yet to be decided again."""
+
+    def renumbered(self, before: Analysis, after: Analysis) -> "Report":
+        """Return this report after a later edit, which may have added or removed quotes."""
+        indexes = {quote.start: index for index, quote in enumerate(after.quotes)}
+        new = {i: indexes[q.start] for i, q in enumerate(before.quotes) if q.start in indexes}
+        return Report(
+            self.summary,
+            tuple(c._replace(quote=new[c.quote]) for c in self.changes if c.quote in new),
+            tuple(new[index] for index in self.pending if index in new),
+        )
+
+
+class _Step(NamedTuple):
+    analysis: Analysis
+    edit: Edit | None = None
+    """The edit that led here."""
+    reports: tuple[Report, ...] = ()
+    """Those of the earlier edits that were unfinished when it was made, and then its own."""
     wants_voices: bool = False
+
+    @property
+    def report(self) -> Report:
+        return self.reports[-1] if self.reports else Report("")
 
 
 class Editor:
@@ -130,11 +151,16 @@ class Editor:
     @property
     def changes(self) -> tuple[Change, ...]:
         """What the latest edit taught the model about other lines."""
-        return self._step.changes
+        return self._step.report.changes
+
+    @property
+    def reports(self) -> tuple[Report, ...]:
+        """What the latest edit changed, after the same for any that were still being decided."""
+        return self._step.reports
 
     @property
     def is_deciding(self) -> bool:
-        return bool(self._step.pending)
+        return any(report.pending for report in self.reports)
 
     @property
     def is_busy(self) -> bool:
@@ -151,11 +177,11 @@ class Editor:
     @property
     def undoable(self) -> str | None:
         """The edit that `undo` would take back, in words."""
-        return self._step.summary if self._past else None
+        return self._step.report.summary if self._past else None
 
     @property
     def redoable(self) -> str | None:
-        return self._future[-1].summary if self._future else None
+        return self._future[-1].report.summary if self._future else None
 
     def apply(self, edit: Edit, *, wait: bool = True) -> tuple[Change, ...]:
         """Save an edit, decide its conversations again, and return the other lines that changed.
@@ -167,11 +193,10 @@ class Editor:
             self._require_current()
             before = self._step
             analysis, summary, around = edit.apply(before.analysis)
-            waiting = {before.analysis.quotes[index].start for index in before.pending}
-            backlog = (i for i, quote in enumerate(analysis.quotes) if quote.start in waiting)
-            pending = tuple(dict.fromkeys([*around, *backlog]))
+            reports = [r.renumbered(before.analysis, analysis) for r in before.reports if r.pending]
+            reports.append(Report(summary, pending=tuple(dict.fromkeys(around))))
             analysis = replace(cast.ranked(analysis), stale_voices=True)
-            self._save(_Step(analysis, edit, summary, pending=pending, wants_voices=True))
+            self._save(_Step(analysis, edit, tuple(reports), wants_voices=True))
             self.revision = self.version
             self._past.append(before)
             self._future.clear()
@@ -195,27 +220,33 @@ class Editor:
         """Take in what another program has written to the file, and go on with the work left."""
         if self._signature != self._stat():
             self._load()
-        if self.is_deciding and (wait or self._background.is_ready(self.analysis)):
-            self._decide(len(self._step.pending) if wait else _AT_ONCE)
+        while wait and self.is_deciding:
+            self._decide(len(self.analysis.quotes))
+        if self.is_deciding and self._background.is_ready(self.analysis):
+            self._decide(_AT_ONCE)
         is_lull = time.monotonic() - self._changed_at > _LULL
         is_due = self._step.wants_voices and not self.is_deciding
         if is_due and (wait or (is_lull and self._background.voice(self.analysis).done())):
             self._voice()
 
     def _decide(self, count: int) -> None:
+        """Decide some quotes of one edit: in the order of the edits, but bulk edits last."""
+        step, reports = self._step, list(self.reports)
         # Cleared first, so that a model which fails is reported once and not at every refresh.
-        step, self._step = self._step, self._step._replace(pending=())
+        self._step = step._replace(reports=tuple(r._replace(pending=()) for r in reports))
+        waiting = (number for number, report in enumerate(reports) if report.pending)
+        number = min(waiting, key=lambda number: len(reports[number].pending) > count)
+        report = reports[number]
         model = self._background.prepare(step.analysis).result()
-        decided = cast.ranked(model.redecide(step.analysis, step.pending[:count]))
-        former = [quote.speaker for quote in step.analysis.quotes]
-        for change in step.changes:
-            former[change.quote] = change.before
-        changes = tuple(
-            Change(index, former[index], quote.speaker)
-            for index, quote in enumerate(decided.quotes)
-            if quote.speaker != former[index]
-        )
-        self._amend(step._replace(analysis=decided, changes=changes, pending=step.pending[count:]))
+        decided = cast.ranked(model.redecide(step.analysis, report.pending[:count]))
+        earlier = {change.quote: change for change in report.changes}
+        for index, (old, new) in enumerate(zip(step.analysis.quotes, decided.quotes, strict=True)):
+            if old.speaker != new.speaker:
+                first = earlier[index].before if index in earlier else old.speaker
+                earlier[index] = Change(index, first, new.speaker)
+        changes = sorted(change for change in earlier.values() if change.before != change.after)
+        reports[number] = Report(report.summary, tuple(changes), report.pending[count:])
+        self._amend(step._replace(analysis=decided, reports=tuple(reports)))
 
     def _voice(self) -> None:
         step = self._step = self._step._replace(wants_voices=False)

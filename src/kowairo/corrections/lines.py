@@ -48,6 +48,10 @@ def touching(quotes: Sequence[Quote], span: Span) -> range:
     return range(first, bisect_left(quotes, span.end, key=lambda quote: quote.start))
 
 
+def chapter_at(analysis: Analysis, offset: int) -> int:
+    return max(0, bisect_right(analysis.chapters, offset, key=lambda c: c.span.start) - 1)
+
+
 def in_paragraphs(analysis: Analysis, span: Span) -> list[Span]:
     """Return a span's part of each paragraph, without the marks and spaces around it."""
     first = bisect_right(analysis.paragraphs, span.start, key=lambda p: p.end)
@@ -59,14 +63,33 @@ def in_paragraphs(analysis: Analysis, span: Span) -> list[Span]:
     return [part for part in parts if part.start < part.end]
 
 
+def insert(analysis: Analysis, quote: Quote) -> Analysis:
+    """Add a quote, cutting its words out of any that held them."""
+    span = Span(quote.start, quote.end)
+    indexes = touching(analysis.quotes, span)
+    before, after = _remains(analysis.text, analysis.quotes[indexes.start : indexes.stop], span)
+    return _splice(analysis, indexes, [*before, quote, *after])
+
+
+def confirmed_speakers(analysis: Analysis, span: Span) -> set[str | None]:
+    """Return the confirmed speakers of the spoken words within a span."""
+    quotes = (analysis.quotes[index] for index in touching(analysis.quotes, span))
+    return {
+        quote.speaker
+        for quote in quotes
+        if quote.confirmed and any(s.start < span.end and span.start < s.end for s in quote.spans)
+    }
+
+
 def mark_speech(analysis: Analysis, span: Span, continued: bool = False) -> Analysis:
-    """Make a span of one paragraph a quote of its own."""
+    """Make a span of one paragraph a quote of its own. A speaker confirmed there stays so."""
     indexes = touching(analysis.quotes, span)
     old = analysis.quotes[indexes.start : indexes.stop]
     if [quote.spans for quote in old] != [(span,)]:
-        before, after = _remains(analysis.text, old, span)
         new = Quote(spans=(span,), continued=continued)
-        analysis = _splice(analysis, indexes, [*before, new, *after])
+        if len(speakers := confirmed_speakers(analysis, span)) == 1:
+            new = replace(new, speaker=speakers.pop(), confidence=1.0, confirmed=True)
+        analysis = insert(analysis, new)
     facts = analysis.corrections
     speech = tuple(sorted([*_minus(analysis.text, facts.speech, span), span]))
     narration = _minus(analysis.text, facts.narration, span)

@@ -1,35 +1,50 @@
-"""Finding a corrected passage again after the author has edited the book."""
+"""Finding a passage of one edition of a book in the next.
+
+Whole paragraphs are linked first, by Heckel's diff algorithm, which follows moves. Only the
+paragraphs left over on both sides are compared loosely, and there every line competes, corrected
+or not. So a line that both editions have can never be taken for one that was cut.
+"""
 
 import re
 import unicodedata
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import product
+from typing import NamedTuple
 
+from rapidfuzz import fuzz
+from rapidfuzz.distance import Indel
+
+from kowairo.analysis import Quote
 from kowairo.analysis.corrections import AnchoredCorrection
-from kowairo.book import Span
+from kowairo.book import Book, Span
 from kowairo.corrections.lines import MARKS
 
-CONTEXT = 200
-"""The characters that a passage remembers on each side."""
+# Japanese has no spaces, so each of its characters counts as a word.
+_CJK = r"\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"[{_CJK}]|(?:[^\W_{_CJK}][\u0300-\u036f]*)+")
+_INNER_CAPITAL = re.compile(r"(?<=[a-z,]\s)[A-Z]\w+")
+_PUNCTUATION = re.compile(rf"[^\w\s{MARKS}]*")
+_RUN_ON = re.compile(r",|.\W+[a-z]")
+_CLAUSE_END = re.compile(r"[.,;:!?…—。、！？]|--")
+_RENAMED = "§"
+"""Stands for any name that only one of the editions uses."""
 
-# Quotation marks, emphasis and line breaks change from edition to edition, so they are no tokens.
-_TOKEN = re.compile(rf"[^\W_]+(?:[\u0300-\u036f]+[^\W_]*)*|[^\s_*{MARKS}]")
-_GUESSES = 3
-_SLACK = 20
-_ENOUGH_WORDS = 0.6
-_ENOUGH_LETTERS = 40
+_DISTINCTIVE = 14
+"""The letters at which a paragraph that is unique in both editions is taken to have moved."""
+_TELLING = 24
+"""The letters at which a line is recognised with none of its context."""
+_NEAR = 3
+"""The paragraphs within which a linked one shows that a line has stayed where it was."""
+_CONTEXT = 25
+_EDGE = 6
+"""The words compared on each side of a line: loosely, and exactly."""
+_REWORDED, _RETOUCHED, _SAME_PLACE = 0.6, 0.85, 0.5
+"""The similarity needed of a line in its place, of one that has moved, and of their contexts."""
 
-_Gram = tuple[str, ...]
-
-
-def locate(passages: Sequence[AnchoredCorrection], text: str) -> list[Span | None]:
-    """Return where each passage stands in a text, or None if it is gone or rewritten."""
-    spans = [_unmoved(passage, text) for passage in passages]
-    if moved := [passage for passage, span in zip(passages, spans, strict=True) if span is None]:
-        edition = _Edition(text, moved)
-        spans = [span or edition.find(p) for p, span in zip(passages, spans, strict=True)]
-    return spans
+_Words = tuple[str, ...]
 
 
 def is_same_book(first: str, second: str) -> bool:
@@ -42,83 +57,355 @@ def is_same_book(first: str, second: str) -> bool:
     return len(shorter & longer) >= len(shorter) / 10
 
 
+class _Line(NamedTuple):
+    """A quote or a marked passage, with what it is compared by."""
+
+    span: Span
+    paragraph: int
+    words: _Words
+    clauses: frozenset[_Words]
+    before: _Words
+    after: _Words
+    narration: frozenset[str]
+    """The words of the rest of its paragraph, which is where its tag is."""
+    runs_on: bool
+    """Whether its sentence goes on after it, as in “No,” he said."""
+
+
 class _Edition:
-    """A text, indexed by the runs of three tokens that some passages contain."""
+    """A book's story as a list of words, without their case, punctuation or line breaks."""
 
-    def __init__(self, text: str, passages: Sequence[AnchoredCorrection]) -> None:
-        self._spans = [match.span() for match in _TOKEN.finditer(text)]
-        self._words = _words(text)
-        wanted = {gram for passage in passages for gram in _grams(_parse(passage)[0], 3)}
-        self._places: dict[_Gram, list[int]] = defaultdict(list)
-        for index, gram in enumerate(_grams(self._words, 3)):
-            if gram in wanted:
-                self._places[gram].append(index)
+    def __init__(self, book: Book, names: Counter[str], renamed: set[str]) -> None:
+        self.text, self.paragraphs = book.text, book.paragraphs
+        self.names = {_fold(name) for name in names} | {_RENAMED}
+        self.words: list[str] = []
+        self.starts: list[int] = []
+        self.ends: list[int] = []
+        self.keys: list[_Words] = []
+        for paragraph in book.paragraphs:
+            first = len(self.words)
+            for match in _WORD.finditer(book.text, *paragraph):
+                word = _RENAMED if match[0] in renamed else _fold(match[0])
+                if word == _RENAMED and len(self.words) > first and self.words[-1] == word:
+                    self.ends[-1] = match.end()
+                    continue
+                self.words.append(word)
+                self.starts.append(match.start())
+                self.ends.append(match.end())
+            self.keys.append(tuple(self.words[first:]))
 
-    def find(self, passage: AnchoredCorrection) -> Span | None:
-        words, own = _parse(passage)
-        fits = [
-            fit for at in self._guesses(words, own, passage) if (fit := self._fit(words, own, at))
-        ]
-        best = max(fits, key=lambda fit: fit[0], default=None)
-        return best[1] if best else None
+    def paragraph_at(self, offset: int) -> int:
+        return bisect_right(self.paragraphs, offset, key=lambda paragraph: paragraph.end)
 
-    def _guesses(self, words: list[str], own: range, passage: AnchoredCorrection) -> list[int]:
-        """Let each run of tokens vote on where the passage starts; its own words count double."""
-        votes: Counter[int] = Counter()
-        for offset, gram in enumerate(_grams(words, 3)):
-            for place in self._places.get(gram, ()):
-                votes[place - offset] += 2 if offset + 1 in own else 1
+    def within(self, span: Span) -> range:
+        """Return the indexes of the words that a span touches."""
+        return range(bisect_right(self.ends, span.start), bisect_left(self.starts, span.end))
 
-        def distance(at: int) -> int:
-            index = max(0, min(at + own.start, len(self._spans) - 1))
-            return abs(self._spans[index][0] - passage.start)
+    def around(self, first: int, stop: int) -> Span:
+        """Return the span of some words, with the punctuation that closes them."""
+        closing = _PUNCTUATION.match(self.text, self.ends[stop - 1])
+        return Span(self.starts[first], closing.end() if closing else self.ends[stop - 1])
 
-        least = min((count for _, count in votes.most_common(_GUESSES)), default=0)
-        leaders = (at for at, count in votes.items() if count >= least)
-        return sorted(leaders, key=lambda at: (-votes[at], distance(at)))[:_GUESSES]
+    def line(self, spans: Sequence[Span]) -> _Line:
+        span = Span(spans[0].start, spans[-1].end)
+        own, whole = [i for part in spans for i in self.within(part)], self.within(span)
+        paragraph = self.paragraph_at(span.start)
+        clauses: list[list[str]] = [[]]
+        for index in own:
+            if _CLAUSE_END.search(self.text, self.ends[index - 1], self.starts[index]):
+                clauses.append([])
+            clauses[-1].append(self.words[index])
+        rest = set(self.within(self.paragraphs[paragraph])).difference(own)
+        return _Line(
+            span,
+            paragraph,
+            words=tuple(self.words[index] for index in own),
+            clauses=frozenset(tuple(clause) for clause in clauses if clause),
+            before=tuple(self.words[max(0, whole.start - _CONTEXT) : whole.start]),
+            after=tuple(self.words[whole.stop : whole.stop + _CONTEXT]),
+            narration=frozenset(self.words[index] for index in rest),
+            runs_on=bool(_RUN_ON.match(self.text, span.end - 1, self.paragraphs[paragraph].end)),
+        )
 
-    def _fit(self, words: list[str], own: range, at: int) -> tuple[int, Span] | None:
-        """Compare the passage with the text near a token. Return the letters shared, and where."""
-        base = max(0, at)
-        window = self._words[base : at + len(words) + _SLACK]
-        blocks = SequenceMatcher(None, words, window, autojunk=False).get_matching_blocks()
-        pairs = {a + n: base + b + n for a, b, size in blocks for n in range(size)}
-        kept = [index for index in own if index in pairs]
-        # Single words match anywhere, so only phrases show that this is the same place.
-        shared = sum(len(w) for a, _, size in blocks if size > 2 for w in words[a : a + size])
-        if (
-            not kept
-            or sum(len(words[i]) for i in kept) < _ENOUGH_WORDS * sum(len(words[i]) for i in own)
-            or shared < min(_ENOUGH_LETTERS, sum(map(len, words)) / 2)
-        ):
+    def occurrences(self, words: _Words, paragraphs: Iterable[int]) -> Iterator[range]:
+        for paragraph in paragraphs:
+            if words and words[0] in (key := self.keys[paragraph]):
+                base = self.within(self.paragraphs[paragraph]).start
+                for at, gram in enumerate(_grams(key, len(words)), base):
+                    if gram == words:
+                        yield range(at, at + len(words))
+
+
+class Revision:
+    """What became of each passage of a book when its author, or its reader, changed it."""
+
+    def __init__(self, old: Book, new: Book) -> None:
+        had, has = _names(old.text), _names(new.text)
+        self._old = _Edition(old, had, _only_in(had, old.text, new.text))
+        self._new = _Edition(new, has, _only_in(has, new.text, old.text))
+        self._links, contested = _link(self._old.keys, self._new.keys)
+        taken = set(self._links.values())
+        self._old_rest = {p for p in range(len(old.paragraphs)) if p not in self._links} - contested
+        self._new_rest = {p for p in range(len(new.paragraphs)) if p not in taken}
+
+    def unchanged(self, span: Span) -> Span | None:
+        """Return where a span is now, if its paragraph has the same words as before."""
+        old, new = self._old, self._new
+        paragraph = old.paragraph_at(span.start)
+        if paragraph not in self._links or paragraph == len(old.paragraphs):
             return None
-        first = pairs[kept[0]] - _replaced(pairs, kept[0], own.start - 1)
-        last = pairs[kept[-1]] + _replaced(pairs, kept[-1], own.stop)
-        return shared, Span(self._spans[first][0], self._spans[last][1])
+        source, target = old.paragraphs[paragraph], new.paragraphs[self._links[paragraph]]
+        if self.is_verbatim(span):
+            shift = target.start - source.start
+            return Span(span.start + shift, min(span.end + shift, target.end))
+        own, shift = old.within(span), new.within(target).start - old.within(source).start
+        if own:
+            stop = min(own.stop, old.within(source).stop)
+            return new.around(own.start + shift, stop + shift)
+        words = span.of(old.text)
+        at = new.text.find(words, *target)
+        return Span(at, at + len(words)) if target.of(new.text).count(words) == 1 else None
+
+    def is_verbatim(self, span: Span) -> bool:
+        """Whether a span's paragraph is the same as before to the last mark."""
+        old, new = self._old, self._new
+        paragraph = old.paragraph_at(span.start)
+        return paragraph in self._links and (
+            old.paragraphs[paragraph].of(old.text)
+            == new.paragraphs[self._links[paragraph]].of(new.text)
+        )
+
+    def quotes(self, old: Sequence[Quote], new: Sequence[Quote]) -> dict[int, Span]:
+        """Return where each confirmed quote of a changed paragraph is now, by its index."""
+        rivals = {
+            index: self._old.line(quote.spans)
+            for index, quote in enumerate(old)
+            if self._old.paragraph_at(quote.start) in self._old_rest
+        }
+        candidates, competitors = _Index(self._changed(new)), _Index(rivals.values())
+        found = {
+            index: self._mutual_best(line, candidates, competitors)
+            for index, line in rivals.items()
+            if old[index].confirmed
+        }
+        return {index: span for index, span in found.items() if span}
+
+    def passage(self, span: Span, quotes: Sequence[Quote]) -> Span | None:
+        """Return where some marked words are now. `quotes` are those of the new edition."""
+        old, new = self._old, self._new
+        if old.paragraph_at(span.start) not in self._old_rest:
+            return self.unchanged(span)
+        line = old.line([span])
+        places = list(new.occurrences(line.words, self._new_rest))
+        found = [new.line([new.around(at.start, at.stop)]) for at in places]
+        twins = [at for at in old.occurrences(line.words, self._old_rest) if at != old.within(span)]
+        rivals = _Index([line, *(old.line([old.around(at.start, at.stop)]) for at in twins)])
+        return (
+            self._mutual_best(line, _Index(found), rivals)
+            or self._mutual_best(line, _Index(self._changed(quotes)), rivals)
+            or self._mutual_best(line, _Index(self._resembling(line)), rivals)
+        )
+
+    def restored(self, anchor: AnchoredCorrection) -> Span | None:
+        """Return where a passage that had no place in the old edition stands in the new one."""
+        new = self._new
+        before, words, after = (_words(t) for t in (anchor.before, anchor.words, anchor.after))
+        before, after = before[-_EDGE:], after[:_EDGE]
+        fits = []
+        for at in new.occurrences(words, range(len(new.paragraphs))):
+            sides = (tuple(new.words[max(0, at.start - len(before)) : at.start]) == before) + (
+                tuple(new.words[at.stop : at.stop + len(after)]) == after
+            )
+            # Text that the old edition had too is some other line, unless all around it agrees.
+            is_new = new.paragraph_at(new.starts[at.start]) in self._new_rest
+            if sides == 2 or (is_new and (sides or _letters(words) >= _TELLING)):
+                fits.append((sides, new.around(at.start, at.stop)))
+        best = [span for sides, span in fits if sides == max(fits)[0]]
+        return best[0] if len(best) == 1 else None
+
+    def place(self, offset: int) -> Span:
+        """Return the new text that stands where an old paragraph did. It is empty after a cut."""
+        paragraphs, paragraph = self._new.paragraphs, self._old.paragraph_at(offset)
+        if paragraph in self._links:
+            first = stop = self._links[paragraph]
+        else:
+            earlier = bisect_left(self._linked, paragraph)
+            first = stop = self._links[self._linked[earlier - 1]] + 1 if earlier else 0
+        while stop in self._new_rest:
+            stop += 1
+        start = paragraphs[min(first, len(paragraphs) - 1)].start if paragraphs else 0
+        return Span(start, paragraphs[stop - 1].end if stop > first else start)
+
+    @cached_property
+    def _linked(self) -> list[int]:
+        return sorted(self._links)
+
+    def _changed(self, quotes: Sequence[Quote]) -> Iterator[_Line]:
+        new = self._new
+        return (new.line(q.spans) for q in quotes if new.paragraph_at(q.start) in self._new_rest)
+
+    def _resembling(self, line: _Line) -> Iterator[_Line]:
+        """Yield the words most like a passage in each paragraph that stands in its place."""
+        new, place = self._new, self.place(line.span.start)
+        for paragraph in range(new.paragraph_at(place.start), new.paragraph_at(place.end)):
+            fit = fuzz.partial_ratio_alignment(line.words, new.keys[paragraph])
+            if fit and fit.dest_start < fit.dest_end:
+                base = new.within(new.paragraphs[paragraph]).start
+                yield new.line([new.around(base + fit.dest_start, base + fit.dest_end)])
+
+    def _mutual_best(self, line: _Line, candidates: "_Index", rivals: "_Index") -> Span | None:
+        best = _sole_best({c: self._score(line, c) for c in candidates.like(line)})
+        if best and _sole_best({r: self._score(r, best) for r in rivals.like(best)}) == line:
+            return best.span
+        return None
+
+    def _score(self, old: _Line, new: _Line) -> float:
+        """Return how well a new line continues an old one, or 0 if it may be another line."""
+        if self._is_retagged(old, new):
+            return 0
+        likeness = Indel.normalized_similarity(old.words, new.words)
+        shared = _letters(word for clause in old.clauses & new.clauses for word in clause)
+        is_shortened = new.clauses <= old.clauses and shared >= _DISTINCTIVE
+        if old.clauses <= new.clauses or is_shortened:
+            likeness = max(likeness, _RETOUCHED)
+        sides = [
+            max(Indel.normalized_similarity(*context), self._is_beside(old, new, step))
+            for context, step in (((old.before, new.before), -1), ((old.after, new.after), 1))
+        ]
+        is_telling = min(_letters(old.words), _letters(new.words)) >= _TELLING
+        is_near = any(
+            self._links.get(old.paragraph + step * a) == new.paragraph + step * b
+            for step in (-1, 1)
+            for a, b in product(range(1, _NEAR + 1), repeat=2)
+        )
+        if (likeness >= _REWORDED and max(sides) >= _SAME_PLACE) or (
+            likeness >= _RETOUCHED and (is_telling or is_near)
+        ):
+            # Two lines of one paragraph have the same neighbours, and differ in their contexts.
+            nearby = Indel.normalized_similarity(old.before + old.after, new.before + new.after)
+            is_intact = self._old.keys[old.paragraph] == self._new.keys[new.paragraph]
+            return likeness + is_intact + (sum(sides) + nearby) / 3
+        return 0
+
+    def _is_retagged(self, old: _Line, new: _Line) -> bool:
+        """Whether two lines' tags say that they are different lines, whatever their words."""
+        was, now = old.narration & self._old.names, new.narration & self._new.names
+        if was and now and was.isdisjoint(now) and _RENAMED not in was | now:
+            return True
+        # Anyone may say "No", so the tag is all that such a line is known by.
+        is_tag_gone = 2 * len(old.narration & new.narration) < len(old.narration)
+        return _letters(old.words) < _DISTINCTIVE and (old.runs_on != new.runs_on or is_tag_gone)
+
+    def _is_beside(self, old: _Line, new: _Line, step: int) -> bool:
+        return self._links.get(old.paragraph + step) == new.paragraph + step
 
 
-def _replaced(pairs: dict[int, int], last_kept: int, outside: int) -> int:
-    """Count the tokens that took the place of the changed ones at one edge of a passage."""
-    lost = abs(outside - last_kept) - 1
-    return min(lost, abs(pairs[outside] - pairs[last_kept]) - 1) if outside in pairs else 0
+class _Index:
+    """Lines by their clauses and pairs of words, to save comparing each with all the others."""
+
+    def __init__(self, lines: Iterable[_Line]) -> None:
+        self._lines: dict[_Words, list[_Line]] = defaultdict(list)
+        for line in lines:
+            for feature in _features(line):
+                self._lines[feature].append(line)
+
+    def like(self, line: _Line) -> Iterable[_Line]:
+        found = (other for feature in _features(line) for other in self._lines.get(feature, ()))
+        return {other.span: other for other in found}.values()
 
 
-def _unmoved(passage: AnchoredCorrection, text: str) -> Span | None:
-    at = passage.start - len(passage.before)
-    if text.startswith(passage.before + passage.words + passage.after, at):
-        return Span(passage.start, passage.start + len(passage.words))
-    return None
+def _features(line: _Line) -> set[_Words]:
+    return {line.words[:2], line.words[-2:], *line.clauses, *_grams(line.words, 3)}
 
 
-def _parse(passage: AnchoredCorrection) -> tuple[list[str], range]:
-    """Return a passage's tokens with their context, and which of them are its own."""
-    before, own, after = map(_words, (passage.before, passage.words, passage.after))
-    return before + own + after, range(len(before), len(before) + len(own))
+def _sole_best(scores: dict[_Line, float]) -> _Line | None:
+    best = [line for line, score in scores.items() if 0 < score == max(scores.values())]
+    return best[0] if len(best) == 1 else None
 
 
-def _words(text: str) -> list[str]:
-    return [unicodedata.normalize("NFC", token).casefold() for token in _TOKEN.findall(text)]
+def _link(old: Sequence[_Words], new: Sequence[_Words]) -> tuple[dict[int, int], set[int]]:
+    """Link equal paragraphs. Also return the old ones that have two equally good readings."""
+    if old == new:
+        return {index: index for index in range(len(old))}, set()
+    links: dict[int, int] = {}
+    contested: set[int] = set()
+    # A paragraph with a twin may be unique once the twin is linked, or together with the next.
+    for size, is_last in ((1, False), (1, False), (2, False), (3, False), (1, True)):
+        here, there = (
+            _unique(old, {*links, *contested}, size),
+            _unique(new, {*links.values()}, size),
+        )
+        seeds = {
+            (here[run] + n, there[run] + n)
+            for run in here.keys() & there
+            if (_is_rare(run[0], old, new) if is_last else sum(map(_letters, run)) >= _DISTINCTIVE)
+            for n in range(size)
+        }
+        _settle(seeds, links, contested)
+        taken = set(links.values())
+        neighbours = set()
+        for step, ends in ((1, (-1, -1)), (-1, (len(old), len(new)))):
+            for a, b in [ends, *links.items()]:
+                a, b = a + step, b + step
+                while 0 <= a < len(old) and 0 <= b < len(new) and old[a] == new[b]:
+                    if a in links or a in contested or b in taken:
+                        break
+                    neighbours.add((a, b))
+                    a, b = a + step, b + step
+        _settle(neighbours, links, contested)
+    return links, contested
 
 
-def _grams(words: Sequence[str], length: int) -> Iterator[_Gram]:
+def _unique(keys: Sequence[_Words], used: set[int], size: int) -> dict[tuple[_Words, ...], int]:
+    """Return where each run of unused paragraphs starts, if it occurs only once."""
+    runs = defaultdict(list)
+    for start in range(len(keys) - size + 1):
+        if used.isdisjoint(range(start, start + size)):
+            runs[tuple(keys[start : start + size])].append(start)
+    return {run: starts[0] for run, starts in runs.items() if len(starts) == 1}
+
+
+def _is_rare(words: _Words, *editions: Sequence[_Words]) -> bool:
+    """Whether a short paragraph is no stock phrase: no other paragraph has its words in a row."""
+    return len(words) > 2 and all(
+        sum(words[0] in key and words in _grams(key, len(words)) for key in keys) == 1
+        for keys in editions
+    )
+
+
+def _settle(pairs: set[tuple[int, int]], links: dict[int, int], contested: set[int]) -> None:
+    """Link the pairs that no other pair contradicts."""
+    olds, news = Counter(a for a, _ in pairs), Counter(b for _, b in pairs)
+    for a, b in pairs:
+        if olds[a] == news[b] == 1:
+            links[a] = b
+        else:
+            contested.add(a)
+
+
+def _names(text: str) -> Counter[str]:
+    return Counter(name.strip("_") for name in _INNER_CAPITAL.findall(text))
+
+
+def _only_in(names: Counter[str], text: str, other: str) -> set[str]:
+    """Return the names that one edition repeats and the other has lost, but for a stray few."""
+    if text == other:
+        return set()
+    here, there = (Counter(_WORD.findall(edition)) for edition in (text, other))
+    return {name for name in names if here[name] > max(1, 5 * there[name])}
+
+
+def _fold(word: str) -> str:
+    return word.lower() if word.isascii() else unicodedata.normalize("NFC", word).casefold()
+
+
+def _words(text: str) -> _Words:
+    return tuple(map(_fold, _WORD.findall(text)))
+
+
+def _letters(words: Iterable[str]) -> int:
+    return sum(map(len, words))
+
+
+def _grams(words: Sequence[str], length: int) -> Iterator[_Words]:
     return zip(*(words[offset:] for offset in range(length)), strict=False)

@@ -1,19 +1,20 @@
 """What is most worth a reviewer's time: doubtful lines, and speakers who may be one person.
 
-Their lines look sure, since a tag names them, so no doubt about single lines would lead there.
+A duplicate speaker's lines look sure, since a tag names them, so one of them is queued as well.
 """
 
 from collections import defaultdict
 from collections.abc import Iterator
 
-from kowairo.analysis import Analysis, Quote
+from kowairo.analysis import Analysis, Character, Quote
 from kowairo.corrections.edits import Add, Assign, Edit, Merge
+from kowairo.corrections.heirs import SURE_LINE, converse, is_described, names
 from kowairo.corrections.lines import open_speeches
 from kowairo.dialogue import conversations
 
 # The chance that a minor speaker is a duplicate, and the lines at which it has fallen by half.
 _DESCRIBED, _NAMED = (0.25, 32), (0.1, 16)
-_SURE_LINE = 0.8
+_FEW_LINES = 10
 
 
 def probes(analysis: Analysis) -> Iterator[tuple[int, float]]:
@@ -25,7 +26,7 @@ def probes(analysis: Analysis) -> Iterator[tuple[int, float]]:
     for character in analysis.characters:
         own = spoken[character.id]
         if len(own) > 1 and not any(quotes[index].confirmed for index in own):
-            usual, half = _DESCRIBED if character.name[:1].islower() else _NAMED
+            usual, half = _DESCRIBED if is_described(character) else _NAMED
             chance = usual / (1 + (len(own) / half) ** 2)
             at_stake = sum(len(quotes[i].spans) * quotes[i].confidence for i in own) - 1
             # The merge that follows is one more action.
@@ -38,28 +39,39 @@ def suggested_merge(before: Analysis, edit: Edit, after: Analysis) -> Merge | No
         return None
     moves = {(before.quotes[index].speaker, after.quotes[index].speaker) for index in edit.quotes}
     loser, gainer = moves.pop() if len(moves) == 1 else (None, None)
-    if loser is None or gainer is None or _are_plainly_two(after, {loser, gainer}):
+    if loser is None or gainer is None or loser == gainer:
         return None
     left = [quote for quote in after.quotes if quote.speaker == loser]
-    return Merge([loser], into=gainer) if _may_be_duplicate(left) else None
+    if _are_plainly_two(after, {loser, gainer}) or not _may_be_duplicate(left):
+        return None
+    if len(left) <= max(_FEW_LINES, sum(quote.speaker == gainer for quote in after.quotes)):
+        return Merge([loser], into=gainer)
+    # A leading speaker often has a line that is someone else's, so more evidence is needed.
+    major, minor = (next(c for c in after.characters if c.id == id) for id in (loser, gainer))
+    if any(before.quotes[index].confidence <= SURE_LINE for index in edit.quotes):
+        return None
+    if is_described(major):
+        return Merge([loser], into=gainer)
+    return Merge([gainer], into=loser) if _words(major) & _words(minor) else None
+
+
+def _words(character: Character) -> set[str]:
+    """Return the words that end a character's names, which leaves their titles out."""
+    return {word for name in names(character) for word in name.split()[-1:]}
 
 
 def _are_plainly_two(analysis: Analysis, pair: set[str]) -> bool:
-    """Whether two characters differ in gender, or each surely speaks to the other."""
+    """Whether the user has said so, their genders differ, or each surely speaks to the other."""
+    if any(pair == set(known) for known in analysis.corrections.distinct):
+        return True
     genders = {character.gender for character in analysis.characters if character.id in pair}
-    talking = {
-        quote.speaker
-        for quote in analysis.quotes
-        if {quote.speaker, quote.addressee} == pair and quote.confidence > _SURE_LINE
-        if not quote.confirmed
-    }
-    return genders == {"female", "male"} or talking == pair
+    return genders == {"female", "male"} or converse(analysis.quotes, *pair)
 
 
 def _may_be_duplicate(quotes: list[Quote]) -> bool:
     return (
         sum(len(quote.spans) for quote in quotes) > 1
-        and any(quote.confidence > _SURE_LINE for quote in quotes)
+        and any(quote.confidence > SURE_LINE for quote in quotes)
         and not any(quote.confirmed for quote in quotes)
     )
 

@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kowairo import files
-from kowairo.analysis import Analysis
+from kowairo.analysis import Analysis, Quote
 from kowairo.corrections import carry, cast, lines
 from kowairo.corrections.editor import Model, shipped_model
+from kowairo.corrections.misfits import misfits
 from kowairo.corrections.passages import is_same_book
 from kowairo.errors import KowairoError
 from kowairo.files import storage
@@ -23,58 +24,83 @@ class Saved(NamedTuple):
 
 
 def save_over(analysis: Analysis, path: files.StrPath, *, model: Model = shipped_model) -> Saved:
-    """Save a new analysis of a book, carrying over the corrections in the file that it replaces."""
+    """Save a new analysis of a book, carrying over the corrections in the file that it replaces.
+
+    Raises `KowairoError` if that file is no analysis, or holds corrections to another book.
+    """
     path = Path(path)
     with locked(path):
-        old, messages = _previous(path)
-        if old and (total := carry.count(old)):
-            if not is_same_book(old.text, analysis.text):
+        messages = []
+        old = previous(path)
+        if isinstance(old, bytes):
+            messages = [f"The old {path} could not be read for corrections, {_kept_aside(path)}."]
+        elif old and not is_same_book(old.text, analysis.text):
+            if carry.count(old):
                 raise KowairoError(
                     f"{path} holds corrections to another book; delete it or choose another output."
                 )
+            messages = [f"The old {path} is of another book, {_kept_aside(path)}."]
+        elif old and (total := carry.count(old)):
             carried = carry.carry_over(old, analysis)
             analysis = with_current_voices(_taught(analysis, carried, model))
-            messages = _summary(total, carry.misfits(analysis))
+            messages = _summary(total, [misfit.description for misfit in misfits(analysis)])
         storage.save(analysis, path)
     return Saved(analysis, messages)
 
 
-def _previous(path: Path) -> tuple[Analysis | None, list[str]]:
-    """Read the analysis that is about to be replaced. One that cannot be read is copied aside."""
+def previous(path: Path) -> Analysis | bytes | None:
+    """Return the analysis at a path, its bytes if it is damaged, or None if nothing is there.
+
+    Any other file is refused, which a command can find out before it analyses a book.
+    """
     if not path.is_file():
-        return None, []
+        return None
     try:
-        return storage.load(path), []
+        return storage.load(path)
     except KowairoError:
         content = files.read_bytes(path)
     # Without its zeros, UTF-16 reads as ASCII does.
-    if b'"format_version"' not in content.replace(b"\0", b""):
-        return None, []
+    plain = content.replace(b"\0", b"")
+    is_cast_file = b'"characters"' in plain and b'"text"' not in plain
+    if content and (is_cast_file or b'"format_version"' not in plain):
+        raise KowairoError(f"{path} is not a Kowairo analysis; choose another name for the output.")
+    return content or None
+
+
+def _kept_aside(path: Path) -> str:
+    """Copy a file to a free name beside it, and say so."""
     copies = (path.with_name(f"{path.name}.{number}.bak") for number in itertools.count(1))
     copy = next(copy for copy in copies if not copy.exists())
-    files.write_bytes(copy, content)
-    return None, [f"The old {path} could not be read for corrections, so it is kept as {copy}."]
+    files.write_bytes(copy, files.read_bytes(path))
+    return f"so it is kept as {copy}"
 
 
 def _taught(fresh: Analysis, corrected: Analysis, model: Model) -> Analysis:
     """Decide again wherever the same corrections, made by hand, would have."""
     found = {c.id: c for c in fresh.characters}
-    revised = {
-        c.id
-        for c in corrected.characters
-        if c.id in found
-        and (c.gender != found[c.id].gender or {*found[c.id].aliases} - {*c.aliases})
-    }
+    was = {quote.start: found.get(quote.speaker or "") for quote in fresh.quotes}
+    now = {c.id: c for c in corrected.characters}
+    tellers = zip(fresh.chapters, corrected.chapters, strict=True)
+    narrated = corrected.corrections.narrated
+    retold = [b.span for a, b in tellers if a.narrator != b.narrator and b.span.start in narrated]
+
+    def is_revised(quote: Quote) -> bool:
+        before, after = was.get(quote.start), now.get(quote.speaker or "")
+        if not (before and after):
+            return before is not None
+        return before.gender != after.gender or not {*before.aliases} <= {*after.aliases}
+
     quotes = corrected.quotes
-    around = {i for i, quote in enumerate(quotes) if quote.confirmed or quote.speaker in revised}
-    around.update(i for span in corrected.corrections.speech for i in lines.touching(quotes, span))
+    around = {i for i, quote in enumerate(quotes) if quote.confirmed or is_revised(quote)}
+    for span in (*corrected.corrections.speech, *retold):
+        around.update(lines.touching(quotes, span))
     return (
         cast.ranked(model(corrected).redecide(corrected, sorted(around))) if around else corrected
     )
 
 
-def _summary(total: int, misfits: list[str]) -> list[str]:
-    kept = f"Corrections carried over: {total - len(misfits):,} of {total:,}."
-    if not misfits:
+def _summary(total: int, lost: list[str]) -> list[str]:
+    kept = f"Corrections carried over: {total - len(lost):,} of {total:,}."
+    if not lost:
         return [kept]
-    return [f"{kept} These no longer fit, and stay in the file:", *(f"  {m}" for m in misfits)]
+    return [f"{kept} These no longer fit, and stay in the file:", *(f"  {m}" for m in lost)]

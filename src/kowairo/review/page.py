@@ -13,7 +13,7 @@ from pathlib import Path
 import msgspec
 
 from kowairo.analysis import DOUBTFUL_BELOW, Analysis
-from kowairo.corrections.carry import misfits
+from kowairo.corrections.misfits import misfits
 from kowairo.corrections.queue import queue
 from kowairo.dialogue import chapter_names, ties
 
@@ -48,7 +48,7 @@ def state(analysis: Analysis) -> dict[str, object]:
         "quotes": analysis.quotes,
         "queue": queue(analysis),
         "ties": [(*pair, lines) for pair, lines in ties(analysis).items()],
-        "misfits": misfits(analysis),
+        "misfits": [m.description for m in misfits(analysis)],
         "notes": analysis.notes,
     }
 
