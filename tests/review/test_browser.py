@@ -2,12 +2,11 @@
 
 import json
 import re
-import shutil
 import zipfile
 from dataclasses import replace
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from kowairo import Editor, export_analysis
 from kowairo.analysis import Character
@@ -16,64 +15,9 @@ from kowairo.corrections.edits import Assign, SetVoice
 from kowairo.files import storage
 
 from .. import story
-from .conftest import STORY
-
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="needs Chromium on PATH")
-expect.set_options(timeout=20_000)
+from .conftest import EXCHANGE, REPAIRED, STORY, click_line, correct_the_exchange, names, press
 
 MARKUP = "</script><img src=x onerror=alert(1)><!--"
-EXCHANGE = ["Nora", "Tom", "Nora", "Tom", "Nora"]
-REPAIRED = ["Nora", "Nora", "Tom", "Nora", "Tom"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
-
-
-@pytest.fixture
-def visit(browser):
-    """Open an address in a new tab. Any script error or outside request fails the test."""
-    problems = []
-    with browser.new_context(viewport={"width": 1400, "height": 900}) as context:
-
-        def open_tab(url):
-            page = context.new_page()
-            allowed = (url, "data:", "blob:")
-            page.on("pageerror", problems.append)
-            page.on("console", lambda m: "Security Policy" in m.text and problems.append(m.text))
-            page.on("request", lambda r: r.url.startswith(allowed) or problems.append(r.url))
-            page.goto(url)
-            page.wait_for_selector(".row")
-            return page
-
-        yield open_tab
-    assert problems == []
-
-
-@pytest.fixture
-def page(server, visit):
-    return visit(server.url)
-
-
-def names(page, chapter=0):
-    return page.locator(f'[data-chapter="{chapter}"] .label > span')
-
-
-def click_line(page, words, **options):
-    page.locator(".speech", has_text=words).first.click(**options)
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def correct_the_exchange(page):
-    click_line(page, "only rope")
-    page.keyboard.press("1")
-    expect(names(page)).to_have_text(REPAIRED)
 
 
 def test_opening_shows_the_story_with_every_line_named(page):
@@ -111,8 +55,9 @@ def test_the_queue_is_worked_from_the_keyboard(page, path):
     expect(page.locator(".speech.chosen")).to_have_text("Mind the step!")
     page.keyboard.press("s")
     page.get_by_label("Name", exact=True).fill("A Sailor")
-    for _ in range(5):
+    for count in range(1, 6):
         page.keyboard.press("Enter")
+        expect(page.locator("#progress")).to_contain_text(f"{count} confirmed")
     expect(page.locator("#progress")).to_contain_text("Nothing is left in the queue")
     assert story.speakers(storage.load(path))[9] == "a-sailor"
     assert sum(quote.confirmed for quote in storage.load(path).quotes) == 5
@@ -196,8 +141,9 @@ def test_merging_and_undoing(page, path):
 
 def test_renaming_splitting_and_setting_a_gender(page, path):
     press(page, "Cast")
-    page.get_by_label("Gender of Nora").select_option("unknown")
-    expect(page.locator("#undo")).to_be_enabled()
+    press(page, "Edit Nora")
+    page.get_by_label("Gender").select_option("unknown")
+    press(page, "Save")
     press(page, "Edit Tom")
     page.get_by_label("Name", exact=True).fill("Nora")
     press(page, "Save")
@@ -251,13 +197,16 @@ def test_search_steps_through_the_matches(page):
     page.keyboard.type("ROPE")
     page.keyboard.press("Enter")
     expect(page.locator("#found")).to_have_text("2 of 2")
+    for name, found in (("Previous match", "1 of 2"), ("Next match", "2 of 2")):
+        press(page, name)
+        expect(page.locator("#found")).to_have_text(found)
     assert page.evaluate("[...CSS.highlights.get('match')].map(String)") == ["rope", "rope"]
 
 
 def test_the_pictures_lead_back_to_the_book(page):
     press(page, "Pictures")
     expect(page.locator(".network .tie title")).to_have_text(
-        ["Miss Vale and Tom: 1 line", "Tom and Nora: 8 lines"]
+        ["Miss Vale to Tom: 1 line", "Nora to Tom: 3 lines", "Tom to Nora: 5 lines"]
     )
     page.locator(".presence rect").last.click()
     expect(page.locator(".speech.chosen")).to_have_text("Count the buoys with me,")
@@ -272,7 +221,7 @@ def test_exporting_downloads_the_corrected_book(page):
     assert re.fullmatch("ferry .+-audiobook-creator.zip", download.value.suggested_filename)
     with zipfile.ZipFile(download.value.path()) as archive:
         lines = map(json.loads, archive.read("speaker_attributed_book.jsonl").splitlines())
-    assert {"speaker": "tom", "line": "“Then who took the long one?”"} in lines
+    assert [line["speaker"] for line in lines if "the long one" in line["line"]] == ["tom"]
 
 
 def test_a_second_tab_keeps_up_and_loses_nothing(page, server, visit, path):
@@ -290,9 +239,22 @@ def test_a_new_edition_is_shown_with_the_corrections_that_no_longer_fit(page, pa
     source = story.SOURCE.replace("Ask the harbour master.", "I dare not say.")
     storage.save(carry_over(old, story.analysis(source)), path)
     page.get_by_text("1 correction without a place").click()
-    expect(page.locator("#misfits li")).to_have_text("“Ask the harbour master.”, given to Nora")
-    press(page, "Discard them")
+    expect(page.locator("#misfits li p")).to_have_text(
+        "“Ask the harbour master.”, given to Nora (The Quay)"
+    )
+    press(page, "Show the place")
+    expect(page.locator(".speech.chosen")).to_have_text("I dare not say.")
+    page.keyboard.press("1")
     expect(page.locator("#misfits")).to_be_empty()
+
+
+def test_a_correction_without_a_place_is_discarded_alone(page, path):
+    old = Assign([2, 3], "Miss Vale").apply(story.analysis()).analysis
+    source = re.sub("“.*(long one|harbour).*\n\n", "", story.SOURCE)
+    storage.save(carry_over(old, story.analysis(source)), path)
+    page.get_by_text("2 corrections without a place").click()
+    page.locator("#misfits li", has_text="long one").get_by_text("Discard").click()
+    expect(page.locator("#misfits li")).to_have_text([re.compile("harbour")])
 
 
 def test_a_stopped_server_is_announced(page, server):
@@ -307,7 +269,7 @@ def test_markup_in_a_book_stays_text(server, visit, path, exported):
     storage.save(replace(story.analysis(source, cast), title=MARKUP, author=MARKUP), path)
     [file] = export_analysis(path, "html", path.with_name("page.html"))
     page = visit(file.as_uri() if exported else server.url)
-    for selector in ("h1", "#book h2", ".label", "#queue q", "#speakers .name"):
+    for selector in ("h1", "#book h2", ".label", "#speakers .name"):
         expect(page.locator(selector).first).to_contain_text(MARKUP)
     for view, selector in (
         ("Cast", "#cast"),

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from kowairo import review_analysis
 from kowairo.cli import main
 from kowairo.files import storage
 from kowairo.voices.inference import give_voices
@@ -21,7 +22,7 @@ ASSIGN = {"edit": "Assign", "quotes": [1], "speaker": "nora"}
 def call(url, name, headers=(), **body):
     with closing(HTTPConnection(urlsplit(url).netloc)) as connection:
         headers = {"Content-Type": "application/json", **dict(headers)}
-        connection.request("POST", f"/api/{name}", json.dumps(body), headers)
+        connection.request("POST", f"{urlsplit(url).path}api/{name}", json.dumps(body), headers)
         response = connection.getresponse()
         return response.status, response.read()
 
@@ -48,6 +49,22 @@ def test_other_sites_and_host_names_are_refused(server, path, headers, status):
         call(server.url, "edit", headers, revision=revision(server.url), edit=ASSIGN)[0] == status
     )
     assert storage.load(path) == STORY
+
+
+@pytest.mark.parametrize("token", ["", "0" * 32 + "/", "%C3%A9/"])
+def test_nothing_is_served_without_the_token(server, path, token):
+    url = urlsplit(server.url)._replace(path=f"/{token}").geturl()
+    status, body = call(url, "open")
+    assert status == 403 and b"Nora" not in body
+    assert call(url, "edit", revision=revision(server.url), edit=ASSIGN)[0] == 403
+    assert storage.load(path) == STORY
+
+
+def test_each_server_has_a_token_of_its_own(server, path):
+    with review_analysis(str(path), port=0, browser=False) as other:
+        assert call(other.url, "open")[0] == 200
+        mixed = urlsplit(other.url)._replace(path=urlsplit(server.url).path).geturl()
+        assert call(mixed, "open")[0] == 403
 
 
 @pytest.mark.parametrize(

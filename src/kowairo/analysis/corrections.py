@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from kowairo.analysis.consultation import Consultation
 from kowairo.analysis.voices import VoiceCorrection
 from kowairo.book import Span
 
@@ -63,3 +64,5 @@ class Corrections:
     """Pairs of ids that the user has said are two people."""
     unplaced: tuple[AnchoredCorrection, ...] = ()
     """Corrections that the present text has no place for. Every new run tries them again."""
+    consultation: Consultation | None = None
+    """A language model's answers. They are not the user's, and never override those."""

@@ -23,7 +23,8 @@ _Placed = tuple[AnchoredCorrection, Span | None]
 
 def count(analysis: Analysis) -> int:
     """Count an analysis's corrections, whether or not they fit."""
-    kinds = (getattr(analysis.corrections, kind.name) for kind in fields(analysis.corrections))
+    facts = analysis.corrections
+    kinds = (getattr(facts, kind.name) for kind in fields(facts) if kind.name != "consultation")
     return sum(map(len, kinds)) + sum(quote.confirmed for quote in analysis.quotes)
 
 
@@ -109,8 +110,9 @@ def _confirmed_lines(
         span = Span(quote.start, quote.end)
         place = revision.unchanged(span) or reworded.get(index)
         if place and revision.is_verbatim(span) and not _quotes_at(new, place):
-            spans = tuple(filter(None, map(revision.unchanged, quote.spans)))
-            new = lines.insert(new, Quote(spans=spans, continued=quote.continued))
+            moved = filter(None, map(revision.unchanged, quote.spans))
+            spans = tuple(part for span in moved for part in lines.in_paragraphs(new, span))
+            new = lines.insert(new, Quote(spans=spans, continued=quote.continued)) if spans else new
         who, anchor = quote.speaker, _anchor(old, span, titles)
         anchor = replace(anchor, kind="speaker", speaker=who, speaker_name=names.get(who))
         placed.append((anchor, place))

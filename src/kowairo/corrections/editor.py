@@ -291,7 +291,7 @@ class Editor:
         self._future.clear()
 
     def _save(self, step: _Step) -> None:
-        storage.save(step.analysis, self.path)
+        storage.write(step.analysis, self.path)
         self._signature = self._stat()
         self._adopt(step)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from kowairo.analysis import Analysis, Quote
-from kowairo.book import Span
+from kowairo.book import Span, overlapping
 
 MARKS = "\"'`“”„‟‘’‚«»‹›「」『』｢｣"
 
@@ -68,7 +68,8 @@ def insert(analysis: Analysis, quote: Quote) -> Analysis:
     span = Span(quote.start, quote.end)
     indexes = touching(analysis.quotes, span)
     before, after = _remains(analysis.text, analysis.quotes[indexes.start : indexes.stop], span)
-    return _splice(analysis, indexes, [*before, quote, *after])
+    artifacts = tuple(overlapping(analysis.artifacts, span))
+    return _splice(analysis, indexes, [*before, replace(quote, artifacts=artifacts), *after])
 
 
 def confirmed_speakers(analysis: Analysis, span: Span) -> set[str | None]:

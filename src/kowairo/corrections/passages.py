@@ -137,7 +137,7 @@ class _Edition:
 
 
 class Revision:
-    """What became of each passage of a book when its author, or its reader, changed it."""
+    """What became of each passage of a book when it was edited, or read differently."""
 
     def __init__(self, old: Book, new: Book) -> None:
         had, has = _names(old.text), _names(new.text)
@@ -152,7 +152,9 @@ class Revision:
         """Return where a span is now, if its paragraph has the same words as before."""
         old, new = self._old, self._new
         paragraph = old.paragraph_at(span.start)
-        if paragraph not in self._links or paragraph == len(old.paragraphs):
+        if old.text == new.text:
+            return span if new.within(span) or paragraph in self._links else None
+        if paragraph not in self._links:
             return None
         source, target = old.paragraphs[paragraph], new.paragraphs[self._links[paragraph]]
         if self.is_verbatim(span):
@@ -170,8 +172,9 @@ class Revision:
         """Whether a span's paragraph is the same as before to the last mark."""
         old, new = self._old, self._new
         paragraph = old.paragraph_at(span.start)
-        return paragraph in self._links and (
-            old.paragraphs[paragraph].of(old.text)
+        return old.text == new.text or (
+            paragraph in self._links
+            and old.paragraphs[paragraph].of(old.text)
             == new.paragraphs[self._links[paragraph]].of(new.text)
         )
 
@@ -193,7 +196,7 @@ class Revision:
     def passage(self, span: Span, quotes: Sequence[Quote]) -> Span | None:
         """Return where some marked words are now. `quotes` are those of the new edition."""
         old, new = self._old, self._new
-        if old.paragraph_at(span.start) not in self._old_rest:
+        if old.text == new.text or old.paragraph_at(span.start) not in self._old_rest:
             return self.unchanged(span)
         line = old.line([span])
         places = list(new.occurrences(line.words, self._new_rest))

@@ -11,7 +11,7 @@ from kowairo.corrections.editor import Model, shipped_model
 from kowairo.corrections.misfits import misfits
 from kowairo.corrections.passages import is_same_book
 from kowairo.errors import KowairoError
-from kowairo.files import storage
+from kowairo.files import outputs, storage
 from kowairo.files.storage import locked
 from kowairo.voices.inference import with_current_voices
 
@@ -31,7 +31,7 @@ def save_over(analysis: Analysis, path: files.StrPath, *, model: Model = shipped
     path = Path(path)
     with locked(path):
         messages = []
-        old = previous(path)
+        old = _previous(path)
         if isinstance(old, bytes):
             messages = [f"The old {path} could not be read for corrections, {_kept_aside(path)}."]
         elif old and not is_same_book(old.text, analysis.text):
@@ -44,26 +44,22 @@ def save_over(analysis: Analysis, path: files.StrPath, *, model: Model = shipped
             carried = carry.carry_over(old, analysis)
             analysis = with_current_voices(_taught(analysis, carried, model))
             messages = _summary(total, [misfit.description for misfit in misfits(analysis)])
-        storage.save(analysis, path)
+        storage.write(analysis, path)
     return Saved(analysis, messages)
 
 
-def previous(path: Path) -> Analysis | bytes | None:
-    """Return the analysis at a path, its bytes if it is damaged, or None if nothing is there.
-
-    Any other file is refused, which a command can find out before it analyses a book.
-    """
+def _previous(path: Path) -> Analysis | bytes | None:
+    """Return the analysis at a path, its bytes if it is damaged, or None if nothing is there."""
+    storage.check_output(path)
     if not path.is_file():
         return None
     try:
         return storage.load(path)
     except KowairoError:
         content = files.read_bytes(path)
-    # Without its zeros, UTF-16 reads as ASCII does.
-    plain = content.replace(b"\0", b"")
-    is_cast_file = b'"characters"' in plain and b'"text"' not in plain
-    if content and (is_cast_file or b'"format_version"' not in plain):
-        raise KowairoError(f"{path} is not a Kowairo analysis; choose another name for the output.")
+    # An analysis that was cut down to its characters is a cast file.
+    if b'"characters"' in content and b'"text"' not in content:
+        raise outputs.refusal(path, "is not a Kowairo analysis")
     return content or None
 
 
@@ -72,6 +68,7 @@ def _kept_aside(path: Path) -> str:
     copies = (path.with_name(f"{path.name}.{number}.bak") for number in itertools.count(1))
     copy = next(copy for copy in copies if not copy.exists())
     files.write_bytes(copy, files.read_bytes(path))
+    outputs.record(path, outputs.digest(path))  # It may now be replaced without a second copy.
     return f"so it is kept as {copy}"
 
 

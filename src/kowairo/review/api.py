@@ -1,7 +1,8 @@
-"""What the page can ask of the server, and keeping other sites away from it."""
+"""What the page can ask of the server, and keeping other sites and other users away from it."""
 
 import io
 import mimetypes
+import secrets
 import threading
 import time
 import zipfile
@@ -23,7 +24,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from kowairo.corrections.editor import Editor, Outdated
-from kowairo.corrections.edits import Edit
+from kowairo.corrections.edits import Edit, NameTaken
 from kowairo.errors import KowairoError
 from kowairo.export import FORMATS, render
 from kowairo.review import page
@@ -35,15 +36,23 @@ _HEADERS = {
     ),
     "Cross-Origin-Resource-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
 
 
-class SameSiteOnly:
-    """Refuses any request that a page from another origin made the browser send."""
+_NO_TOKEN = "This address is incomplete or out of date. Open the one that `kowairo review` printed."
 
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
+
+class Guard:
+    """Refuses a request without the token, or one that another site's page made the browser send.
+
+    The token is the first part of every path. A cookie would also go to every other port of this
+    computer, where another user may be listening.
+    """
+
+    def __init__(self, app: ASGIApp, token: str) -> None:
+        self._app, self._token = app, token.encode()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_guarded(message: Message) -> None:
@@ -51,14 +60,19 @@ class SameSiteOnly:
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
-        refusal = PlainTextResponse("Requests from other sites are refused.", status_code=403)
-        app = self._app if _is_own(Headers(scope=scope)) else refusal
+        app = self._app
+        if not secrets.compare_digest(scope["raw_path"][1:].partition(b"/")[0], self._token):
+            app = PlainTextResponse(_NO_TOKEN, status_code=403)
+        elif not _is_own(scope["method"], Headers(scope=scope)):
+            app = PlainTextResponse("Requests from other sites are refused.", status_code=403)
         await app(scope, receive, send_guarded)
 
 
-def _is_own(headers: Headers) -> bool:
+def _is_own(method: str, headers: Headers) -> bool:
+    # A link may open the page, as the file that starts the browser does.
+    if method == "GET" and headers.get("sec-fetch-dest") == "document":
+        return True
     origin = f"http://{headers['host']}"
-    # "none" is an address that the user opened.
     site = headers.get("sec-fetch-site", "none")
     return headers.get("origin", origin) == origin and site in ("same-origin", "none")
 
@@ -80,17 +94,18 @@ class _Call(msgspec.Struct, forbid_unknown_fields=True):
     character: str | None = None
 
 
-def application(editor: Editor) -> Starlette:
+def application(editor: Editor, token: str) -> Starlette:
     # Windows may have another type on record, and browsers refuse to run a module sent as that.
     mimetypes.add_type("text/javascript", ".js")
     api = _Api(editor)
     calls = (api.open, api.sync, api.edit, api.undo, api.redo, api.export)
     routes = [Route(f"/api/{c.__name__}", api.endpoint(c), methods=["POST"]) for c in calls]
+    static = StaticFiles(directory=page.STATIC, html=True)
     return Starlette(
-        routes=[*routes, Mount("/", StaticFiles(directory=page.STATIC, html=True))],
+        routes=[Mount(f"/{token}", routes=[*routes, Mount("/", static)])],
         middleware=[
             Middleware(TrustedHostMiddleware, allowed_hosts=["127.0.0.1", "localhost"]),
-            Middleware(SameSiteOnly),
+            Middleware(Guard, token),
         ],
     )
 
@@ -109,6 +124,8 @@ class _Api:
                     return call(asked := msgspec.json.decode(body, type=_Call))
                 except Outdated as error:
                     return _json({"error": str(error), "state": self._state(asked)}, 409)
+                except NameTaken as error:
+                    return _json({"error": str(error), "taken": True}, 400)
                 except (KowairoError, msgspec.DecodeError, UnicodeDecodeError) as error:
                     return _json({"error": str(error)}, 400)
 
@@ -184,17 +201,23 @@ class _Api:
 
     def _state(self, call: _Call) -> dict[str, object]:
         editor = self._editor
-        return page.state(editor.analysis) | {
-            "voices": page.voices(editor.analysis) if call.voices else None,
-            "revision": editor.revision,
-            "version": editor.version,
-            "undoable": editor.undoable,
-            "redoable": editor.redoable,
-            "changes": editor.changes,
-            "deciding": editor.is_deciding,
-            "busy": editor.is_busy,
-            "suggestion": editor.suggestion,
-        }
+        analysis = editor.analysis
+        voices = call.voices and page.voices(analysis) | {"set": analysis.corrections.voices}
+        return (
+            page.state(analysis)
+            | page.work(analysis)
+            | {
+                "voices": voices or None,
+                "revision": editor.revision,
+                "version": editor.version,
+                "undoable": editor.undoable,
+                "redoable": editor.redoable,
+                "reports": [r._asdict() | {"pending": bool(r.pending)} for r in editor.reports],
+                "deciding": editor.is_deciding,
+                "busy": editor.is_busy,
+                "suggestion": editor.suggestion,
+            }
+        )
 
 
 def _json(value: object, status: int = 200) -> Response:

@@ -3,32 +3,52 @@
 `kowairo review` serves it, and the `html` export packs it into one file with `bundle`.
 """
 
+import math
 import re
 import zlib
 from base64 import b64encode
 from collections.abc import Iterable, Iterator
 from hashlib import sha256
+from itertools import pairwise
 from pathlib import Path
 
 import msgspec
 
 from kowairo.analysis import DOUBTFUL_BELOW, Analysis
+from kowairo.book import Span
+from kowairo.corrections.lines import open_speeches
 from kowairo.corrections.misfits import misfits
 from kowairo.corrections.queue import queue
-from kowairo.dialogue import chapter_names, ties
+from kowairo.dialogue import chapter_names, ties, utterance
 
 STATIC = Path(__file__).with_name("static")
 _MAPPED = 24
+_EMPHASIS = re.compile(r"(?<!\w)_([^_\s](?:[^_\n]|\n(?!\n))*)_(?!\w)")
+_OPENING, _CLOSING = re.compile(r"[_*]+$"), re.compile(r"[_*]{1,3}")
+_WIDEST = 130
+"""No margin is wider than this many characters."""
 
 
 def book(analysis: Analysis) -> dict[str, object]:
     """Return what no edit changes."""
+    text = analysis.text
+    # The first release marked emphasis in the text alone.
+    emphasis = analysis.emphasis or [Span(*match.span(1)) for match in _EMPHASIS.finditer(text)]
+    marks = [
+        Span(*match.span())
+        for start, end in emphasis
+        for match in (_OPENING.search(text, max(0, start - 3), start), _CLOSING.match(text, end))
+        if match
+    ]
     return {
         "title": analysis.title,
         "author": analysis.author,
         "language": analysis.language,
-        "text": analysis.text,
+        "text": text,
         "paragraphs": analysis.paragraphs,
+        "verse": _verse(analysis),
+        "emphasis": emphasis,
+        "hidden": sorted({*marks, *analysis.artifacts}),
         "chapters": [
             {"span": chapter.span, "heading": chapter.title} | name._asdict()
             for chapter, name in zip(analysis.chapters, chapter_names(analysis), strict=True)
@@ -37,18 +57,44 @@ def book(analysis: Analysis) -> dict[str, object]:
     }
 
 
+def _verse(analysis: Analysis) -> list[int]:
+    """Return the indexes of the paragraphs whose line breaks are the author's, not a margin's."""
+    paragraphs = [span.of(analysis.text).split("\n") for span in analysis.paragraphs]
+    widths = sorted(len(line) for lines in paragraphs for line in lines[:-1])
+    long = [lines for lines in paragraphs if sum(map(len, lines)) > _WIDEST]
+    is_wrapped = 2 * sum(len(lines) > 1 for lines in long) > len(long)
+    margin = widths[len(widths) * 3 // 4] if is_wrapped else math.inf
+    return [
+        index
+        for index, lines in enumerate(paragraphs)
+        # A margin would have left room for the next word.
+        if 2
+        * sum(len(a) + len(b.lstrip().partition(" ")[0]) + 5 < margin for a, b in pairwise(lines))
+        > len(lines) - 1
+    ]
+
+
 def state(analysis: Analysis) -> dict[str, object]:
-    """Return what an edit may change."""
+    """Return what an edit may change, as far as any reader of the book may see it."""
     return {
-        "edition": zlib.crc32(f"{analysis.text}{len(analysis.paragraphs)}".encode()),
+        "edition": zlib.crc32(f"{analysis.text}{analysis.paragraphs}".encode()),
         "characters": [
             {"id": c.id, "name": c.name, "aliases": c.aliases, "gender": c.gender, "age": c.age}
             for c in analysis.characters
         ],
+        "narrators": [chapter.narrator for chapter in analysis.chapters],
         "quotes": analysis.quotes,
-        "queue": queue(analysis),
+        "said": [utterance(analysis, quote) for quote in analysis.quotes],
         "ties": [(*pair, lines) for pair, lines in ties(analysis).items()],
-        "misfits": [m.description for m in misfits(analysis)],
+    }
+
+
+def work(analysis: Analysis) -> dict[str, object]:
+    """Return what only the reviewer sees. It may quote text that the author has cut."""
+    return {
+        "queue": queue(analysis),
+        "speeches": [(s.start, s.stop) for s in open_speeches(analysis.quotes) if len(s) > 1],
+        "misfits": [{"description": m.description, "place": m.place} for m in misfits(analysis)],
         "notes": analysis.notes,
     }
 
@@ -66,11 +112,7 @@ def voices(analysis: Analysis) -> dict[str, object]:
     sheets = stored_sheets(override(analysis, analysis.corrections.voices))
     mapped = dict([(c.id, c.voice.embedding) for c in analysis.characters if c.voice][:_MAPPED])
     places = project(np.array(list(mapped.values()), np.float32)).astype(float).round(4)
-    return {
-        "sheets": sheets,
-        "places": dict(zip(mapped, places.tolist(), strict=True)),
-        "corrections": analysis.corrections.voices,
-    }
+    return {"sheets": sheets, "places": dict(zip(mapped, places.tolist(), strict=True))}
 
 
 _STYLE = re.compile(r'<link rel="stylesheet" href="([^"]+)">')

@@ -1,10 +1,14 @@
 """Running the review server on this computer alone."""
 
+import os
+import secrets
 import socket
+import tempfile
 import threading
 import time
 import webbrowser
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from pathlib import Path
 from typing import Self
 
 import uvicorn
@@ -16,6 +20,7 @@ from kowairo.review.api import application
 
 _HOST = "127.0.0.1"
 _USUAL_PORT = 8730
+_LAUNCH_SECONDS = 60
 
 
 class Review:
@@ -23,13 +28,34 @@ class Review:
 
     def __init__(self, editor: Editor, port: int | None = None) -> None:
         listener = _listen(port)
-        self.url = f"http://{_HOST}:{listener.getsockname()[1]}/"
+        token = secrets.token_hex(16)
+        self.url = f"http://{_HOST}:{listener.getsockname()[1]}/{token}/"
+        """The page's address. Whoever has it can read and edit the book."""
+        self._folder, self._launchers = editor.path.resolve().parent, ExitStack()
         config = uvicorn.Config(
-            application(editor), log_config=None, access_log=False, lifespan="off", ws="none"
+            application(editor, token), log_config=None, access_log=False, lifespan="off", ws="none"
         )
         self._server = uvicorn.Server(config)
         self._thread = threading.Thread(target=self._server.run, args=[[listener]], daemon=True)
         self._thread.start()
+
+    def open_browser(self) -> None:
+        """Open the page through a file that only this user can read, and that redirects to it.
+
+        Other users can see a browser's arguments, so those must not hold the token. The file lies
+        beside the analysis, since a sandboxed browser cannot read the temporary folder.
+        """
+        folder = self._folder if os.access(self._folder, os.W_OK) else None
+        handle, name = tempfile.mkstemp(".html", "kowairo-open-", folder)
+        launcher = Path(name)
+        self._launchers.callback(launcher.unlink, missing_ok=True)
+        with os.fdopen(handle, "w", encoding="ascii") as file:
+            file.write(f'<!doctype html><meta http-equiv="refresh" content="0;url={self.url}">')
+        # A text-mode browser does not return until it is closed.
+        opening = threading.Thread(target=webbrowser.open, args=[launcher.as_uri()])
+        for thread in (opening, threading.Timer(_LAUNCH_SECONDS, self._launchers.close)):
+            thread.daemon = True
+            thread.start()
 
     def wait(self) -> None:
         """Block until the server stops or the user interrupts."""
@@ -39,6 +65,7 @@ class Review:
 
     def close(self) -> None:
         """Stop, once the work that the last edit left is done."""
+        self._launchers.close()
         self._server.should_exit = True
         self._thread.join()
 
@@ -53,14 +80,13 @@ def review_analysis(analysis: StrPath, *, port: int | None = None, browser: bool
     """Serve the review page for an analysis file in the background, and open it in a browser."""
     running = Review(Editor(analysis), port)
     if browser:
-        # A text-mode browser does not return until it is closed.
-        threading.Thread(target=webbrowser.open, args=[running.url], daemon=True).start()
+        running.open_browser()
     return running
 
 
 def _listen(port: int | None) -> socket.socket:
     if port is None:
-        # Keeping to one port lets an open tab find the server again after a restart.
+        # Keeping to one port lets the browser remember the theme, and suits a forwarded port.
         with suppress(OSError):
             return socket.create_server((_HOST, _USUAL_PORT))
     if not 0 <= (port or 0) < 1 << 16:

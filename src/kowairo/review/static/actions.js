@@ -1,4 +1,4 @@
-// Correcting lines. Each action waits its turn, and only then looks at what is chosen.
+// Correcting lines. An answer applies to what the page showed when it was given, and no more.
 
 import { goTo, nextInQueue, step } from "./moves.js";
 import { firstIndex } from "./offsets.js";
@@ -9,27 +9,23 @@ import { toast } from "./toast.js";
 
 const MOST_CHOICES = 5;
 const NEARBY_LINES = 12;
+let isAnswering = false;
 
 export const edit = (name, fields) => send("edit", { edit: { edit: name, ...fields } });
 
-/** Make an edit whose result may be out of sight, and say that it is done. */
-export async function save(name, fields) {
-  await edit(name, fields);
-  toast(`${store.state.undoable}.`);
+/** Return what the panel is asking about. Each key acts only where its button is showing. */
+export function subject() {
+  if (store.selection) return "selection";
+  if (suggestion()) return "merge";
+  return focused() ? "lines" : null;
 }
 
 /** Return the merge that the last answer hints at, while a line so answered is chosen. */
 export function suggestion() {
-  const merge = store.state.suggestion;
-  return merge && focused()?.confirmed && focused().speaker === merge.into ? merge : null;
+  const { suggestion: merge, revision } = store.state;
+  if (!merge || store.dismissed === revision || !focused()?.confirmed) return null;
+  return [merge.into, ...merge.characters].includes(focused().speaker) ? merge : null;
 }
-
-export const acceptMerge = () =>
-  inTurn(async () => {
-    if (!suggestion()) return;
-    await save("Merge", suggestion());
-    if (store.inQueue) nextInQueue();
-  });
 
 /** Return the speakers that the digits offer: the model's alternatives, then whoever is near. */
 export function choices() {
@@ -38,7 +34,7 @@ export function choices() {
   const nearby = quotes
     .slice(Math.max(0, quote.index - NEARBY_LINES), quote.index + NEARBY_LINES)
     .sort((a, b) => Math.abs(a.index - quote.index) - Math.abs(b.index - quote.index));
-  const odds = new Map(store.chosen.length === 1 ? quote.alternatives : []);
+  const odds = new Map(store.chosen.length === 1 || store.inQueue ? quote.alternatives : []);
   const ids = new Set([...odds.keys(), ...nearby.map((q) => q.speaker), ...store.people.keys()]);
   if (sharedSpeaker() !== undefined) ids.delete(sharedSpeaker());
   const known = [...ids].filter((id) => store.people.has(id));
@@ -51,64 +47,92 @@ export function sharedSpeaker() {
   return store.chosen.every((i) => store.state.quotes[i].speaker === speaker) ? speaker : undefined;
 }
 
-export const confirm = () =>
-  inTurn(async () => {
-    if (!focused()) return nextInQueue();
-    if (sharedSpeaker() === undefined) return toast("These lines have different speakers.");
-    const isReading = !store.inQueue && store.chosen.length === 1;
-    await answer("Assign", { speaker: sharedSpeaker() });
-    if (isReading) step(1);
-  });
+/** Move at once, or after the answer that is being saved, since that may move too. */
+export const move = (task) => (isAnswering ? inTurn(task) : task());
 
-export const assign = (speaker) => inTurn(() => focused() && answer("Assign", { speaker }));
+export function confirm() {
+  if (subject() === null) return move(nextInQueue);
+  if (subject() !== "lines") return;
+  if (sharedSpeaker() === undefined) return toast("These lines have different speakers.");
+  const isReading = !store.inQueue && store.chosen.length === 1;
+  assign(sharedSpeaker(), isReading ? () => step(1) : moveOn);
+}
 
-export const assignByDigit = (digit) =>
-  inTurn(() => {
-    const choice = focused() && choices()[digit - 1];
-    return choice && answer("Assign", { speaker: choice.id });
-  });
+export function assign(speaker, then = moveOn) {
+  if (subject() !== "lines") return;
+  answer("Assign", { quotes: store.chosen, speaker, whole: false }, then);
+}
 
-/** The picker opens out of turn, or the letters of a name typed at once would act as commands. */
+export function assignByDigit(digit) {
+  const choice = subject() === "lines" && choices()[digit - 1];
+  if (choice) assign(choice.id);
+}
+
+/** Give the chosen lines, or the selected words, to someone whom the user picks. */
 export function assignByName() {
-  if (!focused()) return;
-  const picking = pickCharacter();
-  inTurn(async () => {
-    const picked = await picking;
-    if (!picked || !focused()) return;
-    await (picked.id ? answer("Assign", { speaker: picked.id }) : answer("Add", picked));
+  const { selection, chosen: quotes } = store;
+  if (!["lines", "selection"].includes(subject()) || isTooSoon()) return;
+  const { revision } = store.state;
+  pickCharacter({ canAdd: !selection }, ({ id: speaker, name }) => {
+    if (selection) markSpeech(selection, speaker);
+    else if (speaker) answer("Assign", { quotes, speaker, whole: false }, moveOn, revision);
+    else answer("Add", { name, quotes, whole: false }, moveOn, revision);
   });
 }
 
-export const markSpeech = () =>
-  inTurn(async () => {
-    if (!store.selection) return toast("Select the spoken words first.");
-    const [start] = store.selection;
-    await mark("MarkSpeech", store.selection);
-    goTo(firstIndex(store.state.quotes, (quote) => quote.end > start));
-  });
+export function answerMerge(isOnePerson) {
+  if (subject() !== "merge") return;
+  const { characters, into } = suggestion();
+  if (isOnePerson) answer("Merge", { characters, into }, moveOn);
+  else answer("Distinguish", { character: characters[0], other: into }, moveOn);
+}
 
-export const markNarration = () =>
-  inTurn(async () => {
-    if (store.selection) return mark("MarkNarration", store.selection);
-    if (store.chosen.length !== 1) return;
-    await mark("MarkNarration", [focused().start, focused().end]);
-    if (store.inQueue) nextInQueue();
-  });
+export const dismissMerge = () => update({ dismissed: store.state.revision });
+
+export function markSpeech(selection = store.selection, speaker = null) {
+  if (!selection) return toast("Select the spoken words first.");
+  const show = () => goTo(firstIndex(store.state.quotes, (quote) => quote.end > selection[0]));
+  answer("MarkSpeech", { ...points(selection), speaker }, show);
+}
+
+export function markNarration() {
+  if (store.selection) {
+    answer("MarkNarration", points(store.selection), () => getSelection().removeAllRanges());
+  } else if (subject() === "lines" && store.chosen.length === 1) {
+    answer("MarkNarration", points([focused().start, focused().end]), moveOn);
+  }
+}
 
 export const undo = () => travel("undo", "undoable", "Undone");
 
 export const redo = () => travel("redo", "redoable", "Redone");
 
-async function answer(name, fields) {
-  await edit(name, { quotes: store.chosen, ...fields });
+/** Save an answer, unless the last is still being saved or the book has changed since it showed. */
+export function answer(name, fields, then = () => {}, revision = store.state.revision) {
+  if (isTooSoon()) return;
+  isAnswering = true;
+  inTurn(async () => {
+    try {
+      await send("edit", { edit: { edit: name, ...fields }, revision });
+      then();
+    } finally {
+      isAnswering = false;
+    }
+  });
+}
+
+function isTooSoon() {
+  if (isAnswering) toast("That was ignored, since the answer before it was still being saved.");
+  return isAnswering;
+}
+
+function moveOn() {
   if (store.inQueue && !suggestion()) nextInQueue();
 }
 
-async function mark(name, span) {
+function points(span) {
   const [start, end] = span.map(store.book.offsets.toPoints);
-  await edit(name, { start, end });
-  getSelection().removeAllRanges();
-  update({ selection: null });
+  return { start, end };
 }
 
 /** Undo or redo, and go back to the line that the edit was about. */

@@ -21,28 +21,61 @@ export function openDialog(title, ...content) {
   return dialog;
 }
 
-/** Show a form. If `submit` fails, the form stays open and says why. */
-export function openForm(title, verb, fields, submit) {
+/**
+ * Show a form. If `submit` fails, the form stays open and says why.
+ *
+ * `submit` is given the form's values, and whether the user has agreed to take a name that is
+ * someone else's. `saved` returns the stored value of each field, as typed. If another tab changes
+ * one meanwhile, the form follows it, or says so if the user has changed that field too.
+ */
+export function openForm(title, verb, fields, submit, saved = () => ({})) {
   const problem = html("p", { class: "problem", role: "alert" });
+  const go = html("button", { class: "primary" }, verb);
+  let [basis, take] = [saved(), false];
+  const attempt = async () => {
+    const [was, now] = [basis, (basis = saved())];
+    follow(form, was, now);
+    await submit(new FormData(form), take).catch((error) =>
+      // The page was behind and has caught up, so the form can now see what changed.
+      error.outdated && Object.keys(now).length > 0 ? attempt() : Promise.reject(error),
+    );
+  };
+  const ready = (willTake) => {
+    take = willTake;
+    Object.assign(go, { disabled: false, textContent: take ? `${verb}, and take it` : verb });
+  };
   const onsubmit = (event) => {
     event.preventDefault();
-    const values = new FormData(event.target);
+    Object.assign(go, { disabled: true, textContent: "Working…" });
+    problem.textContent = "";
     inTurn(async () => {
       if (!dialog.open) return;
-      await submit(values).then(
+      await attempt().then(
         () => dialog.close(),
-        (error) => (problem.textContent = error.message),
+        (error) => {
+          problem.textContent = error.message;
+          ready(error.taken === true);
+          if (!dialog.contains(document.activeElement)) go.focus();
+        },
       );
     });
   };
   const cancel = button({ onclick: () => dialog.close() }, "Cancel");
-  const buttons = html(
-    "div",
-    { class: "buttons" },
-    cancel,
-    html("button", { class: "primary" }, verb),
-  );
-  const dialog = openDialog(title, html("form", { onsubmit }, fields, problem, buttons));
+  const buttons = html("div", { class: "buttons" }, cancel, go);
+  const oninput = () => take && ready(false);
+  const form = html("form", { onsubmit, oninput }, fields, problem, buttons);
+  const dialog = openDialog(title, form);
+}
+
+function follow(form, was, now) {
+  const clashes = [];
+  for (const [name, value] of Object.entries(now).filter(([name, value]) => value !== was[name])) {
+    const control = form.elements.namedItem(name);
+    if (control.value === was[name]) control.value = value;
+    if (control.value !== value) clashes.push(`“${value.replaceAll("\n", ", ")}”`);
+  }
+  if (clashes.length === 0) return;
+  throw new Error(`Another tab has just put ${clashes.join(" and ")} here. Save again to replace it.`);
 }
 
 export const field = (label, control) =>

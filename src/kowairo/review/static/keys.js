@@ -1,16 +1,21 @@
-// The keyboard, and the dialog that explains it.
+// The keyboard and the pointer, and the dialog that explains them.
 
 import * as actions from "./actions.js";
 import { openDialog } from "./dialog.js";
 import { byId, html } from "./dom.js";
-import { letGo, nextInQueue, step } from "./moves.js";
-import { inTurn } from "./server.js";
+import { chooseSpeech, letGo, nextInQueue, step } from "./moves.js";
 import { store, update } from "./store.js";
 
 const DIGITS = [..."12345"];
 
 const KEYS = [
-  { keys: ["n"], does: "Go to the next line in the queue", run: () => inTurn(nextInQueue) },
+  {
+    keys: ["n"],
+    does: "Go to the next line in the queue",
+    edits: true,
+    run: () =>
+      actions.subject() === "merge" ? actions.answerMerge(false) : actions.move(nextInQueue),
+  },
   { keys: ["Enter"], does: "Confirm the speaker and move on", edits: true, run: actions.confirm },
   {
     keys: DIGITS,
@@ -34,11 +39,17 @@ const KEYS = [
   },
   {
     keys: ["y"],
-    does: "Accept the merge that is suggested",
+    does: "Say yes to a question; N says no",
     edits: true,
-    run: actions.acceptMerge,
+    run: () => actions.answerMerge(true),
   },
-  { keys: ["m"], does: "Mark the selection as speech", edits: true, run: actions.markSpeech },
+  {
+    keys: ["m"],
+    does: "Mark the selection as speech",
+    edits: true,
+    run: () => actions.markSpeech(),
+  },
+  { keys: ["w"], does: "Choose the whole speech", edits: true, run: chooseSpeech },
   {
     keys: ["u"],
     does: "Undo; with Shift, redo",
@@ -49,7 +60,8 @@ const KEYS = [
   {
     keys: ["j", "k"],
     does: "Next and previous line; with Shift, choose several",
-    run: (event) => inTurn(() => step(event.key.toLowerCase() === "j" ? 1 : -1, event.shiftKey)),
+    run: ({ key, shiftKey }) =>
+      actions.move(() => step(key.toLowerCase() === "j" ? 1 : -1, shiftKey)),
   },
   {
     keys: ["e"],
@@ -57,7 +69,11 @@ const KEYS = [
     run: () => update({ showEvidence: !store.showEvidence }),
   },
   { keys: ["/"], does: "Search", anywhere: true, run: () => byId("search").select() },
-  { keys: ["Escape"], does: "Let go of the line, then of the filter", run: letGo },
+  {
+    keys: ["Escape"],
+    does: "Let go of the question, the line, then the filter",
+    run: () => (actions.subject() === "merge" ? actions.dismissMerge() : letGo()),
+  },
   { keys: ["?"], does: "Show these keys", anywhere: true, run: showKeys },
 ];
 
@@ -65,12 +81,20 @@ const available = () => KEYS.filter(({ edits }) => !(edits && store.readOnly));
 
 export function startKeys() {
   document.addEventListener("keydown", onKey);
+  document.addEventListener("click", ignoreSecondClick, { capture: true });
   // After a click, Enter should confirm the line and not press that button again.
   document.addEventListener("click", ({ detail, target }) => {
     const isTyping = document.activeElement.closest("dialog, input");
     if (detail > 0 && !isTyping && target.closest("button, summary"))
       byId("reader").focus({ preventScroll: true });
   });
+}
+
+/** The second half of a double click would press whatever the first has put under the pointer. */
+function ignoreSecondClick(event) {
+  if (event.detail < 2 || !event.target.closest("button:not([data-repeats])")) return;
+  event.preventDefault();
+  event.stopPropagation();
 }
 
 export function showKeys() {
@@ -83,13 +107,17 @@ export function showKeys() {
     html("dd", null, does),
   ]);
   const pointer = "Shift-click or Ctrl-click to choose several lines.";
-  openDialog("Keys", html("dl", null, rows), html("p", { class: "hint" }, pointer));
+  const hint = !store.readOnly && html("p", { class: "hint" }, pointer);
+  openDialog("Keys", html("dl", null, rows), hint);
 }
 
 function onKey(event) {
   const { target } = event;
   const pressesControl = event.key === "Enter" && target.closest("button, summary");
-  if (event.altKey || pressesControl || target.closest("dialog, select, [type=search]")) return;
+  const isTyping = event.isComposing || target.closest("dialog, select, textarea, [type=search]");
+  // Holding Enter on a button would press it again and again.
+  if (pressesControl && event.repeat) event.preventDefault();
+  if (event.altKey || pressesControl || isTyping) return;
   let name = event.key.length === 1 ? event.key.toLowerCase() : event.key;
   if (event.ctrlKey || event.metaKey) name = name === "z" ? "u" : null;
   const binding = available().find(({ keys }) => keys.includes(name));

@@ -3,15 +3,18 @@
 import * as actions from "./actions.js";
 import { nameTag } from "./colours.js";
 import { button, byId, fill, html, key, percent, plural } from "./dom.js";
-import { isProbe, nextInQueue } from "./moves.js";
-import { inTurn } from "./server.js";
-import { focused, nameOf, store, update, watch, wordsOf } from "./store.js";
+import { chooseSpeech, isProbe } from "./moves.js";
+import { focused, nameOf, speechOf, store, update, watch } from "./store.js";
 
 const SAMPLES = 3;
 const PROBE = "If you know this speaker by another name in the cast, pick that name.";
 
 export function startLine() {
-  watch(["chosen", "selection", "showEvidence"], () => fill(byId("line"), content()));
+  watch(["chosen", "selection", "showEvidence", "dismissed"], () => {
+    fill(byId("line"), content());
+    byId("inspector").classList.toggle("idle", actions.subject() === null);
+  });
+  watch(["chosen"], () => store.inQueue && byId("inspector").scrollTo(0, 0));
   // A press on these buttons must not clear the selection that they act on.
   byId("line").addEventListener("mousedown", (event) => store.selection && event.preventDefault());
 }
@@ -39,18 +42,33 @@ const selectionCard = () => [
   html(
     "div",
     { class: "choices" },
-    choice("M", actions.markSpeech, "Mark as speech"),
+    choice("M", () => actions.markSpeech(), "Mark as speech"),
+    choice("S", actions.assignByName, "Give to someone…"),
     choice("X", actions.markNarration, "Mark as narration"),
   ),
 ];
 
-const manyCard = () => [
-  html("h2", null, `${plural(store.chosen.length, "line")} chosen`),
-  !store.readOnly && answers(),
-];
+function manyCard() {
+  const speech = speechOf(focused());
+  const count = store.chosen.length;
+  const isSpeech = speech.length === count && speech.every((i) => store.chosen.includes(i));
+  if (!isSpeech) return [html("h2", null, `${plural(count, "line")} chosen`), answers()];
+  const onclick = () => update({ chosen: [focused().index] });
+  return lineCard(focused(), [
+    html("b", null, `One speech of ${count} paragraphs.`),
+    button({ class: "link", onclick }, "Only this one"),
+  ]);
+}
+
+function partOfSpeech(quote) {
+  const count = speechOf(quote).length;
+  const attributes = { class: "link", "aria-keyshortcuts": "W", onclick: chooseSpeech };
+  return count > 1 && ["Part of a speech.", button(attributes, `Choose all ${count} paragraphs`)];
+}
 
 function mergeCard({ characters: [id], into }) {
   const lines = store.state.quotes.filter((quote) => quote.speaker === id);
+  const theirs = plural(store.people.get(into).lines, "line");
   const surest = lines.toSorted((a, b) => b.confidence - a.confidence).slice(0, SAMPLES);
   return [
     html(
@@ -62,18 +80,19 @@ function mergeCard({ characters: [id], into }) {
       nameTag(into),
       "?",
     ),
-    html("p", { class: "hint" }, `${nameOf(id)} has ${plural(lines.length, "more line")}:`),
-    surest.map((quote) => excerpt(wordsOf(quote))),
+    html("p", { class: "hint" }, `${nameOf(into)} has ${theirs}. ${nameOf(id)} has ${lines.length}:`),
+    surest.map((quote) => excerpt(quote.said)),
     html(
       "div",
       { class: "choices" },
-      choice("Y", actions.acceptMerge, "Yes, merge them"),
-      choice("N", () => inTurn(nextInQueue), "No, next line"),
+      choice("Y", () => actions.answerMerge(true), "Yes, merge them"),
+      choice("N", () => actions.answerMerge(false), "No, two people"),
+      choice("Esc", actions.dismissMerge, "Not now"),
     ),
   ];
 }
 
-function lineCard(quote) {
+function lineCard(quote, extent = partOfSpeech(quote)) {
   const standing = quote.confirmed ? "✓ Confirmed" : `${percent(quote.confidence)} sure`;
   const manner = [quote.addressee && `to ${nameOf(quote.addressee)}`, quote.delivery];
   return [
@@ -84,7 +103,8 @@ function lineCard(quote) {
       (quote.speaker !== null || quote.confirmed) && html("small", null, standing),
     ),
     manner.some(Boolean) && html("p", { class: "manner" }, manner.filter(Boolean).join(", ")),
-    excerpt(wordsOf(quote)),
+    excerpt(quote.said),
+    extent && html("p", { class: "extent" }, extent),
     store.inQueue && !store.readOnly && isProbe(quote) && html("p", { class: "hint" }, PROBE),
     !store.readOnly && answers(),
     evidence(quote),
@@ -93,7 +113,9 @@ function lineCard(quote) {
 
 function answers() {
   const speaker = actions.sharedSpeaker();
-  const confirm = `Confirm ${speaker === null ? "as unknown" : nameOf(speaker)}`;
+  const name = speaker === null ? "unknown" : nameOf(speaker);
+  const count = store.chosen.length;
+  const confirm = `Confirm ${count > 1 ? `all ${count} as ` : speaker === null ? "as " : ""}${name}`;
   return [
     speaker !== undefined &&
       button(

@@ -1,19 +1,18 @@
 // Starting the page, from the server or from the data that an exported file holds.
 
-import { startCast } from "./cast.js";
 import { byId } from "./dom.js";
 import { startHeader } from "./header.js";
 import { startKeys } from "./keys.js";
 import { startLine } from "./line.js";
 import { startMoves } from "./moves.js";
-import { startPictures } from "./pictures.js";
+import { startPlace } from "./place.js";
 import { startProgress } from "./progress.js";
 import { startReader } from "./reader.js";
 import { startSearch } from "./search.js";
 import { keepInSync, post, showTrouble } from "./server.js";
 import { startSidebar } from "./sidebar.js";
 import { setBook, setState, store } from "./store.js";
-import { startVoices } from "./voices.js";
+import { startViews } from "./views.js";
 
 async function start() {
   const embedded = document.querySelector("script.embedded");
@@ -26,13 +25,12 @@ async function start() {
   startReader();
   startSidebar();
   startLine();
-  startProgress();
-  startCast();
-  startVoices();
-  startPictures();
+  if (!store.readOnly) startProgress();
+  startViews();
   startSearch();
   startMoves();
   startKeys();
+  startPlace();
   byId("reader").focus({ preventScroll: true });
   if (!store.readOnly) keepInSync();
 }

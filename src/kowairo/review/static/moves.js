@@ -3,10 +3,11 @@
 import { byId } from "./dom.js";
 import { firstIndex } from "./offsets.js";
 import { offsetsIn, reveal } from "./reader.js";
-import { focused, passesFilter, store, update, watch } from "./store.js";
+import { filterBy } from "./sidebar.js";
+import { focused, passesFilter, speechOf, store, update } from "./store.js";
 
 /** The starts of the lines that were passed over. They return when the rest are done. */
-const skipped = new Set();
+export const skipped = new Set();
 
 export function startMoves() {
   byId("book").addEventListener("click", onClick);
@@ -14,15 +15,16 @@ export function startMoves() {
     if (event.shiftKey && event.target.closest("[data-quote]")) event.preventDefault();
   });
   document.addEventListener("selectionchange", onSelection);
-  const remembered = /^#line-(\d+)$/.exec(location.hash)?.[1];
-  if (store.state.quotes[remembered]) goTo(Number(remembered));
-  watch(["chosen"], () => focused() && history.replaceState(null, "", `#line-${focused().index}`));
+  byId("let-go").addEventListener("click", letGo);
 }
 
+/** Choose a line. The queue lists a speech once, so from there all its paragraphs are chosen. */
 export function goTo(index, inQueue = false) {
   const quote = store.state.quotes[index];
   getSelection().removeAllRanges();
-  update({ chosen: [index], inQueue, view: "book", ...(!passesFilter(quote) && { filter: null }) });
+  const chosen = inQueue ? speechOf(quote) : [index];
+  const filter = !passesFilter(quote) && { filter: null };
+  update({ chosen, inQueue, selection: null, view: "book", ...filter });
   reveal(quote.start);
 }
 
@@ -32,7 +34,7 @@ export function step(direction, extend = false) {
   let index = focused() ? focused().index + direction : firstInView();
   while (quotes[index] && !passesFilter(quotes[index])) index += direction;
   if (!quotes[index]) return;
-  if (!extend) return goTo(index);
+  if (!extend || store.readOnly) return goTo(index);
   update({ chosen: [...store.chosen.filter((i) => i !== index), index], inQueue: false });
   reveal(quotes[index].start);
 }
@@ -64,9 +66,12 @@ export function chooseAllShown() {
   update({ chosen, inQueue: false });
 }
 
+export const chooseSpeech = () => focused() && update({ chosen: speechOf(focused()) });
+
 export function letGo() {
-  getSelection().removeAllRanges();
-  update(store.chosen.length > 0 ? { chosen: [], inQueue: false } : { filter: null });
+  if (store.selection) getSelection().removeAllRanges();
+  else if (store.chosen.length > 0) update({ chosen: [], inQueue: false });
+  else if (store.filter !== null) filterBy(null);
 }
 
 const indexOf = (element) =>
@@ -84,11 +89,12 @@ function onClick(event) {
   if (!target || !getSelection().isCollapsed) return;
   const index = indexOf(target);
   let chosen = [index];
-  if (event.shiftKey && focused()) {
+  const canExtend = !store.readOnly && focused();
+  if (event.shiftKey && canExtend) {
     const [from, to] = [focused().index, index].sort((a, b) => a - b);
     const between = store.state.quotes.slice(from, to + 1).filter(passesFilter);
     chosen = [...new Set([...store.chosen, ...between.map((quote) => quote.index)])];
-  } else if (event.ctrlKey || event.metaKey) {
+  } else if ((event.ctrlKey || event.metaKey) && canExtend) {
     const others = store.chosen.filter((other) => other !== index);
     chosen = others.length < store.chosen.length ? others : [...others, index];
   }

@@ -1,7 +1,7 @@
-// The dialogue network: speakers around a ring, and ties across it.
+// The dialogue network: speakers around a ring, and an arrow from each to each listener.
 
 import { paint } from "./colours.js";
-import { plural, svg } from "./dom.js";
+import { html, plural, svg } from "./dom.js";
 import { filterBy } from "./sidebar.js";
 import { store } from "./store.js";
 
@@ -13,7 +13,10 @@ export const shorten = (name) => (name.length > 24 ? `${name.slice(0, 23)}…` :
 export function network(people) {
   const radius = Math.max(150, (ROW * Math.ceil(people.length / 2)) / 2);
   const places = ring(people, radius);
-  const pairs = undirected(places);
+  const pairs = store.state.ties
+    .map(([speaker, listener, lines]) => ({ a: places.get(speaker), b: places.get(listener), lines }))
+    .filter(({ a, b }) => a && b)
+    .sort((first, second) => first.lines - second.lines);
   const heaviest = Math.max(...pairs.map((pair) => pair.lines));
   const ties = pairs.map((pair) => ({ ...pair, element: tie(pair, heaviest) }));
   const spotlight = (person) => {
@@ -29,7 +32,7 @@ export function network(people) {
     "svg",
     { class: "network", viewBox: `${-width / 2} ${-height / 2} ${width} ${height}`, width },
     ties.map(({ element }) => element),
-    Array.from(places.values(), (place) => node(place, people[0].lines, spotlight)),
+    Array.from(places.values(), (place) => node(place, spotlight)),
   );
 }
 
@@ -44,42 +47,57 @@ function ring(people, radius) {
       const [side, row, rows] =
         index < onRight ? [1, index, onRight] : [-1, index - onRight, ordered.length - onRight];
       const y = side * radius * ((2 * row + 1) / rows - 1);
-      return [person.id, { person, side, x: side * Math.sqrt(radius ** 2 - y ** 2), y }];
+      const r = 4 + 14 * Math.sqrt(person.lines / people[0].lines);
+      return [person.id, { person, side, r, x: side * Math.sqrt(radius ** 2 - y ** 2), y }];
     }),
   );
 }
 
-/** Join the two directions of each tie, the lightest first so that it is drawn underneath. */
-function undirected(places) {
-  const pairs = new Map();
-  for (const [speaker, listener, lines] of store.state.ties) {
-    const [a, b] = [places.get(speaker), places.get(listener)];
-    if (!a || !b) continue;
-    const key = JSON.stringify([speaker, listener].sort());
-    const known = pairs.get(key);
-    const lead = known?.lines > lines ? known : { a, b };
-    pairs.set(key, { a: lead.a, b: lead.b, lines: lines + (known?.lines ?? 0) });
-  }
-  return [...pairs.values()].sort((first, second) => first.lines - second.lines);
-}
-
-function tie({ a, b, lines }, heaviest) {
-  const weight = Math.sqrt(lines / heaviest);
-  const bend = [(a.x + b.x) * 0.12, (a.y + b.y) * 0.12];
-  return svg(
-    "path",
-    {
-      ...paint(a.person.id, "tie"),
-      d: `M${a.x} ${a.y}Q${bend} ${b.x} ${b.y}`,
-      "stroke-width": 0.6 + 11 * weight ** 1.5,
-      "stroke-opacity": 0.25 + 0.45 * weight,
-    },
-    svg("title", null, `${a.person.name} and ${b.person.name}: ${plural(lines, "line")}`),
+export function networkKey() {
+  const item = (label, ...shapes) =>
+    html("li", null, svg("svg", { ...paint(null), viewBox: "0 -9 44 18" }, shapes), label);
+  const sample = (width) => arrow({ x: 0, y: 0 }, { x: 22, y: 0 }, { x: 44, y: 0, r: -3 }, width);
+  const dots = [svg("circle", { cx: 10, r: 4 }), svg("circle", { cx: 28, r: 9 })];
+  return html(
+    "ul",
+    { class: "key hint" },
+    item("From speaker to listener, in the speaker’s colour", sample(1.5)),
+    item("Thicker is more lines", sample(6)),
+    item("Larger is more lines in all", dots),
   );
 }
 
-function node({ person, side, x, y }, mostLines, spotlight) {
-  const r = 4 + 14 * Math.sqrt(person.lines / mostLines);
+/** Each tie bends to its own right, so that the two directions lie side by side. */
+function tie({ a, b, lines }, heaviest) {
+  const weight = Math.sqrt(lines / heaviest);
+  const aside = 18 / Math.hypot(b.x - a.x, b.y - a.y);
+  const bend = {
+    x: (a.x + b.x) * 0.2 - (b.y - a.y) * aside,
+    y: (a.y + b.y) * 0.2 + (b.x - a.x) * aside,
+  };
+  return svg(
+    "g",
+    { ...paint(a.person.id, "tie"), opacity: 0.3 + 0.5 * weight },
+    svg("title", null, `${a.person.name} to ${b.person.name}: ${plural(lines, "line")}`),
+    arrow(a, bend, b, 0.6 + 8 * weight ** 1.5),
+  );
+}
+
+/** Draw a curve whose head stops just short of the circle at its end. */
+function arrow(start, bend, end, width) {
+  const distance = Math.hypot(end.x - bend.x, end.y - bend.y);
+  const [dx, dy] = [(end.x - bend.x) / distance, (end.y - bend.y) / distance];
+  const at = (back, aside = 0) => [end.x - dx * back - dy * aside, end.y - dy * back + dx * aside];
+  const [tip, half] = [end.r + 3, 3 + 0.8 * width];
+  const base = tip + 2 * half;
+  const d = `M${start.x} ${start.y}Q${bend.x} ${bend.y} ${at(base - 0.5)}`;
+  return [
+    svg("path", { d, "stroke-width": width }),
+    svg("polygon", { points: [at(tip), at(base, half), at(base, -half)].join(" ") }),
+  ];
+}
+
+function node({ person, side, x, y, r }, spotlight) {
   return svg(
     "g",
     {

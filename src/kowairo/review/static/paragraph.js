@@ -5,8 +5,6 @@ import { fill, html } from "./dom.js";
 import { firstIndex } from "./offsets.js";
 import { nameOf, store } from "./store.js";
 
-const EMPHASIS = /(?<![\p{L}\p{N}_])_[^_\s][^_]*_(?![\p{L}\p{N}_])/gu;
-
 /** Return a string that changes whenever the paragraph would be drawn differently. */
 export const appearance = (quotes, former) =>
   JSON.stringify(
@@ -15,10 +13,6 @@ export const appearance = (quotes, former) =>
 
 /** Draw a paragraph. `former` names the last speaker of each line that the model just changed. */
 export function drawParagraph(element, [start, end], quotes, former) {
-  const emphases = Array.from(store.book.text.slice(start, end).matchAll(EMPHASIS), (match) => [
-    start + match.index,
-    start + match.index + match[0].length,
-  ]);
   const isShared = quotes.some((quote) => quote.speaker !== quotes[0].speaker);
   const parts = [];
   let at = start;
@@ -32,14 +26,14 @@ export function drawParagraph(element, [start, end], quotes, former) {
         // Where speakers share a paragraph, the margin cannot say which words are whose.
         "data-name": isShared && number === 0 && nameOf(quote.speaker),
       };
-      parts.push(pieces(at, from, emphases), html("span", attributes, pieces(from, to, emphases)));
+      parts.push(pieces(at, from), html("span", attributes, pieces(from, to)));
       at = to;
     }
   }
   fill(
     element,
     quotes.length > 0 && html("div", { class: "margin" }, labels(quotes, former)),
-    html("p", null, parts, pieces(at, end, emphases)),
+    html("p", null, parts, pieces(at, end)),
   );
 }
 
@@ -62,23 +56,20 @@ function labels(quotes, former) {
   );
 }
 
-/** Cut text into elements that each know their offset, setting _emphasis_ in italics. */
-function pieces(start, end, emphases) {
-  const result = [];
-  let at = start;
-  const take = (tag, until, hidden = false) => {
-    const to = Math.min(until, end);
-    if (at >= to) return;
-    result.push(html(tag, { "data-at": at, hidden }, store.book.text.slice(at, to)));
-    at = to;
-  };
-  for (let i = firstIndex(emphases, ([, to]) => to > start); i < emphases.length && at < end; i++) {
-    const [from, to] = emphases[i];
-    take("span", from);
-    take("span", from + 1, true);
-    take("em", to - 1);
-    take("span", to, true);
-  }
-  take("span", end);
-  return result;
+/** Cut text into elements that each know their offset: emphasised, hidden or plain. */
+function pieces(start, end) {
+  const [emphasis, hidden] = [store.book.emphasis, store.book.hidden].map((spans) =>
+    spans.slice(
+      firstIndex(spans, ([, to]) => to > start),
+      firstIndex(spans, ([from]) => from >= end),
+    ),
+  );
+  const inner = [...emphasis, ...hidden].flat().filter((at) => start < at && at < end);
+  const cuts = [...new Set([start, ...inner, end])].sort((a, b) => a - b);
+  return cuts.slice(0, -1).map((at, index) => {
+    const covers = ([from, to]) => from <= at && at < to;
+    const attributes = { "data-at": at, hidden: hidden.some(covers) };
+    const words = store.book.text.slice(at, cuts[index + 1]);
+    return html(emphasis.some(covers) ? "em" : "span", attributes, words);
+  });
 }

@@ -5,29 +5,29 @@ import { openDialog } from "./dialog.js";
 import { button, fill, html, plural } from "./dom.js";
 import { store } from "./store.js";
 
-const MOST_SHOWN = 9;
-
-/** Resolve to a character, to { name } for someone new, or to null if the user backs out. */
-export function pickCharacter() {
-  const list = html("div", { class: "choices" });
+/** Call `then` with a character, or with { name } for someone new, unless the user backs out. */
+export function pickCharacter({ canAdd }, then) {
+  const list = html("div", { class: "choices everyone" });
   const input = html("input", {
     "aria-label": "Name",
     placeholder: "Type a name",
     autocomplete: "off",
   });
   const dialog = openDialog("Who speaks?", input, list);
-  let [entries, active, picked] = [[], 0, null];
+  let [entries, active] = [[], 0];
   const pick = (entry) => {
-    picked = entry;
     dialog.close();
+    then(entry);
   };
-  const draw = () =>
+  const draw = () => {
     fill(
       list,
       entries.map((entry, index) => row(entry, index === active, () => pick(entry))),
     );
+    list.children[active]?.scrollIntoView({ block: "nearest" });
+  };
   const search = () => {
-    [entries, active] = [matches(input.value.trim()), 0];
+    [entries, active] = [matches(input.value.trim(), canAdd), 0];
     draw();
   };
   input.addEventListener("input", search);
@@ -40,19 +40,19 @@ export function pickCharacter() {
     else draw();
   });
   search();
-  return new Promise((resolve) => dialog.addEventListener("close", () => resolve(picked)));
 }
 
-function matches(typed) {
+function matches(typed, canAdd) {
   const wanted = typed.toLowerCase();
   const isExact = (person) => person.name.toLowerCase() === wanted;
   const found = [...store.people.values()]
     .filter((person) =>
       [person.name, ...person.aliases].some((n) => n.toLowerCase().includes(wanted)),
     )
-    .sort((a, b) => isExact(b) - isExact(a))
-    .slice(0, MOST_SHOWN);
-  return typed === "" || found.some(isExact) ? found : [...found, { name: typed }];
+    .sort((a, b) => isExact(b) - isExact(a));
+  if (!canAdd || typed === "" || found.some(isExact)) return found;
+  const owner = found.find(({ aliases }) => aliases.some((name) => name.toLowerCase() === wanted));
+  return [...found, { name: typed, owner }];
 }
 
 const row = (entry, isActive, onclick) =>
@@ -60,5 +60,6 @@ const row = (entry, isActive, onclick) =>
     { class: "choice", "aria-current": isActive && "true", onclick },
     entry.id
       ? [nameTag(entry.id), html("small", null, plural(entry.lines, "line"))]
-      : `Add “${entry.name}” to the cast`,
+      : `Add “${entry.name}”` +
+          (entry.owner ? `, taking that name from ${entry.owner.name}` : " to the cast"),
   );

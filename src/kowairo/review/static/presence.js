@@ -9,6 +9,7 @@ import { chapterAt, store } from "./store.js";
 const ROW = 30;
 const LABEL_ROOM = 205;
 const PLOT_WIDTH = 735;
+const LETTER_WIDTH = 7;
 
 export function presence(people) {
   const { chapters } = store.book;
@@ -29,22 +30,27 @@ export function presence(people) {
         .map((lines, chapter) => lines.length > 0 && bar(lines, chapter, column, most)),
     ),
   );
-  const every = [1, 2, 5, 10, 20, 50].find((step) => step * column >= 28);
-  const ticks = chapters.map(
-    (_, index) =>
-      (index + 1) % every === 0 &&
-      svg(
-        "text",
-        { class: "tick", x: LABEL_ROOM + column * (index + 0.5), y: height - 14 },
-        index + 1,
-      ),
-  );
+  let free = 0;
+  const ticks = chapters.map(({ number, title }, index) => {
+    const x = LABEL_ROOM + column * (index + 0.5);
+    const label = number || initials(title, column);
+    const reach = (label.length * LETTER_WIDTH) / 2;
+    if (x - reach < free) return null;
+    free = x + reach + LETTER_WIDTH;
+    return svg("text", { class: "tick", x, y: height - 14 }, label, svg("title", null, title));
+  });
   return svg(
     "svg",
     { class: "presence", viewBox: `0 0 ${width + 10} ${height}`, width },
     rows,
     ticks,
   );
+}
+
+/** Shorten the title of a chapter without a number to fit its column: "Letter 1" becomes "L1". */
+function initials(title, column) {
+  if (title.length * LETTER_WIDTH < column) return title;
+  return title.replace(/(\p{L})\p{L}*|\P{N}/gu, "$1").slice(0, 3);
 }
 
 /** The square root keeps one long story within the story from flattening every other bar. */

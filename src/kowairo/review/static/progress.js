@@ -1,18 +1,22 @@
 // The panels around the chosen line: what is left to check, and what the last edit changed.
 
-import { edit } from "./actions.js";
+import { answer, move } from "./actions.js";
 import { nameTag } from "./colours.js";
 import { button, byId, fill, html, key, percent, plural } from "./dom.js";
 import { goTo, isProbe, nextInQueue, queued } from "./moves.js";
-import { inTurn } from "./server.js";
-import { focused, nameOf, store, watch, wordsOf } from "./store.js";
+import { firstIndex } from "./offsets.js";
+import { reveal } from "./reader.js";
+import { focused, nameOf, paragraphAt, store, update, watch } from "./store.js";
 
 const MOST_QUEUED = 5;
 const MOST_CHANGES = 50;
+const MISFITS =
+  "The book has changed. Answer a line again to settle it; each new analysis also tries these.";
 
 export function startProgress() {
   watch(["state", "filter", "inQueue"], () => fill(byId("progress"), progress()));
   watch(["state"], () => fill(byId("changes"), changes()));
+  watch(["state", "view"], drawOutcome);
   watch(["state"], () => fill(byId("misfits"), misfits()));
   watch(["chosen", "filter"], () => fill(byId("queue"), upNext()));
 }
@@ -34,14 +38,14 @@ function progress() {
     ),
     html("div", { class: "meter", "--done": share(confirmed), "--doubt": share(doubtful) }),
     notes.map((note) => html("p", { class: "hint" }, note)),
-    !store.readOnly && quotes.length > 0 && queueButton(),
+    quotes.length > 0 && queueButton(),
   ];
 }
 
 function queueButton() {
   if (queued().length === 0) return html("p", { class: "hint" }, "Nothing is left in the queue.");
   const label = store.inQueue ? "Skip this line" : "Check the queue";
-  const attributes = { class: "wide", onclick: () => inTurn(nextInQueue) };
+  const attributes = { class: "wide", onclick: () => move(nextInQueue) };
   return button(attributes, html("span", null, label), key("N"));
 }
 
@@ -49,42 +53,73 @@ const entry = (quote, inQueue, ...heading) =>
   button(
     { class: "entry", onclick: () => goTo(quote.index, inQueue) },
     html("span", null, heading),
-    html("q", { lang: store.book.language }, wordsOf(quote).slice(0, 120)),
+    html("q", { lang: store.book.language }, quote.said.slice(0, 120)),
   );
 
 function changes() {
-  const { undoable, deciding, quotes } = store.state;
-  if (!undoable) return null;
-  const changed = store.state.changes;
-  const outcome = deciding
+  const { undoable, reports } = store.state;
+  return undoable && [html("h2", null, "Saved"), reports.toReversed().map(report)];
+}
+
+function report({ summary, changes: changed, pending }) {
+  const outcome = pending
     ? "Deciding the lines around it again…"
     : changed.length > 0 && `${plural(changed.length, "other line")} changed with it.`;
+  const { quotes } = store.state;
+  const change = ([index, before, after]) =>
+    entry(quotes[index], false, html("s", null, nameOf(before)), " → ", nameTag(after));
+  const rest = changed.length - MOST_CHANGES;
   return [
-    html("h2", null, "Saved"),
-    html("p", null, `${undoable}. `, outcome && html("b", null, outcome)),
-    changed
-      .slice(0, MOST_CHANGES)
-      .map(([index, before, after]) =>
-        entry(quotes[index], false, html("s", null, nameOf(before)), " → ", nameTag(after)),
-      ),
+    html("p", null, `${summary}. `, outcome && html("b", null, outcome)),
+    changed.slice(0, MOST_CHANGES).map(change),
+    rest > 0 && html("p", { class: "hint" }, `${rest} more are marked “was …” in the margin.`),
   ];
 }
 
+let closedAt = null;
+
+/** The other views hide the panels, so there a box says what an edit made in them has changed. */
+function drawOutcome() {
+  const { revision, undoable } = store.state;
+  if (store.view === "book" || closedAt === null) closedAt = revision;
+  const onclick = () => {
+    closedAt = revision;
+    drawOutcome();
+  };
+  const close = button({ class: "quiet", "aria-label": "Close", onclick }, "×");
+  fill(byId("outcome"), undoable && closedAt !== revision && [close, changes()]);
+}
+
 function misfits() {
-  const { misfits: lost } = store.state;
-  if (lost.length === 0 || store.readOnly) return null;
+  const lost = store.state.misfits;
+  if (lost.length === 0) return null;
+  const item = ({ description, place }, index) =>
+    html(
+      "li",
+      null,
+      html("p", null, description),
+      place && button({ class: "link", onclick: () => showMisfit(place) }, "Show the place"),
+      button({ class: "link", onclick: () => answer("Discard", { only: [index] }) }, "Discard"),
+    );
   return html(
     "details",
-    null,
+    { open: byId("misfits").querySelector("[open]") !== null },
     html("summary", null, `${plural(lost.length, "correction")} without a place`),
-    html("p", { class: "hint" }, "The book has changed. Each new analysis tries these again."),
-    html(
-      "ul",
-      null,
-      lost.map((description) => html("li", null, description)),
-    ),
-    button({ onclick: () => inTurn(() => edit("Discard")) }, "Discard them"),
+    html("p", { class: "hint" }, MISFITS),
+    html("ul", null, lost.map(item)),
+    lost.length > 1 && button({ onclick: () => answer("Discard") }, "Discard them all"),
   );
+}
+
+/** Choose the line that has taken a corrected one's place, or else show where that was cut. */
+function showMisfit(place) {
+  const [start, end] = store.book.offsets.spanToUnits(place);
+  const line = store.state.quotes[firstIndex(store.state.quotes, (quote) => quote.end > start)];
+  if (line?.start < end) return goTo(line.index);
+  update({ chosen: [], inQueue: false, filter: null });
+  const { paragraphs } = store.book;
+  const paragraph = paragraphs[paragraphAt(start)] ?? paragraphs.at(-1);
+  if (paragraph) reveal(paragraph[0], true);
 }
 
 function upNext() {

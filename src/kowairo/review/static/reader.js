@@ -1,11 +1,13 @@
 // The book: one long page, of which an edit redraws only the paragraphs that it changes.
 
 import { byId, html } from "./dom.js";
+import { firstIndex } from "./offsets.js";
 import { appearance, drawParagraph } from "./paragraph.js";
 import { nameOf, paragraphAt, passesFilter, store, watch } from "./store.js";
 
 // The browser lays out only the sheets near the screen.
 const PARAGRAPHS_PER_SHEET = 30;
+const FLASH_MS = 2500;
 const rows = [];
 const sheets = [];
 const chapters = [];
@@ -24,6 +26,7 @@ export function startReader() {
     chapters.push(section);
     byId("book").append(section);
   }
+  for (const index of book.verse) rows[index].element.classList.add("verse");
   byId("book").lang = book.language;
   watch(["state", "filter"], redraw);
   watch(["chosen", "filter"], markChosen);
@@ -33,9 +36,35 @@ export const chapterElements = () => chapters;
 
 export const isShown = (offset) => rows[paragraphAt(offset)]?.element.hidden === false;
 
+/** Return the first paragraph on the screen, as its offset and its distance from the top. */
+export function placeInView() {
+  const { top } = byId("reader").getBoundingClientRect();
+  const firstBelow = (items) => {
+    const shown = items.filter(({ element }) => !element.hidden);
+    return shown[firstIndex(shown, ({ element }) => element.getBoundingClientRect().bottom > top)];
+  };
+  const row = firstBelow(firstBelow(sheets)?.rows ?? []);
+  return row ? { offset: row.span[0], top: row.element.getBoundingClientRect().top - top } : null;
+}
+
+/** Scroll back to what `placeInView` returned. */
+export function showPlace(place) {
+  const element = place && rows[paragraphAt(place.offset)]?.element;
+  if (!element || element.hidden) return;
+  const align = () => {
+    const { top } = byId("reader").getBoundingClientRect();
+    byId("reader").scrollBy(0, element.getBoundingClientRect().top - top - place.top);
+  };
+  element.scrollIntoView();
+  align();
+  // The sheets around it get their true heights only once they have been on the screen.
+  requestAnimationFrame(() => requestAnimationFrame(align));
+}
+
 /** Bring an offset to the middle of the screen, unless it is comfortably in view. */
-export function reveal(offset) {
+export function reveal(offset, flash = false) {
   const { element } = rows[paragraphAt(offset)];
+  if (flash) element.animate({ background: ["var(--rule)", "transparent"] }, FLASH_MS);
   const frame = byId("reader").getBoundingClientRect();
   const top = () => rangeOf(offset, offset + 1).getBoundingClientRect().top - frame.top;
   const isLaidOut = element.checkVisibility?.({ contentVisibilityAuto: true });
@@ -81,7 +110,8 @@ function sheet(spans) {
 }
 
 function redraw() {
-  const { quotes, changes = [] } = store.state;
+  const { quotes, reports = [] } = store.state;
+  const changes = reports.flatMap((report) => report.changes);
   const former = new Map(changes.map(([index, before]) => [index, nameOf(before)]));
   const held = rows.map(() => []);
   for (const quote of quotes) {

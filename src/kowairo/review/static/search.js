@@ -1,7 +1,8 @@
 // Searching the story, across line breaks and whatever its quotation marks look like.
 
 import { byId } from "./dom.js";
-import { isShown, rangeOf, reveal } from "./reader.js";
+import { firstIndex } from "./offsets.js";
+import { isShown, placeInView, rangeOf, reveal } from "./reader.js";
 import { paragraphAt, store, update, watch } from "./store.js";
 
 const LIT_ON_EACH_SIDE = 100;
@@ -11,8 +12,9 @@ let position = 0;
 export function startSearch() {
   const input = byId("search");
   input.addEventListener("input", () => {
-    position = 0;
     find();
+    const here = placeInView()?.offset ?? 0;
+    position = firstIndex(matches, ([start]) => start >= here);
     move(0);
   });
   input.addEventListener("keydown", (event) => {
@@ -24,13 +26,15 @@ export function startSearch() {
       byId("reader").focus({ preventScroll: true });
     }
   });
+  byId("previous").addEventListener("click", () => move(-1));
+  byId("next").addEventListener("click", () => move(1));
   watch(["state", "filter"], find);
 }
 
 function pattern(query) {
   const literal = query.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
   const loose = literal.replace(/['‘’]/g, "['‘’]").replace(/["“”]/g, '["“”]');
-  return new RegExp(loose.replace(/\s+/g, "_?\\s+_?"), "giu");
+  return new RegExp(loose.replace(/\s+/g, "[_*]*\\s+[_*]*"), "giu");
 }
 
 function find() {
@@ -56,7 +60,8 @@ function move(by) {
 
 function light() {
   const count = matches.length > 0 ? `${position + 1} of ${matches.length}` : "None";
-  byId("found").value = byId("search").value.trim() ? count : "";
+  byId("found").value = count;
+  byId("matches").hidden = byId("search").value.trim() === "";
   const show = (name, from, to) => {
     const ranges = matches.slice(Math.max(0, from), to).map((span) => rangeOf(...span));
     CSS.highlights?.set(name, new Highlight(...ranges));

@@ -7,10 +7,11 @@ import { toast } from "./toast.js";
 const IDLE_MS = 1500;
 const WAITING_MS = 80;
 const LOST = "The server is not answering, so nothing can be corrected. Earlier work is saved.";
+const RESTARTED = "The server was started again. Open the new address that it printed.";
 let tail = Promise.resolve();
 let timer;
 
-/** Run a task after those before it, so that quick keystrokes neither overtake nor get lost. */
+/** Run a task after those before it, so that no call overtakes another. */
 export function inTurn(task) {
   tail = tail.then(task).catch((error) => toast(error.message));
   return tail;
@@ -30,9 +31,11 @@ export async function post(call, body = {}) {
     body: JSON.stringify({ ...shown(), ...body }),
   }).catch(() => Promise.reject(new Error(LOST)));
   if (response.ok) return response;
+  if (response.status === 403) throw new Error(RESTARTED);
   const failure = await response.json().catch(() => ({}));
   if (failure.state) adopt(failure.state);
-  throw new Error(failure.error ?? "The server failed; the terminal that runs it says why.");
+  const message = failure.error ?? "The server failed; the terminal that runs it says why.";
+  throw Object.assign(new Error(message), { taken: failure.taken, outdated: "state" in failure });
 }
 
 /** Make a call that may change the analysis, and show the result. */

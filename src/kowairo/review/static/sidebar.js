@@ -4,12 +4,12 @@ import { nameTag } from "./colours.js";
 import { button, byId, fill, html, plural } from "./dom.js";
 import { chooseAllShown } from "./moves.js";
 import { firstIndex } from "./offsets.js";
-import { chapterElements } from "./reader.js";
-import { chapterAt, store, update, watch } from "./store.js";
+import { chapterElements, placeInView, reveal, showPlace } from "./reader.js";
+import { chapterAt, focused, store, update, watch } from "./store.js";
 
 export function startSidebar() {
   fill(byId("chapters"), store.book.chapters.map(chapterItem));
-  watch(["state"], countDoubts);
+  if (!store.readOnly) watch(["state"], countDoubts);
   watch(["state", "filter"], drawSpeakers);
   watch(["state", "filter"], drawFilter);
   byId("reader").addEventListener("scroll", markChapter, { passive: true });
@@ -18,11 +18,21 @@ export function startSidebar() {
   markChapter();
 }
 
-/** Show only one character's lines, or with null the whole book. */
+/** Where the reader was before choosing a speaker. */
+let unfiltered = null;
+
+/** Show only one character's lines, or with null the whole book around the same place. */
 export function filterBy(id) {
-  update({ filter: id, chosen: [], inQueue: false, view: "book" });
-  byId("reader").scrollTo(0, 0);
   setDrawer(false);
+  if (id !== null) {
+    if (store.filter === null) unfiltered = placeInView();
+    update({ filter: id, chosen: [], inQueue: false, view: "book" });
+    return byId("reader").scrollTo(0, 0);
+  }
+  const place = byId("reader").scrollTop > 0 ? placeInView() : unfiltered;
+  update({ filter: null });
+  if (focused() && (store.chosen.length === 1 || store.inQueue)) reveal(focused().start);
+  else showPlace(place);
 }
 
 function setDrawer(isOpen) {

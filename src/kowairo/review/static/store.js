@@ -14,6 +14,8 @@ export const store = {
   chosen: [],
   /** Whether the chosen line came from the queue, so that answering moves on to the next. */
   inQueue: false,
+  /** The revision whose merge question the user has put aside. */
+  dismissed: null,
   /** The [start, end] of the text that is selected with the pointer. */
   selection: null,
   /** The id of the one character whose lines are shown. */
@@ -39,18 +41,21 @@ export function update(patch) {
 
 export function setBook(book) {
   const offsets = offsetsOf(book.text);
-  const paragraphs = book.paragraphs.map(offsets.spanToUnits);
+  const [paragraphs, emphasis, hidden] = [book.paragraphs, book.emphasis, book.hidden].map(
+    (spans) => spans.map(offsets.spanToUnits),
+  );
   const chapters = book.chapters.map((chapter) => ({
     ...chapter,
     span: offsets.spanToUnits(chapter.span),
   }));
-  store.book = { ...book, offsets, paragraphs, chapters };
+  store.book = { ...book, offsets, paragraphs, emphasis, hidden, chapters };
 }
 
 export function setState(state) {
   const people = new Map(state.characters.map((c) => [c.id, { ...c, lines: 0, doubtful: 0 }]));
   for (const [index, quote] of state.quotes.entries()) {
     quote.index = index;
+    quote.said = state.said[index];
     quote.spans = quote.spans.map(store.book.offsets.spanToUnits);
     quote.start = quote.spans[0][0];
     quote.end = quote.spans.at(-1)[1];
@@ -60,8 +65,8 @@ export function setState(state) {
     if (speaker && quote.doubtful) speaker.doubtful += 1;
   }
   // Marking speech renumbers the quotes, so the chosen ones are found again by position.
-  const starts = new Set(store.chosen.map((index) => store.state.quotes[index].start));
-  const chosen = state.quotes.filter((quote) => starts.has(quote.start)).map((q) => q.index);
+  const indexes = new Map(state.quotes.map((quote) => [quote.start, quote.index]));
+  const chosen = store.chosen.flatMap((i) => indexes.get(store.state.quotes[i].start) ?? []);
   update({ state, people, chosen, filter: people.has(store.filter) ? store.filter : null });
 }
 
@@ -69,8 +74,13 @@ export const focused = () => store.state.quotes[store.chosen.at(-1)];
 
 export const nameOf = (id) => store.people.get(id)?.name ?? "Unknown";
 
-export const wordsOf = (quote) =>
-  quote.spans.map((span) => store.book.text.slice(...span).replaceAll("_", "")).join(" ");
+/** Return the indexes of all the unconfirmed paragraphs of a quote's speech, its own last. */
+export function speechOf({ index }) {
+  const speech = store.state.speeches?.find(([start, stop]) => start <= index && index < stop);
+  const [start, stop] = speech ?? [index, index];
+  const all = Array.from({ length: stop - start }, (_, count) => start + count);
+  return [...all.filter((other) => other !== index), index];
+}
 
 export const passesFilter = (quote) => store.filter === null || quote.speaker === store.filter;
 

@@ -1,6 +1,6 @@
 // The form that sets a voice, toward everyone or toward one person.
 
-import { save } from "./actions.js";
+import { edit } from "./actions.js";
 import { field, openForm, select } from "./dialog.js";
 import { html, percent } from "./dom.js";
 import { nameOf, store } from "./store.js";
@@ -17,11 +17,15 @@ const HINT =
 
 export function voiceForm(sheet, toward) {
   const title = `${sheet.name}’s voice${toward ? ` toward ${nameOf(toward)}` : ""}`;
-  const set = store.state.voices.corrections.find(
-    (correction) => correction.character === sheet.id && correction.toward === toward,
-  );
-  const fields = boxes(set ?? {}, toward ? sheet.ja.toward[toward] : sheet.ja);
-  openForm(title, "Save", fields, (values) => submit(sheet, values, { toward }));
+  const saved = () => settingsOf(sheet, toward);
+  const fields = boxes(saved(), toward ? sheet.ja.toward[toward] : sheet.ja);
+  openForm(title, "Save", fields, (values) => submit(sheet, values, { toward }), saved);
+}
+
+/** Return what the user has set, by field, as it would be typed. */
+function settingsOf(sheet, toward) {
+  const set = store.state.voices.set.find((c) => c.character === sheet.id && c.toward === toward);
+  return Object.fromEntries(Object.keys(FIELDS).map((name) => [name, typed(set?.[name])]));
 }
 
 export function addresseeForm(sheet) {
@@ -29,19 +33,23 @@ export function addresseeForm(sheet) {
     .filter(({ id }) => id !== sheet.id && !Object.hasOwn(sheet.ja.toward, id))
     .map(({ id, name }) => [id, name]);
   const menu = field("Toward", select({ name: "toward", required: true }, others));
-  openForm(`${sheet.name}’s voice`, "Save", [menu, boxes({}, sheet.ja)], (values) =>
-    submit(sheet, values),
-  );
+  openForm(`${sheet.name}’s voice`, "Save", [menu, boxes({}, sheet.ja)], (values) => {
+    // Another tab may have set a voice toward the same person since the form was opened.
+    for (const [name, value] of Object.entries(settingsOf(sheet, values.get("toward")))) {
+      if (!values.get(name).trim()) values.set(name, value);
+    }
+    return submit(sheet, values);
+  });
 }
 
 function submit(sheet, values, more) {
   const given = Array.from(values).filter(([, value]) => value.trim());
-  return save("SetVoice", { character: sheet.id, ...Object.fromEntries(given), ...more });
+  return edit("SetVoice", { character: sheet.id, ...Object.fromEntries(given), ...more });
 }
 
 function boxes(set, present) {
   const [first, second, ...rest] = Object.entries(FIELDS).map(([name, [label, usual]]) => {
-    const value = typed(set[name]);
+    const value = set[name];
     const placeholder = !value && typed(present[name]);
     const list = `usual-${name}`;
     const options = usual.split(" ").map((word) => html("option", { value: word }));

@@ -2,24 +2,16 @@
 
 import { nameTag } from "./colours.js";
 import { button, byId, fill, heading, html, japanese, percent } from "./dom.js";
-import { store, update, watch } from "./store.js";
+import { store, update } from "./store.js";
 import { voiceMap } from "./voice-map.js";
 import { voiceSheet } from "./voice-sheet.js";
 
-export function startVoices() {
-  watch(["state", "view", "voiceOf"], () => store.view === "voices" && draw());
-}
-
 const sheetElement = () => byId("voices").querySelector(".voice-sheet");
 
-function draw() {
-  const page = byId("voices");
-  const focus = document.activeElement.dataset.focus;
+export function drawVoices(page) {
   const scrolled = sheetElement()?.scrollTop;
   fill(page, content());
   sheetElement()?.scrollTo(0, scrolled);
-  if (focus)
-    page.querySelector(`[data-focus="${CSS.escape(focus)}"]`)?.focus({ preventScroll: true });
 }
 
 function content() {
