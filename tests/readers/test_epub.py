@@ -97,3 +97,30 @@ def test_entities_do_not_reach_other_files(make_epub, tmp_path):
     book = read(make_epub({"a.xhtml": ""}, extra={"OPS/a.xhtml": page}))
     assert "We left." in book.text
     assert "Private" not in book.text
+
+
+@pytest.mark.parametrize(
+    ("creators", "author"),
+    [
+        (
+            '<creator xmlns:o="o" o:role="ill">Ivo Reed</creator><creator>Nora Vale</creator>',
+            "Nora Vale",
+        ),
+        (
+            '<creator id="a">Ivo Reed</creator><creator id="b">Nora Vale</creator>'
+            '<meta refines="#a" property="role">trl</meta>'
+            '<meta refines="#b" property="role">aut</meta>',
+            "Nora Vale",
+        ),
+        ('<creator xmlns:o="o" o:role="ill">Ivo Reed</creator>', ""),
+    ],
+)
+@pytest.mark.parametrize("title", ["The Ferry", "By Lantern Light"])
+def test_the_author_is_no_illustrator_and_no_part_of_the_title(make_epub, creators, author, title):
+    package = (
+        f"<package><metadata><title>{title}</title>{creators}</metadata>"
+        '<item id="p" href="a.xhtml"/><itemref idref="p"/></package>'
+    )
+    page = f"<h1>{title}</h1><h2>Chapter 1</h2><p>We left.</p>"
+    book = read(make_epub({"a.xhtml": page}, extra={"OPS/book.opf": package}))
+    assert (book.title, book.author) == (title, author)

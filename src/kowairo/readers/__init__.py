@@ -56,7 +56,7 @@ def parse_file(path: Path, encoding: str | None = None) -> MarkedText:
     if status.st_size > limit:
         raise Unreadable(f"it is larger than the limit of {limit // limits.MEGABYTE} MB")
     if is_archive:
-        return _parse_archive(path, encoding)
+        return plain.rejoined(_parse_archive(path, encoding))
     text, taken = decode(path.read_bytes(), encoding)
     return _parse_by_suffix(text, path.suffix.lower())._replace(encoding=taken)
 
@@ -75,8 +75,8 @@ def _parse_by_suffix(text: str, suffix: str) -> MarkedText:
     if suffix in _HTML_SUFFIXES or _HTML_START.match(text):
         from kowairo.readers import html
 
-        return html.parse(text)
-    if suffix in _MARKDOWN_SUFFIXES:
+        return plain.rejoined(html.parse(text))
+    if suffix in _MARKDOWN_SUFFIXES and not plain.has_pages(text):
         from kowairo.readers import markdown
 
         return markdown.parse(text)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from kowairo.book import Span
 from kowairo.readers.blocks import Block, BlockKind, one_line
+from kowairo.readers.headings import is_chapter_title
 from kowairo.readers.wording import has_dialogue, is_sentence, opens_speech
 
 _BRACKETED = re.compile(
@@ -88,7 +89,9 @@ def _note_end(text: str, blocks: list[Block], label: int, is_alone: bool, is_las
     """Return the index after a note. One that nothing closes is taken to be one paragraph."""
     for index in range(label + 1, len(blocks)):
         block = blocks[index]
-        if block.role is not BlockKind.PARAGRAPH or block.label:
+        line = one_line(block.span.of(text))
+        is_heading = is_chapter_title(line) and not is_sentence(line)
+        if block.role is not BlockKind.PARAGRAPH or block.label or is_heading:
             if is_last or index == label + 1:
                 return index
             break
@@ -133,7 +136,8 @@ def mark_licences(text: str, blocks: list[Block]) -> list[Block]:
         words = [one_line(blocks[index].span.of(text)) for index in run]
         named = [_names_licence(line) and not opens_speech(line) for line in words]
         if len(run) >= _FEWEST_CLAUSES and any(named):
-            roles |= dict.fromkeys(range(run[0], run[-1] + 1), BlockKind.MATTER)
+            has_heading = run[0] > 0 and blocks[run[0] - 1].role is BlockKind.HEADING
+            roles |= dict.fromkeys(range(run[0] - has_heading, run[-1] + 1), BlockKind.MATTER)
         else:
             for index, line, is_named in zip(run, words, named, strict=True):
                 if is_named and _NOTICE.search(line) and not has_dialogue(line):
@@ -167,7 +171,8 @@ _FORMAL = re.compile(r"Licensor|Affirmer|[Tt]his (?:Public )?License|[Tt]his (?:
 
 
 def _is_story(words: str) -> bool:
-    return has_dialogue(words) or (is_sentence(words) and bool(_NARRATION.search(words)))
+    is_speech = has_dialogue(words) and " means " not in words[:80]  # Not a term's definition.
+    return is_speech or (is_sentence(words) and bool(_NARRATION.search(words)))
 
 
 def _with_role(blocks: list[Block], roles: dict[int, BlockKind]) -> list[Block]:

@@ -28,9 +28,11 @@ from kowairo.readers.wording import OPENING_MARKS, has_dialogue, is_sentence
 _LINE_END = "\n"
 _SOURCE_LINE_END = "\r"
 """A line end in the source, which is a space in English and nothing in Japanese."""
-_WIDE = f"\u3001-\u9fff\uff01-\uff60{EMPHASIS_START}{EMPHASIS_END}"
+_WIDE = "\u3001-\u9fff\uff01-\uff60"
 _SPACE = re.compile(r"[ \t\f\r]{2,}|[\t\f\r]")
-_BETWEEN_WIDE = re.compile(rf"(?<=[{_WIDE}])[ \t]*+\r[ \t\r]*+(?=[{_WIDE}])")
+_BETWEEN_WIDE = re.compile(
+    rf"(?<=[{_WIDE}])({EMPHASIS_END}?)[ \t]*+\r[ \t\r]*+(?={EMPHASIS_START}?[{_WIDE}])"
+)
 _BLANK_LINE = re.compile(r"\n\s*\n")
 _WORDS = re.compile(r"\S(?:.*\S)?", re.S)
 _LONGEST_VERSE = 3000
@@ -231,7 +233,7 @@ class Walker:
 
 def _tidy(text: str) -> str:
     if _SOURCE_LINE_END in text and not text.isascii():
-        text = _BETWEEN_WIDE.sub("", text)
+        text = _BETWEEN_WIDE.sub(r"\1", text)
     return _SPACE.sub(" ", text).replace(" \n", "\n").replace("\n ", "\n")
 
 

@@ -62,7 +62,8 @@ def find(lines: Sequence[str]) -> set[int]:
         distance = candidate.offset - seen.get(candidate.head, candidate.offset)
         is_repeated = _SHORTEST_PAGE < distance < 3 * _LONGEST_PAGE
         is_at_edge = candidate.head in known or candidate.cluster in page_ends
-        if candidate.head and is_repeated and is_at_edge:
+        is_address = candidate.head.startswith(("www", "http"))
+        if candidate.head and is_at_edge and (is_repeated or is_address):
             found.add(candidate.line)
         seen[candidate.head] = candidate.offset
     return found

@@ -3,16 +3,19 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from kowairo.book import Span
 from kowairo.readers import pages, wording
 from kowairo.readers.blocks import Block, BlockKind, MarkedText
-from kowairo.readers.wording import CLOSING_MARKS, ends_sentence, opens_speech
+from kowairo.readers.headings import is_numbered
+from kowairo.readers.wording import CLOSING_MARKS, ends_sentence, is_capitalised, opens_speech
 
 _WIDEST_WRAP = 140
 _NARROWEST_WRAP = 20
+_NARROWEST_PAGE = 50
+"""Shorter lines that run on, each a paragraph of its own, are verse."""
 _HANDLE = re.compile(r"\w+(?: \([^()]*\d\d[^()]*\))?: ")
 """In a chat log, a line may start with a name in lower case."""
 _SPEECH = re.compile(
@@ -100,6 +103,8 @@ def _choose_rule(pairs: Sequence[tuple[_Line, _Line]]) -> _Rule:
 def _is_wrapped(before: _Line, after: _Line) -> bool:
     """Whether the line break falls in the middle of a sentence."""
     first = after.text[0]
+    if before.text[-1] == "-" and before.text[-2:-1].isalpha() and first.isalpha():
+        return len(before.text) >= _NARROWEST_WRAP
     if first.islower():
         return _NARROWEST_WRAP <= len(before.text) <= _WIDEST_WRAP and not _HANDLE.match(after.text)
     uncased = first.isalpha() and not first.isupper() and not after.indent
@@ -157,6 +162,8 @@ def _stops_early(before: _Line, after: _Line, width: int) -> bool:
     """Whether `before` ends of its own accord, and not because the line was full."""
     if after.text[0].islower():
         return False
+    if is_numbered(before.text) and is_capitalised(before.text):
+        return True
     if not ends_sentence(before.text):
         return len(before.text) < width * 0.6 and not before.text.endswith((",", ";"))
     if opens_speech(after.text) or after.text.startswith(("CHAPTER ", "Chapter ")):
@@ -174,6 +181,32 @@ def parse(text: str) -> MarkedText:
         blocks += _blocks(_lines(text, body))
         at = body.end
     return MarkedText(text, blocks)
+
+
+def has_pages(text: str) -> bool:
+    """Whether text has page numbers or running heads, as if it were pasted from a PDF."""
+    return bool(pages.find([line.text for line in _lines(text, Span(0, len(text)))]))
+
+
+def rejoined(document: MarkedText) -> MarkedText:
+    """Find the true paragraphs of a document that has one for each line, as a PDF's text does."""
+    text = document.text
+    lines = [block.span.of(text) for block in document.blocks]
+    wraps = sum(
+        after[0].islower()
+        and _NARROWEST_PAGE < len(before) < _WIDEST_WRAP
+        and not ends_sentence(before)
+        for before, after in pairwise(lines)
+    )
+    if wraps < max(3, len(lines) / 4):
+        return document
+    blocks: list[Block] = []
+    for is_prose, group in groupby(document.blocks, lambda b: b == Block(b.span)):
+        run = list(group)
+        blocks += (
+            _blocks(_lines(text, Span(run[0].span.start, run[-1].span.end))) if is_prose else run
+        )
+    return document._replace(blocks=blocks)
 
 
 def _blocks(lines: list[_Line]) -> list[Block]:

@@ -28,7 +28,7 @@ def assemble(document: MarkedText, choices: Choices = _NO_CHOICES) -> Book:
         raise Unreadable("it holds no text")
     _refuse_garbled(text, document.encoding or "cp1252")
     blocks = turns.separate(text, asides.mark_bracketed(text, document.blocks))
-    blocks = asides.mark_notes(text, _settle_headings(text, asides.mark_licences(text, blocks)))
+    blocks = _settle_headings(text, asides.mark_notes(text, asides.mark_licences(text, blocks)))
     # What has no story by these rules, such as a lone heading, is still read.
     sections = trim(group(text, blocks)) or [Section(text, paragraphs=[b.span for b in blocks])]
     if not (sections := parts.chosen(text, blocks, sections, choices)):

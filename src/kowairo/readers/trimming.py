@@ -42,9 +42,8 @@ def find_credits(front: str) -> tuple[str, str]:
 def split_byline(text: str) -> tuple[str, str]:
     """Title and author from "Emma, by Jane Austen", on one line or several."""
     # A title may itself start with "By".
-    match = _BYLINE.search(text, len(text) - len(text.lstrip()) + 1)
-    if not match and text.count("\n") > 1:
-        match = _BYLINE.search(text)
+    opening = text.lstrip()
+    match = _BYLINE.search(text, 0 if opening.startswith("by") else len(text) - len(opening) + 1)
     if not match or not _is_name(match["author"]):
         return "", ""
     lines = (_BANNER.sub("", line).strip(" \t_*.,") for line in text[: match.start()].split("\n"))
@@ -65,6 +64,7 @@ _EDITORIAL_SPACING = 2500
 """A preface speaks of its book at least once in so many characters."""
 _ENTRY = re.compile(r"[\[({]?(?:\d+|[*†])[\])}.]?\s|[^.:—]{1,30}(?::|—|--| -) ?\w")
 """The start of a numbered note, or of a glossary's entry."""
+_FRONT_LIST = re.compile("contents|illustrations|list|page", re.I)
 _THIS_BOOK = re.compile(r"\bthis (?:e-?book|book|novel|story)\b", re.I)
 
 
@@ -73,7 +73,7 @@ def trim(sections: list[Section]) -> list[Section]:
     total = sum(section.size() for section in sections)
     started = False
     for section in sections:
-        if not (started and section.paragraphs and _is_story(section)):
+        if wording.names_list(section.names()[-1]) and not _is_story(section, started):
             _drop_list(section)
         started = started or _weight(section) is None
     sections = [
@@ -113,8 +113,6 @@ def _is_certain(section: Section) -> bool:
 
 def _drop_list(section: Section) -> None:
     """Drop a table of contents, but not a story that follows it without a heading."""
-    if not wording.names_list(section.names()[-1]):
-        return
 
     def is_entry(line: str) -> bool:
         return not _is_prose(line) or (len(line) < _LONG_PARAGRAPH and not has_dialogue(line))
@@ -140,13 +138,13 @@ def _is_essay(section: Section, total: int) -> bool:
     )
 
 
-def _is_story(section: Section) -> bool:
-    """Whether a section is story, although its title may be "Contents" or "Cover"."""
-    if not wording.names_list(section.names()[-1]):
-        return True
-    return _is_prose(_lines(section)[0]) and (
-        _is_talkative(section) or _reads_as_story(_lines(section))
-    )
+def _is_story(section: Section, started: bool) -> bool:
+    """Whether a section titled "Cover" or "Contents" is story, which may have `started` already."""
+    lines = _lines(section)
+    is_front = not section.headings or _FRONT_LIST.search(section.names()[-1])
+    if not lines or not _is_prose(lines[0]) or (is_front and not started):
+        return False
+    return _is_talkative(section) or _reads_as_story(lines)
 
 
 def _reads_as_story(lines: list[str]) -> bool:

@@ -110,21 +110,24 @@ def _word_breaks(text: str, gaps: list[Span]) -> Iterator[Span]:
     halves = [
         (
             _WORD.findall(text, max(0, gap.start - _LONGEST_WORD), gap.start)[-1].lower(),
-            _WORD.findall(text, gap.end, gap.end + _LONGEST_WORD)[0],
+            _WORD.findall(text, gap.end, gap.end + _LONGEST_WORD)[0].lower(),
         )
         for gap in gaps
     ]
     words = Counter(_COMPOUND.findall(text.lower()))
-    words.subtract(half.lower() for pair in halves for half in pair)
+    words.subtract(half for pair in halves for half in pair)
     votes = [words[first + second] - words[f"{first}-{second}"] for first, second in halves]
-    is_typeset = sum(vote > 0 for vote in votes) >= 2 * sum(vote < 0 for vote in votes)
+    is_typeset = sum(vote > 0 for vote in votes) >= sum(vote < 0 for vote in votes)
+    any_split = any(vote > 0 for vote in votes)
     for gap, (first, second), vote in zip(gaps, halves, votes, strict=True):
-        is_compound = words[first] > 0 and words[second] > 0 and first not in _PREFIXES
-        is_split = vote > 0 or (not vote and is_typeset and second.islower() and not is_compound)
+        are_words = words[first] > 0 and words[second] > 0
+        is_compound = are_words and first not in _PREFIXES
+        same_case = text[gap.end].islower() or text[gap.start - 2].isupper()
+        is_split = vote > 0 or (not vote and is_typeset and same_case and not is_compound)
         if "\n" not in gap.of(text):
-            # With no line end, the hyphen may be a dash, so the word must be known whole.
-            is_dash = words[first] > 0 and words[second.lower()] > 0
-            if second in _SUSPENDING or is_dash or not is_split or not any(v > 0 for v in votes):
+            # With no line end, the hyphen may be a dash, so more evidence is needed.
+            is_dash = second in _SUSPENDING or (are_words and vote <= 0) or not same_case
+            if is_dash or not (is_split and any_split):
                 continue
         is_soft = text[gap.start - 1] in "\xad¬"
         yield Span(gap.start - 1, gap.end) if is_split or is_soft else gap

@@ -1,0 +1,180 @@
+"""Text that lost its shape on the way: pasted from a PDF, or with its paragraphs run together."""
+
+import docx
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import kowairo
+from kowairo.book import Span
+from kowairo.english.tokens import parse
+from kowairo.quotes import find_quotes
+from kowairo.readers import from_text, read
+
+PAGES = [
+    """Chapter 1
+The ferry left the quay at six, and by seven the fog had closed in so
+thickly that nobody on deck could see the water. Rosalind stood by the
+wheel with the pilot, who was a well-known man along the river.
+“Are we lost? I have been counting the strokes of the bell since the
+lamps of the town went out, and it is no nearer than it was,” said Rosa-""",
+    """lind, and she drew her shawl closer about her shoulders as she spoke.
+“Not yet,” said Barnaby.
+He turned the wheel a little to the left and listened again for the well-
+known sound, which seemed to come from every side at once, and then
+from none at all. Rosalind waited, and at last she could bear no more.
+“Then tell me how you can know it, when there is not so much as a lan-""",
+    """tern to steer by, nor a star in the whole of the sky above our heads.”
+Barnaby did not answer, for he had heard the sound of water against
+stone, and he needed both of his hands and all of his wits to bring the
+boat round before the current could take her. They passed the end of the
+pier with a yard to spare, and nobody spoke of it afterwards.""",
+    """Chapter 2
+In the morning the fog had gone, and the town lay along the water as if
+nothing had ever been the matter with it, or ever could be again.
+“Well?” said Rosalind.""",
+]
+STYLES = {
+    "numbers below": lambda n, page: f"{page}\n{n}",
+    "numbers in dashes": lambda n, page: f"{page}\n\n- {n} -\n",
+    "page of": lambda n, page: f"{page}\nPage {n} of 4\nwww.example.com/ferry",
+    "heads": lambda n, page: f"{n} THE FERRY\n{page}" if n % 2 else f"THE FERRY {n}\n{page}",
+    "heads and feet": lambda n, page: f"\fThe Ferry\n\n{page}\n\n{n}\n",
+}
+
+
+def pasted(style):
+    pages = [STYLES[style](n, page) for n, page in enumerate(PAGES, 1)]
+    return "\n".join(pages).removeprefix("1 THE FERRY\n")
+
+
+def story(book):
+    return " ".join(book.words(paragraph) for paragraph in book.paragraphs)
+
+
+WHOLE = story(from_text("\n".join(PAGES)))
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_pages_leave_no_trace_in_the_story(style, titles):
+    book = from_text(pasted(style))
+    assert book.text == pasted(style)
+    assert titles(book)[-2:] == ["Chapter 1", "Chapter 2"]
+    assert story(book).removeprefix("The Ferry ") == WHOLE
+    assert all(
+        words in WHOLE for words in ("said Rosalind, and", "the well-known sound", "lantern")
+    )
+
+
+def test_a_name_or_a_speech_may_cross_a_page():
+    analysis = kowairo.analyze(from_text(pasted("heads")))
+    assert {c.name for c in analysis.characters} == {"Rosalind", "Barnaby"}
+    first, _, cut, rest, _ = analysis.quotes
+    assert (first.speaker, cut.speaker, rest.speaker) == ("rosalind",) * 3
+    assert cut.words(analysis.text).endswith("as a lantern")
+    assert rest.continued and rest.words(analysis.text).startswith("to steer by")
+    document = parse(analysis, analysis.quotes)
+    broken = [at for at, word in enumerate(document.words) if word == "Rosalind"][1]
+    assert document.span(broken, broken + 1).of(analysis.text) == "Rosa-\nTHE FERRY 2\nlind"
+
+
+def test_pasted_into_word_or_markdown(tmp_path, read_file):
+    document = docx.Document()
+    for line in pasted("heads").split("\n"):
+        document.add_paragraph(line)
+    document.save(tmp_path / "a.docx")
+    assert story(read(tmp_path / "a.docx")) == story(read_file("a.md", pasted("heads"))) == WHOLE
+
+
+def test_chapter_numbers_are_not_page_numbers(titles):
+    text = pasted("numbers below").replace("Chapter ", "")
+    for page in (4, 3, 2):
+        text = text.replace(f"\n{page}\n", f"\n{page + 10}\n", 1) if page < 4 else text[:-1] + "14"
+    assert titles(from_text(text.replace("\n1\n", "\n11\n"))) == ["1", "2"]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (
+            "Rosalind came. Rosa- lind went. A lan- tern.",
+            "Rosalind came. Rosalind went. A lantern.",
+        ),
+        ("It was two- or three-masted, and- well- old.", None),
+        ("Up the stair he went with a lan\xad\ntern.", "Up the stair he went with a lantern."),
+        (
+            "They had come all the way from Anglo-\nSaxon lands.",
+            "They had come all the way from Anglo-Saxon lands.",
+        ),
+    ],
+)
+def test_broken_words(text, words):
+    assert story(from_text(text)) == (words or text)
+
+
+PIECES = ["lan-\ntern ", "“", ",” said Nora. ", "\n12\n", "\nTHE FERRY\n", "-\n", "\n", "_", "é- "]
+LINE = "and the boat went on down the river in the"
+
+
+@given(st.lists(st.sampled_from([*PIECES, LINE, LINE]), max_size=30).map("".join))
+def test_spans_stay_in_order_whatever_is_pasted(noise):
+    book = from_text(f"It was {LINE}\n11\n{LINE} {noise}")
+    quotes = find_quotes(book)
+    for spans in (book.artifacts, book.emphasis, [s for q in quotes for s in q.spans]):
+        assert all(a.end <= b.start for a, b in zip(spans, spans[1:], strict=False))
+    for span in (span for quote in quotes for span in quote.spans):
+        assert any(p.start <= span.start < span.end <= p.end for p in book.paragraphs)
+    document = parse(book, quotes)
+    for at in (at for at, word in enumerate(document.words) if word.isalpha()):
+        assert document.words[at] in book.words(Span(*document.span(at, at + 1)))
+
+
+TURNS = [
+    "Nora found Ivo on 'Change, where the boys' boats were sold.",
+    "<Is it dry?> Nora asked.",
+    "<Since Tuesday.>",
+    "<Then,> said Nora, <tell nobody.>",
+    "<I won’t,> said Ivo. <Not a soul.>",
+    "They went home. It was dark by then.",
+]
+
+
+def turns(marks):
+    return [turn.replace("<", marks[0]).replace(">", marks[1]) for turn in TURNS]
+
+
+@pytest.mark.parametrize("marks", ['""', "“”", "‘’", "«»"])
+def test_one_block_is_cut_into_turns(marks, paragraphs, titles):
+    body = " ".join(turns(marks))
+    book = from_text(f"CHAPTER I. THE WELL {body} CHAPTER II. {body}")
+    assert titles(book) == ["CHAPTER I. THE WELL", "CHAPTER II."]
+    assert paragraphs(book) == turns(marks) * 2
+
+
+def test_the_voices_of_a_crowd_stay_one_paragraph(paragraphs):
+    book = [*turns("“”") * 3, "They all called out. “Stop!” “Come back!” “Let him go!”"]
+    assert paragraphs(from_text("\n\n".join(book))) == book
+
+
+@pytest.mark.parametrize(
+    ("name", "form", "gap"),
+    [
+        ("a.md", "{}", "<br>"),
+        ("a.md", "{}", "  \n"),
+        ("a.md", "{}", "\\\n"),
+        ("a.md", "{}", "\n"),
+        ("a.html", "<p>{}</p>", "<br/>\n"),
+        ("a.html", '<p style="white-space: pre-line">{}</p>', "\n"),
+        ("a.html", "<style>.t {{white-space: pre-wrap}}</style><div class=t><p>{}</p></div>", "\n"),
+    ],
+)
+def test_line_breaks_part_turns(name, form, gap, read_file, paragraphs):
+    lines = ["“Is it dry?” Nora asked.", "Ivo nodded. “Since Tuesday.” He spat.", "She left."]
+    assert paragraphs(read_file(name, form.format(gap.join(lines)))) == lines
+
+
+def test_soft_breaks_in_word(tmp_path, paragraphs):
+    document = docx.Document()
+    document.add_paragraph("\n".join(turns("“”")))
+    document.save(tmp_path / "a.docx")
+    assert paragraphs(read(tmp_path / "a.docx")) == turns("“”")
