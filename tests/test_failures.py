@@ -132,6 +132,15 @@ def test_saving_an_analysis_spares_other_files_and_hand_edits(folder, lantern):
     assert [path.read_bytes() for path in folder.glob("*.bak")] == [edited]
 
 
+def test_saving_keeps_a_copy_only_of_corrections_that_it_drops(folder, lantern):
+    first, *rest = lantern.quotes
+    corrected = replace(lantern, quotes=(replace(first, confirmed=True), *rest))
+    for analysis in (corrected, replace(corrected, title="Renamed"), lantern, lantern):
+        kowairo.save(analysis, "book.json")
+    [copy] = folder.glob("*.bak")
+    assert kowairo.load(copy).title == "Renamed"
+
+
 def test_a_state_folder_that_cannot_be_written_stops_nothing(folder, monkeypatch):
     monkeypatch.setenv("XDG_STATE_HOME", str(folder / "book.txt"))
     for _ in range(2):

@@ -55,7 +55,7 @@ def test_only_a_file_with_no_corrections_gives_way_to_another_book(path):
     assert kowairo.load(path) == CORRECTED
     kowairo.save(STORY, path)
     assert kowairo.save_over(other, path).analysis == kowairo.load(path) == other
-    assert kowairo.load(path.with_name("ferry.json.1.bak")) == STORY
+    assert kowairo.load(path.with_name("ferry.json.2.bak")) == STORY
     assert kowairo.save_over(other, path) == (other, [])
 
 

@@ -198,7 +198,7 @@ def test_chat_alternates_and_merges_turns():
     assert [message["role"] for message in first] == ["user", "assistant"] * 2
     assert second[1]["content"].splitlines()[::2] == [
         "Yes.",
-        "Father said that it was _cheaper_ than church.",
+        "Father said that it was cheaper than church.",
     ]
     [chat] = json_lines(render(STORY, "chat", character="Nora"))
     assert chat["messages"][1] == {"role": "assistant", "content": "Then who took the long one?"}

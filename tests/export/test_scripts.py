@@ -82,8 +82,9 @@ def test_a_first_person_narrator_reads_their_own_narration():
         assert root.xpath("s:voice/@name", namespaces=SSML) == expected
 
 
-def test_emphasis_is_kept_and_its_marks_are_not_read():
-    analysis = replace(STORY, emphasis=(story.span_of(STORY, "cheaper"),))
+@pytest.mark.parametrize("is_stored", [True, False])
+def test_emphasis_is_kept_and_its_marks_are_not_read(is_stored):
+    analysis = replace(STORY, emphasis=(story.span_of(STORY, "cheaper"),) * is_stored)
     entry = json.loads(render(analysis, "alexandria"))[-2]
     assert entry["text"] == "Father said that it was cheaper than church."
     assert entry["instruct"] == "Stress 'cheaper'."
@@ -164,7 +165,7 @@ def test_ssml_refuses_a_mistaken_map(voices, cause):
 
 
 @pytest.mark.parametrize(
-    "long", ["It rained & hailed. " * 900, "x" * 9000, "雨" * 4000, "a< " * 3000], ids=len
+    "long", ["It rained & hailed. " * 900, "y" * 9000, "雨" * 4000, "a< " * 3000], ids=len
 )
 @pytest.mark.parametrize("is_emphasised", [False, True])
 def test_each_request_is_within_every_engines_limits(long, is_emphasised):

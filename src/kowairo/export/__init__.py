@@ -107,6 +107,10 @@ def render(
     used = {id for quote in analysis.quotes for id in (quote.speaker, quote.addressee) if id}
     if strangers := used - {character.id for character in analysis.characters}:
         raise KowairoError(f"A quote names {min(strangers)!r}, which is no character's id.")
+    if (FORMATS[to].is_script or to == "chat") and not (analysis.emphasis or analysis.scene_breaks):
+        from kowairo.readers.typography import annotated
+
+        analysis = annotated(analysis)  # The first release stored neither.
     module, function = FORMATS[to].writer.split(".")
     writer = getattr(import_module(f"{__name__}.{module}"), function)
     content: bytes | Folder = writer(analysis, **options)

@@ -100,7 +100,7 @@ class Reading:
         for segment in block.segments:
             runs = self._analysis.runs(segment.words)
             if block.is_heading:
-                runs = [Run(run.text, False) for run in runs]
+                runs = [Run(re.sub("[_*]", "", run.text), False) for run in runs]
             who = segment.quote.speaker if segment.quote else teller
             who = self._extras[who].id if who in self._extras else who
             lines.append(

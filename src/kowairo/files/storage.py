@@ -31,8 +31,28 @@ class _Header:
 
 
 def save(analysis: Analysis, path: files.StrPath) -> None:
-    """Write an analysis file. An existing file is replaced only by a complete one."""
-    write(analysis, Path(path))
+    """Write an analysis file. An existing one is replaced only by a complete one.
+
+    If that would drop corrections, the old file is kept as `NAME.1.bak`; `save_over` carries them
+    over instead.
+    """
+    path, keep = Path(path), False
+    if path.is_file() and path.stat().st_size and not outputs.is_untouched(path):
+        try:
+            keep = not _corrections(load(path)) <= _corrections(analysis)
+        except KowairoError:
+            keep = True
+    write(analysis, path, keep=keep)
+
+
+def _corrections(analysis: Analysis) -> set[bytes]:
+    kinds = msgspec.to_builtins(analysis.corrections)
+    kinds["lines"] = [(q.words(analysis.text), q.speaker) for q in analysis.quotes if q.confirmed]
+    return {
+        msgspec.json.encode([kind, fact])
+        for kind, facts in kinds.items()
+        for fact in (facts if isinstance(facts, list | tuple) else filter(None, [facts]))
+    }
 
 
 def check_output(path: Path, *inputs: Path) -> None:
@@ -44,17 +64,16 @@ def check_output(path: Path, *inputs: Path) -> None:
         raise outputs.refusal(path, "is not a Kowairo analysis")
 
 
-def write(analysis: Analysis, path: Path) -> None:
+def write(analysis: Analysis, path: Path, *, keep: bool = False) -> None:
     """Replace an analysis whose corrections the caller has read and accounted for.
 
     Any other file is refused, and an analysis that was edited by hand is kept as a copy.
     """
-    keep = False
     if path.is_file() and not (outputs.is_untouched_analysis(path) or outputs.is_untouched(path)):
         check_output(path)
         # With no record to go by, a layout other than ours shows that an editor has saved it.
         old = files.read_bytes(path)
-        keep = bool(old) and (outputs.is_recorded(path) or not _AS_WRITTEN.fullmatch(old))
+        keep |= bool(old) and (outputs.is_recorded(path) or not _AS_WRITTEN.fullmatch(old))
     outputs.replace_analysis(path, msgspec.json.encode(analysis) + b"\n", keep=keep)
 
 
