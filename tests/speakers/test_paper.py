@@ -93,3 +93,20 @@ def test_the_result_is_an_ordinary_analysis(tmp_path):
     assert kowairo.load(tmp_path / "lantern.json") == analysis
     named = {quote.speaker for quote in analysis.quotes}
     assert len(named) > 1 and named <= {character.id for character in analysis.characters}
+
+
+@pytest.mark.parametrize(
+    ("subject", "sieve"),
+    [
+        ("Nora", Sieve.TRIGRAM),
+        ("she", Sieve.TRIGRAM),
+        ("I", Sieve.TRIGRAM),
+        ("her father", Sieve.DEPENDENCY),
+        ("the old sailor", Sieve.SINGLE_MENTION),
+    ],
+)
+def test_the_first_two_sieves_take_only_the_subjects_that_the_paper_allows(parser, subject, sieve):
+    book = readers.from_text(f'"It is late," said Nora.\n\n"Go home," {subject} said.')
+    parsed = parser.Parser(book)
+    reading = read(book, find_quotes(book), subject_of=parsed.subject_of)
+    assert module().PaperMethod(reading, find_cast(reading), parsed).links[1].sieve == sieve

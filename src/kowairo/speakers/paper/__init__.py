@@ -5,6 +5,7 @@ The metric is Xing, Ng, Jordan and Russell's Mahalanobis metric learning for clu
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +16,11 @@ from sklearn.cluster import KMeans
 from kowairo.analysis import Quote
 from kowairo.arrays import Floats, Ints
 from kowairo.cast.people import Cast
+from kowairo.english import lexicon
 from kowairo.mentions import Reading
+from kowairo.mentions.names import Name
+from kowairo.mentions.records import MentionKind
+from kowairo.mentions.tags import Tag
 from kowairo.speakers import decoder
 from kowairo.speakers.decoder import Odds
 from kowairo.speakers.paper.features import Parser, describe, entities, entity_of
@@ -23,8 +28,9 @@ from kowairo.speakers.sieves import sift
 
 Matrix = NDArray[np.float64]
 
-# The budget and the rule for stopping are metric-learn's, since the result depends on them.
-_BUDGET = 0.01
+# MMC bounds the summed squared distance within classes. That bound, as a share of its starting
+# value, and the stopping rule are metric-learn's, since the result depends on them.
+_BOUND = 0.01
 _STEPS, _FIRST_STEP, _TOLERANCE = 100, 0.1, 1e-3
 
 
@@ -34,17 +40,17 @@ def learn_metric(vectors: Floats, labels: Ints) -> Matrix:
     within = _scatter(points, same.astype(np.float64))
     if same.all() or np.trace(within) < 1e-9:
         return np.eye(points.shape[1])
-    budget = _BUDGET * np.trace(within)
-    metric = _project(np.eye(len(within)), within, budget)
-    spread, slope = _spread(points, ~same, metric, within)
+    bound = _BOUND * np.trace(within)
+    metric = _project(np.eye(len(within)), within, bound)
+    objective, gradient = _objective(points, ~same, metric, within)
     step = _FIRST_STEP
     for _ in range(_STEPS):
-        if step * np.linalg.norm(slope) < _TOLERANCE * np.linalg.norm(metric):
+        if step * np.linalg.norm(gradient) < _TOLERANCE * np.linalg.norm(metric):
             break
-        trial = _project(metric + step * slope, within, budget)
-        wider, onward = _spread(points, ~same, trial, within)
-        if wider > spread:
-            metric, spread, slope, step = trial, wider, onward, step * 1.05
+        trial = _project(metric + step * gradient, within, bound)
+        new_objective, new_gradient = _objective(points, ~same, trial, within)
+        if new_objective > objective:
+            metric, objective, gradient, step = trial, new_objective, new_gradient, step * 1.05
         else:
             step /= 2
     return _root(metric)
@@ -56,14 +62,14 @@ def _scatter(points: Matrix, weights: Matrix) -> Matrix:
     return scatter
 
 
-def _spread(
+def _objective(
     points: Matrix, differ: NDArray[np.bool_], metric: Matrix, within: Matrix
 ) -> tuple[float, Matrix]:
-    """Return the objective, and the unit direction that raises it without spending budget."""
+    """Return the summed distance between classes, and its unit gradient along the constraint."""
     distances = squareform(pdist(points @ _root(metric).T))
-    slope = _scatter(points, differ / np.maximum(distances, 1e-6))
-    slope -= np.vdot(slope, within) / np.vdot(within, within) * within
-    return float(distances[differ].sum()), slope / max(float(np.linalg.norm(slope)), 1e-9)
+    gradient = _scatter(points, differ / np.maximum(distances, 1e-6))
+    gradient -= np.vdot(gradient, within) / np.vdot(within, within) * within
+    return float(distances[differ].sum()), gradient / max(float(np.linalg.norm(gradient)), 1e-9)
 
 
 def _root(metric: Matrix) -> Matrix:
@@ -73,7 +79,7 @@ def _root(metric: Matrix) -> Matrix:
     return root
 
 
-def _project(metric: Matrix, within: Matrix, budget: float) -> Matrix:
+def _project(metric: Matrix, within: Matrix, bound: float) -> Matrix:
     """Return the nearest matrix that meets both constraints, by a search for its multiplier."""
     unit = within / np.linalg.norm(within)
 
@@ -82,7 +88,7 @@ def _project(metric: Matrix, within: Matrix, budget: float) -> Matrix:
         return root.T @ root
 
     def excess(by: float) -> float:
-        return float(np.vdot(shrunk(by), within)) - budget
+        return float(np.vdot(shrunk(by), within)) - bound
 
     if excess(0) <= 0:
         return shrunk(0)
@@ -92,13 +98,29 @@ def _project(metric: Matrix, within: Matrix, budget: float) -> Matrix:
     return shrunk(brentq(excess, 0, enough, rtol=1e-3))
 
 
+def _restricted(tag: Tag, names: dict[Name, int]) -> Tag | None:
+    """Return a tag as the paper's first two sieves may use it (section 4.2), or None.
+
+    The trigram sieve takes only a listed name or a pronoun. The dependency sieve also takes a
+    kinship noun, so such a tag is marked as not adjacent, which passes it on to that sieve.
+    """
+    subject = tag.subject
+    if subject.kind == MentionKind.NAME:
+        return tag if subject.name in names else None
+    if subject.kind == MentionKind.DESCRIPTION:
+        is_kin = subject.name.parts[-1] in lexicon.KIN_NOUNS
+        return tag._replace(adjacent=False) if is_kin else None
+    return tag
+
+
 class PaperMethod:
     """Both stages, on a reading that was made with the parser's `subject_of`."""
 
     def __init__(self, reading: Reading, cast: Cast, parser: Parser) -> None:
         self._reading, self._cast = reading, cast
-        self.links = sift(reading)
         self.entities = entities(reading, cast)
+        tags = [tag and _restricted(tag, self.entities) for tag in reading.tags]
+        self.links = sift(replace(reading, tags=tags))
         self.features = describe(reading, self.links, self.entities, parser)
         self._named = {
             quote: link.mention
