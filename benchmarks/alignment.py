@@ -30,14 +30,14 @@ def coverage(works):
         print(f"| {title} | {len(chosen)} | {quotes:,} | {share:.1%} | {lines:,} | {sure:,} |")
 
 
-def place(work, line):
-    """Name a pairing by offsets, so that its label lapses if the aligner changes its mind."""
+def label_key(work, line):
+    """Identify an aligned line by its offsets, so that a label fits only the same pairing."""
     sources = ",".join(str(work.analysis.quotes[n].start) for n in line.quotes)
     return work.pair.slug, str(line.spans[0].start), sources
 
 
 def precision(works):
-    sure = {place(work, line) for work in works for line in work.sure_lines()}
+    sure = {label_key(work, line) for work in works for line in work.sure_lines()}
     with LABELS.open(encoding="utf-8") as file:
         rows = list(csv.reader(file, delimiter="\t"))[1:]
     verdicts = Counter(row[3] for row in rows if tuple(row[:3]) in sure)
@@ -52,7 +52,7 @@ def sample(works, seed):
     lines = [(work, line) for work in works for line in work.sure_lines()]
     for work, line in random.Random(seed).sample(lines, 200):
         english = " | ".join(work.analysis.quotes[n].words(work.analysis.text) for n in line.quotes)
-        print(*place(work, line), line.words(work.japanese.text), english, sep="\t")
+        print(*label_key(work, line), line.words(work.japanese.text), english, sep="\t")
 
 
 def drafts(folder):

@@ -1,4 +1,4 @@
-"""The tables of docs/style.md.
+"""The tables of docs/evaluation/style.md.
 
 python benchmarks/characters.py DATA_DIR
 """
@@ -9,21 +9,17 @@ from pathlib import Path
 
 import numpy as np
 
-from kowairo.evaluate import characters, pdnc
-from kowairo.evaluate.characters import Trial
+from kowairo.evaluate import pdnc
 from kowairo.voices import style
 from kowairo.voices.style import unit
-from measures import austenalike
+from measures import austenalike, characters
+from measures.characters import Trial
 
 MEASURES = {
     "AUC": Trial.auc,
-    "AUC among rivals of like size": Trial.auc_among_equals,
-    "AUC of size alone": Trial.auc_of_size,
+    "size-matched AUC": Trial.auc_size_matched,
+    "AUC of size alone": Trial.auc_size_baseline,
 }
-
-
-def shown(estimate, digits=1):
-    return "{:.{d}f} ({:.{d}f} to {:.{d}f})".format(*estimate, d=digits)
 
 
 def vectors(analysis, embed):
@@ -33,14 +29,14 @@ def vectors(analysis, embed):
 
 def ablations(embed):
     """Return embedders by name. Each is given all the portraits of one novel."""
-    chance = np.random.default_rng(0)
+    rng = np.random.default_rng(0)
 
     def with_novel(portraits):
         rows = embed(portraits)
         return unit(rows + unit(rows.mean(0, keepdims=True)))
 
     def novel_alone(portraits):
-        return unit(chance.normal(size=256) + 0.1 * chance.normal(size=(len(portraits), 256)))
+        return unit(rng.normal(size=256) + 0.1 * rng.normal(size=(len(portraits), 256)))
 
     return {
         "lines and sentences": embed,
@@ -51,24 +47,24 @@ def ablations(embed):
     }
 
 
-def telling_apart(folder, embed):
+def report_pdnc(folder, embed):
     novels = {
         path.name: list(characters.trials(characters.gold_lines(path), embed))
         for path in pdnc.novels(folder)
     }
     print(f"PDNC: {sum(map(len, novels.values()))} queries in {len(novels)} novels")
     for name, measure in MEASURES.items():
-        print(f"  {name}:", shown(characters.mean_auc(novels.values(), measure)))
-    print(" ", ", ".join(f"{n} {characters.mean_auc([t]).mean:.1f}" for n, t in novels.items()))
+        print(f"  {name}:", characters.mean_auc(novels.values(), measure).shown())
+    print(" ", ", ".join(f"{n} {characters.mean_auc([t]).value:.1f}" for n, t in novels.items()))
 
 
-def experts(data, embed):
+def report_austenalike(data, embed):
     benchmark, books = austenalike.load(data / "austenalike"), austenalike.analyses(data / "pdnc")
     for name, variant in ablations(embed).items():
         scores = austenalike.score(benchmark, books, partial(vectors, embed=variant))
         print(
-            f"AustenAlike, {name}: {shown(scores.top_ten, 2)} of {scores.people} people;",
-            f"other novels only {shown(scores.other_novels, 2)};",
+            f"AustenAlike, {name}: {scores.top_ten.shown(2)} of {scores.people} people;",
+            f"other novels only {scores.other_novels.shown(2)};",
             f"of all {len(benchmark.pairings)} {scores.of_everyone:.2f}",
         )
 
@@ -79,8 +75,8 @@ def main():
     parser.add_argument("--weights", type=Path, default=style.SHIPPED)
     args = parser.parse_args()
     embed = partial(style.embed, weights=args.weights)
-    telling_apart(args.data / "pdnc", embed)
-    experts(args.data, embed)
+    report_pdnc(args.data / "pdnc", embed)
+    report_austenalike(args.data, embed)
 
 
 if __name__ == "__main__":

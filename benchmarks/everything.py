@@ -70,11 +70,11 @@ class Bench:
     def readers(self):
         words = self._words
         for size in SIZES:
-            apart(inputs.write_formats, self._folder / size, self._args.pair / "ja.txt")
+            in_subprocess(inputs.write_formats, self._folder / size, self._args.pair / "ja.txt")
         self._table("`read()`", READERS, words, "shelf/book.txt")
 
     def translate(self):
-        words = apart(inputs.write_pairs, self._args.pair, self._folder)
+        words = in_subprocess(inputs.write_pairs, self._args.pair, self._folder)
         self._table("after analysis, with `--draft`", TRANSLATIONS, words, "en.txt")
         if python := self._args.spacy_python:
             seconds, _ = measure([python, "-c", BASELINE, self._args.pair / "en.txt"])
@@ -82,7 +82,8 @@ class Bench:
 
     def shapes(self):
         small, large = (
-            apart(inputs.write_shapes, self._args.novel, self._folder, scale) for scale in (1, 10)
+            in_subprocess(inputs.write_shapes, self._args.novel, self._folder, scale)
+            for scale in (1, 10)
         )
         heading(["`analyze` on", "a tenth of it", "all of it"])
         for name in large:
@@ -95,7 +96,7 @@ class Bench:
 
     @cached_property
     def _words(self):
-        return apart(inputs.write_books, self._args.novel, self._folder)
+        return in_subprocess(inputs.write_books, self._args.novel, self._folder)
 
     def _table(self, title, rows, words, book):
         heading([title, *(f"{size}, {words[size]:,} words" for size in SIZES)])
@@ -116,7 +117,7 @@ class Bench:
         if "analysis" in work and not analysis.exists():
             measure([*KOWAIRO, "analyze", book, "--fast", "-o", analysis])
         if "lead" in work:
-            names["lead"] = apart(leading_character, analysis)
+            names["lead"] = in_subprocess(leading_character, analysis)
         return self._run(work, analysis=analysis, **names)
 
     def _run(self, work, **names):
@@ -131,7 +132,7 @@ class Bench:
             return result
 
 
-def apart(function, *arguments):
+def in_subprocess(function, *arguments):
     """Call a function in another process, since a child's peak memory starts at its parent's."""
     with ProcessPoolExecutor(1) as pool:
         return pool.submit(function, *arguments).result()

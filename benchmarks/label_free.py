@@ -1,4 +1,4 @@
-"""The figures of docs/label-free.md: the paper's two tables on Emma, then all of PDNC.
+"""The figures of docs/evaluation/label-free.md: the paper's two tables on Emma, then all of PDNC.
 
     python benchmarks/label_free.py DATA_DIR [--only emma|pdnc]
 
@@ -34,7 +34,7 @@ PAPER_TABLE_2 = {
     "+ men-emb": (79.44, 75.29, 77.31, 44.70, 10.19, 16.60, 8.64, 32.12, 13.62, 35.84),
 }
 SEEDS = range(5)
-UNTOUCHED_FOLD = 0
+HELD_OUT_FOLD = 0
 PDNC_FIGURES = ("right", "explicit", "anaphoric", "implicit", "sure80", "calibration")
 BANDS = ((0.0, 0.5), (0.5, 0.7), (0.7, 0.9), (0.9, 1.0))
 
@@ -119,18 +119,18 @@ def report_pdnc(folder: Path) -> None:
         analysis = pipeline.analyze(readers.from_text(novel.text), method="label-free")
         judged[novel.name] = judge(novel, analysis)
     fold = pdnc.folds(folder)
-    untouched = [j for name, j in judged.items() if fold[name] == UNTOUCHED_FOLD]
-    tuned_on = [j for name, j in judged.items() if fold[name] != UNTOUCHED_FOLD]
+    held_out = [j for name, j in judged.items() if fold[name] == HELD_OUT_FOLD]
+    tuned_on = [j for name, j in judged.items() if fold[name] != HELD_OUT_FOLD]
     groups = {name: [judgement] for name, judgement in judged.items()} | {
         f"all {len(judged)} novels": list(judged.values()),
-        f"the {len(untouched)} of Emma's fold": untouched,
+        f"the {len(held_out)} of Emma's fold": held_out,
         f"the {len(tuned_on)} used for tuning": tuned_on,
     }
     rows = [(name, *map(summarise(group).get, PDNC_FIGURES)) for name, group in groups.items()]
     show(["PDNC", *PDNC_FIGURES], rows)
     show(
         ["confidence", "spans, Emma's fold", "right", "spans, other folds", "right"],
-        [(f"{a} to {b}", *band(untouched, a, b), *band(tuned_on, a, b)) for a, b in BANDS],
+        [(f"{a} to {b}", *band(held_out, a, b), *band(tuned_on, a, b)) for a, b in BANDS],
     )
 
 

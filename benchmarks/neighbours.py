@@ -1,4 +1,4 @@
-"""Alice's neighbours, how often a recurring character finds themselves, and the speed of search.
+"""Alice's neighbours, retrieval of recurring characters across books, and search speed.
 
 python benchmarks/neighbours.py LIBRARY_DIR --alice ALICE.txt
 """
@@ -45,7 +45,7 @@ def appearances(folder):
 
 
 def recurrence(library, folder):
-    """Ask for each appearance's neighbours in other books, and see where the same person stands."""
+    """Ask for each appearance's neighbours in other books, and rank the same person there."""
     ranks = {}
     for name, ids in appearances(folder):
         for book, id in ids.items():

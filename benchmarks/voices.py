@@ -1,6 +1,8 @@
-"""The figures of docs/voices.md that the recipe does not print. The plot needs matplotlib.
+"""The figures of docs/evaluation/voices.md that the recipe does not print.
 
-python benchmarks/voices.py PAIRS_DIR WORK_DIR [--data DATA_DIR] [--plot docs/voices.png]
+python benchmarks/voices.py PAIRS_DIR WORK_DIR [--data DATA_DIR] [--plot FILE.png]
+
+The plot needs matplotlib.
 """
 
 import argparse
@@ -11,13 +13,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from characters import shown, telling_apart
+from characters import report_pdnc
 from scipy.stats import mannwhitneyu
 
 from kowairo.analysis import Analysis, Character, Quote
 from kowairo.book import Span
-from kowairo.evaluate import pairs
-from kowairo.evaluate.characters import resampled
+from kowairo.evaluate import bootstrap, pairs
 from kowairo.evaluate.voices import ENOUGH_LINES, evaluate_voices, first_persons, spoken_lines
 from kowairo.japanese import morphology
 from kowairo.japanese.masks import mask_voice
@@ -32,7 +33,7 @@ class Speaker(NamedTuple):
     lines: list[str]
     voice: np.ndarray
     embedding: np.ndarray
-    blind: np.ndarray
+    lines_only: np.ndarray
     """The embedding from their lines alone, with gender and titles withheld."""
 
 
@@ -45,11 +46,11 @@ def accuracy(folder, work, listed):
     print(scores.overall)
     del groups["lines"]
     for name, counts in groups.items():
-        print(f"  {name}:", shown(resampled([(100 * a, n) for a, n in counts.values() if n])))
+        print(f"  {name}:", bootstrap([(100 * a, n) for a, n in counts.values() if n]).shown())
     for name in "first_person_by_gender", "first_person_always_watashi":
         ours, theirs = groups["first_person"], groups[name]
         gains = [(100 * (a - theirs[group][0]), n) for group, (a, n) in ours.items() if n]
-        print(f"  gain over {name}:", shown(resampled(gains)))
+        print(f"  gain over {name}:", bootstrap(gains).shown())
 
 
 def two_translators(works):
@@ -63,7 +64,9 @@ def two_translators(works):
                 if both := one.keys() & other.keys():
                     counts.append((100 * sum(one[who] == other[who] for who in both), len(both)))
         total = sum(n for _, n in counts)
-        print(f"Two translators, {total} characters with {fewest} lines:", shown(resampled(counts)))
+        print(
+            f"Two translators, {total} characters with {fewest} lines:", bootstrap(counts).shown()
+        )
 
 
 def held_out_speakers(works, folds):
@@ -77,8 +80,8 @@ def held_out_speakers(works, folds):
             trained = model.load(folds / str(work.pair.fold))
             voiced, portraits = trained.read(work.analysis), style.portraits(work.analysis)
             whole = inference.embeddings(voiced)
-            blind = from_lines_alone([portraits[c.id] for c in chosen], trained)
-            for c, own in zip(chosen, blind, strict=True):
+            lines_only = from_lines_alone([portraits[c.id] for c in chosen], trained)
+            for c, own in zip(chosen, lines_only, strict=True):
                 row, key = voiced.features.ids.index(c.id), (work.pair.group, c.id)
                 if key not in found or len(found[key].lines) < len(lines[c.id]):
                     vectors = voiced.own[row], whole[row], own
@@ -93,7 +96,7 @@ def gender_auc(speakers, scores):
     return 100 * max(auc, 1 - auc)
 
 
-def share_between(rows, keys):
+def variance_between(rows, keys):
     """Return the share of the variance that lies between groups, less what chance gives (ε²)."""
     _, groups = np.unique(keys, return_inverse=True)
     within = sum(
@@ -103,31 +106,35 @@ def share_between(rows, keys):
     return 100 * (1 - within / (len(rows) - groups.max() - 1) / (total / (len(rows) - 1)))
 
 
-def resampled_by_work(speakers, measure):
+def gender_auc_by_group(speakers, scores):
+    """Return the AUC, with an interval from resampling whole groups of works."""
     groups = np.array([speaker.pair.group for speaker in speakers])
-    members = [np.flatnonzero(groups == group) for group in np.unique(groups)]
-    draws = np.random.default_rng(0).integers(len(members), size=(500, len(members)))
-    values = [measure(np.concatenate([members[g] for g in draw])) for draw in draws]
-    return shown((measure(np.arange(len(speakers))), *np.percentile(values, [2.5, 97.5])))
+    members = {group: np.flatnonzero(groups == group) for group in np.unique(groups)}
+
+    def statistic(drawn):
+        rows = np.concatenate([members[group] for group in drawn])
+        return gender_auc([speakers[row] for row in rows], scores[rows])
+
+    return bootstrap(list(members), statistic, samples=500)
 
 
-def findings(speakers, part):
+def report_components(speakers, part):
     rows = np.stack([getattr(speaker, part) for speaker in speakers])
-    places = project(rows, 3)
+    projected = project(rows, 3)
     print(f"\n{part}: {len(speakers)} speakers")
-    for number, scores in enumerate(places.T, 1):
-        auc = resampled_by_work(
-            speakers, lambda i, s=scores: gender_auc([speakers[j] for j in i], s[i])
-        )
+    for number, scores in enumerate(projected.T, 1):
+        auc = gender_auc_by_group(speakers, scores).shown()
         print(f"  component {number}: {100 * scores.var() / rows.var(0).sum():.0f}%, AUC {auc}")
     for name in "author", "group", "translator":
         keys = [getattr(speaker.pair, name) for speaker in speakers]
-        print(f"  between {name}s: {share_between(rows, keys):.0f}%")
-    print(f"  between genders: {share_between(rows, [s.character.gender for s in speakers]):.0f}%")
-    return places
+        print(f"  between {name}s: {variance_between(rows, keys):.0f}%")
+    print(
+        f"  between genders: {variance_between(rows, [s.character.gender for s in speakers]):.0f}%"
+    )
+    return projected
 
 
-def ends(speakers, scores):
+def report_extremes(speakers, scores):
     ranked = [speakers[index] for index in np.argsort(scores)]
     for end in ranked, ranked[::-1]:
         print("; ".join(f"{s.character.name} ({s.pair.slug})" for s in end[:10]))
@@ -136,13 +143,13 @@ def ends(speakers, scores):
         print(", ".join(f"{w} {100 * n / words.total():.0f}" for w, n in words.most_common(14)))
 
 
-def plot(speakers, places, path):
+def plot(speakers, projected, path):
     from matplotlib import pyplot
 
     figure, axes = pyplot.subplots(figsize=(7, 4.5), layout="constrained")
     for gender, marker in ("female", "o"), ("male", "^"), ("unknown", "x"):
         chosen = [speaker.character.gender == gender for speaker in speakers]
-        axes.scatter(*places[chosen, :2].T, s=16, marker=marker, alpha=0.6, label=gender)
+        axes.scatter(*projected[chosen, :2].T, s=16, marker=marker, alpha=0.6, label=gender)
     axes.set(xlabel="first component", ylabel="second component")
     axes.legend(frameon=False)
     figure.savefig(path, dpi=110)
@@ -165,8 +172,8 @@ def from_lines_alone(portraits, trained):
     return inference.embeddings(trained.read(analysis))
 
 
-def likeness(data, weights):
-    telling_apart(data / "pdnc", partial(from_lines_alone, trained=model.load(weights)))
+def report_similarity(data, weights):
+    report_pdnc(data / "pdnc", partial(from_lines_alone, trained=model.load(weights)))
 
     def stored(analysis):
         cast = inference.give_voices(analysis, weights).characters
@@ -189,14 +196,14 @@ def main():
     works = [pairs.load_pair(pair, args.work / "pairs") for pair in listed]
     two_translators(works)
     speakers = held_out_speakers(works, args.work / "folds")
-    findings(speakers, "embedding")
-    findings(speakers, "blind")
-    places = findings(speakers, "voice")
-    ends(speakers, places[:, 0])
+    report_components(speakers, "embedding")
+    report_components(speakers, "lines_only")
+    projected = report_components(speakers, "voice")
+    report_extremes(speakers, projected[:, 0])
     if args.plot:
-        plot(speakers, places, args.plot)
+        plot(speakers, projected, args.plot)
     if args.data:
-        likeness(args.data, args.work / "folds" / args.fold)
+        report_similarity(args.data, args.work / "folds" / args.fold)
 
 
 if __name__ == "__main__":

@@ -12,8 +12,7 @@ import numpy as np
 from kowairo import files, pipeline, readers
 from kowairo.analysis import Analysis
 from kowairo.arrays import Floats
-from kowairo.evaluate import pdnc
-from kowairo.evaluate.characters import Estimate, resampled
+from kowairo.evaluate import Estimate, bootstrap, pdnc
 
 Vectors = Callable[[Analysis], Mapping[str, Floats]]
 """From an analysis to a unit vector for each id that has one."""
@@ -78,7 +77,7 @@ def score(benchmark: Benchmark, books: Mapping[str, Analysis], vectors: Vectors)
     found: dict[Person, Floats] = {}
     for code, analysis in books.items():
         own = vectors(analysis)
-        # Those with the most lines come first, and so keep a name that two answer to.
+        # Characters are sorted by their lines, so a shared name goes to whoever speaks more.
         for character in analysis.characters:
             forms = ((code, pdnc.plain(form)) for form in (character.name, *character.aliases))
             person = next((benchmark.aliases[f] for f in forms if f in benchmark.aliases), None)
@@ -87,11 +86,11 @@ def score(benchmark: Benchmark, books: Mapping[str, Analysis], vectors: Vectors)
 
     def is_near(person: Person, among: Callable[[Person], bool]) -> bool:
         others = {p: n for p, n in benchmark.pairings[person].items() if p != person and among(p)}
-        likeness = {p: float(np.dot(found[person], found[p])) for p in others if p in found}
+        similarity = {p: float(np.dot(found[person], found[p])) for p in others if p in found}
         partner = max(others, key=others.__getitem__)
         if partner not in found:
             return False
-        return sum(value >= likeness[partner] for value in likeness.values()) <= _TOP
+        return sum(value >= similarity[partner] for value in similarity.values()) <= _TOP
 
     return Scores(
         _share({p: is_near(p, found.__contains__) for p in found}),
@@ -108,7 +107,7 @@ def _outside(novel: str, found: Mapping[Person, Floats]) -> Callable[[Person], b
 def _share(hits: dict[Person, bool]) -> Estimate:
     right = Counter(person.novel for person, hit in hits.items() if hit)
     asked = Counter(person.novel for person in hits)
-    return resampled([(right[novel], count) for novel, count in asked.items()])
+    return bootstrap([(right[novel], count) for novel, count in asked.items()])
 
 
 def _text(path: Path) -> io.StringIO:

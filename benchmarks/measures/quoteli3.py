@@ -59,7 +59,7 @@ def _numbered(labels: Sequence[Hashable]) -> list[int]:
 
 
 def _muc_recall(shared: Ints) -> float:
-    """The share of the links needed to join up each row that the columns supply."""
+    """Return MUC recall from a contingency table of gold (rows) and predicted clusters."""
     items = int(shared.sum())
     return 100 * (items - int(np.count_nonzero(shared))) / max(items - len(shared), 1)
 
@@ -69,8 +69,8 @@ def _b_cubed_recall(shared: Ints) -> float:
 
 
 def _ceaf_e(shared: Ints) -> Score:
-    likeness = 2 * shared / (shared.sum(1, keepdims=True) + shared.sum(0))
-    best = 100 * float(likeness[linear_sum_assignment(-likeness)].sum())
+    similarity = 2 * shared / (shared.sum(1, keepdims=True) + shared.sum(0))
+    best = 100 * float(similarity[linear_sum_assignment(-similarity)].sum())
     return Score(best / shared.shape[1], best / shared.shape[0])
 
 
@@ -158,11 +158,15 @@ def _flatten(body: etree._Element) -> tuple[str, dict[etree._Element, Span]]:
 
 
 def _quotes(book: Book, gold: Sequence[GoldQuote]) -> list[Quote]:
-    """The corpus ends a quote at every tag. The quote finder says which are one speech."""
-    rests = {span.start for quote in find_quotes(book) for span in quote.spans[1:]}
+    """Join the gold quotes that a tag splits, where the quote finder takes them as one."""
+    later_spans = {span.start for quote in find_quotes(book) for span in quote.spans[1:]}
     quotes: list[Quote] = []
     for span, continued in _pieces(book, gold):
-        if quotes and span.start in rests and "\n\n" not in book.text[quotes[-1].end : span.start]:
+        if (
+            quotes
+            and span.start in later_spans
+            and "\n\n" not in book.text[quotes[-1].end : span.start]
+        ):
             quotes[-1] = replace(quotes[-1], spans=(*quotes[-1].spans, span))
         else:
             quotes.append(Quote(spans=(span,), continued=continued))

@@ -46,4 +46,4 @@ def test_a_partner_must_be_among_the_ten_nearest(tmp_path):
 
 def test_the_silent_are_misses_only_when_everyone_counts(tmp_path):
     found = scores(tmp_path, lambda i: i + 1, silent=["a1"])
-    assert (found.people, found.top_ten.mean, found.of_everyone) == (23, 1, 22 / 24)
+    assert (found.people, found.top_ten.value, found.of_everyone) == (23, 1, 22 / 24)

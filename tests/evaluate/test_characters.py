@@ -2,9 +2,9 @@ import csv
 
 import numpy as np
 
-from kowairo.evaluate import characters
-from kowairo.evaluate.characters import Line, Trial
 from kowairo.voices import style
+from measures import characters
+from measures.characters import Line, Trial
 
 
 def test_no_target_holds_a_line_of_the_querys_chapter():
@@ -20,16 +20,16 @@ def test_no_target_holds_a_line_of_the_querys_chapter():
 
     # b says too little to be asked about, and c speaks in no other chapter.
     (trial,) = characters.trials(lines, by_chapter)
-    assert trial.likeness.tolist() == [0, 0, 0]
+    assert trial.similarities.tolist() == [0, 0, 0]
     assert trial.sizes.tolist() == [4, 2, 6]
 
 
 def test_the_measures_of_a_trial():
     trial = Trial(np.array([0.5, 0.9, 0.5, 0.1, 0.2]), np.array([100, 500, 60, 200, 10]))
     assert trial.auc() == 2.5 / 4
-    assert trial.auc_among_equals() == 1.5 / 2
-    assert trial.auc_of_size() == 2 / 4
-    assert Trial(np.array([0.5, 0.1]), np.array([100, 10])).auc_among_equals() is None
+    assert trial.auc_size_matched() == 1.5 / 2
+    assert trial.auc_size_baseline() == 2 / 4
+    assert Trial(np.array([0.5, 0.1]), np.array([100, 10])).auc_size_matched() is None
 
 
 def test_each_novel_counts_once():
@@ -61,4 +61,4 @@ def test_gold_lines_join_a_broken_speech_and_leave_out_minor_people(tmp_path):
 def test_the_shipped_encoder_tells_unseen_characters_apart(shared):
     names = ["TheSignOfTheFour", "WinnieThePooh", "ARoomWithAView"]
     novels = (characters.gold_lines(shared / "data" / "pdnc" / name) for name in names)
-    assert characters.mean_auc(list(characters.trials(n, style.embed)) for n in novels).mean > 84
+    assert characters.mean_auc(list(characters.trials(n, style.embed)) for n in novels).value > 84

@@ -7,8 +7,8 @@ import pytest
 
 import kowairo
 from kowairo.errors import KowairoError
-from kowairo.evaluate import characters
 from kowairo.voices import style
+from measures import characters
 
 torch = pytest.importorskip("torch")
 
@@ -55,7 +55,7 @@ def test_the_recipe_leaves_out_test_books_and_learns_voices(folder, tmp_path):
     ]
     trials = list(characters.trials(lines, partial(style.embed, weights=tmp_path / "weights")))
     assert len(trials) == 9
-    assert characters.mean_auc([trials]).mean == 100
+    assert characters.mean_auc([trials]).value == 100
 
 
 def test_a_folder_without_novels_is_refused(tmp_path):

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from kowairo.arrays import Ints
-from kowairo.evaluate.characters import resampled
+from kowairo.evaluate import bootstrap
 from kowairo.evaluate.voices import Count, judge
 from kowairo.japanese import morphology
 from kowairo.japanese.masks import mask_voice
@@ -88,4 +88,4 @@ def _cell(scores: Scores, base: Scores | None, measure: str) -> str:
         for group, counts in scores.items()
         if counts[measure][1]
     ]
-    return "{:.2f} ({:.1f} to {:.1f})".format(*resampled(parts)) if parts else ""
+    return "{:.2f} ({:.1f} to {:.1f})".format(*bootstrap(parts)) if parts else ""

@@ -15,7 +15,7 @@ import numpy as np
 
 from kowairo import readers
 from kowairo.arrays import Floats, Ints
-from kowairo.evaluate import pdnc
+from kowairo.evaluate import Estimate, bootstrap, pdnc
 from kowairo.voices.style import Portrait, name_hider
 
 Embedder = Callable[[Sequence[Portrait]], Floats]
@@ -31,38 +31,30 @@ class Line(NamedTuple):
 
 
 class Trial(NamedTuple):
-    """One character's lines in one chapter, against each character's in the other chapters.
+    """A query (one character's lines in one chapter) against each character's other chapters.
 
-    The true speaker comes first.
+    Both arrays have an entry for each target, with the true speaker first.
     """
 
-    likeness: Floats
+    similarities: Floats
     sizes: Ints
     """The words of each target."""
 
     def auc(self) -> float | None:
-        return _auc(self.likeness)
+        return _auc(self.similarities)
 
-    def auc_among_equals(self) -> float | None:
-        """Leave out rivals who say over twice as much or under half, so that size is no guide."""
+    def auc_size_matched(self) -> float | None:
+        """Keep only the targets with between half and twice the words of the true speaker."""
         own = self.sizes[0]
-        return _auc(self.likeness[(self.sizes <= 2 * own) & (2 * self.sizes >= own)])
+        return _auc(self.similarities[(self.sizes <= 2 * own) & (2 * self.sizes >= own)])
 
-    def auc_of_size(self) -> float | None:
-        """Score the guess that reads nothing: whoever says the most."""
+    def auc_size_baseline(self) -> float | None:
+        """Score a baseline that ranks the targets by their number of words."""
         return _auc(self.sizes)
 
 
-class Estimate(NamedTuple):
-    """A mean, and the middle 95% of it when the novels are resampled."""
-
-    mean: float
-    low: float
-    high: float
-
-
 def gold_lines(folder: Path) -> list[Line]:
-    """Return the quotes of a PDNC novel's major and intermediate characters, with names hidden."""
+    """Return the quotes of a PDNC novel's major and intermediate characters, with names masked."""
     novel, principals = pdnc.load(folder), pdnc.principals(folder)
     hide = name_hider(novel.cast)
     starts = [chapter.span.start for chapter in readers.from_text(novel.text).chapters]
@@ -92,8 +84,8 @@ def trials(lines: Sequence[Line], embed: Embedder) -> Iterator[Trial]:
         sizes = {who: sum(words.count(" ") + 1 for words in said) for who, said in rest.items()}
         for who, query in _embedded(queries, embed).items():
             order = [who, *(other for other in rest if other != who)]
-            likeness = np.stack([targets[other] for other in order]) @ query
-            yield Trial(likeness, np.array([sizes[other] for other in order]))
+            similarities = np.stack([targets[other] for other in order]) @ query
+            yield Trial(similarities, np.array([sizes[other] for other in order]))
 
 
 def mean_auc(
@@ -101,15 +93,7 @@ def mean_auc(
 ) -> Estimate:
     """Return, in percent, the mean over the novels of each novel's mean over its trials."""
     scores = ([auc for trial in novel if (auc := measure(trial)) is not None] for novel in novels)
-    return resampled([(100 * sum(own) / len(own), 1) for own in scores if own])
-
-
-def resampled(novels: Sequence[tuple[float, int]]) -> Estimate:
-    """Return a ratio of sums, given each novel's numerator and denominator."""
-    parts = np.array(novels)
-    totals = np.random.default_rng(0).choice(parts, (2000, len(parts))).sum(1)
-    low, high = np.percentile(totals[:, 0] / totals[:, 1], [2.5, 97.5])
-    return Estimate(float(parts[:, 0].sum() / parts[:, 1].sum()), float(low), float(high))
+    return bootstrap([(100 * sum(own) / len(own), 1) for own in scores if own])
 
 
 def _by_speaker(lines: Iterable[Line]) -> dict[str, list[str]]:
@@ -124,5 +108,5 @@ def _embedded(said: dict[str, list[str]], embed: Embedder) -> dict[str, Floats]:
 
 
 def _auc(scores: Floats | Ints) -> float | None:
-    own, rivals = scores[0], scores[1:]
-    return float(np.mean((rivals < own) + (rivals == own) / 2)) if len(rivals) else None
+    own, others = scores[0], scores[1:]
+    return float(np.mean((others < own) + (others == own) / 2)) if len(others) else None
