@@ -13,8 +13,8 @@ from measures import characters
 torch = pytest.importorskip("torch")
 
 from kowairo.training.style import Recipe, dataset, save
-from kowairo.training.style.dataset import cells, lesson
-from kowairo.training.style.network import StyleNetwork, basis, traits
+from kowairo.training.style.dataset import cells, make_example
+from kowairo.training.style.network import StyleNetwork, basis, term_statistics
 
 FILLER = "the boat the rain the rope was is here there now and we you it very late cold"
 DEEDS = ["smiled", "frowned", "nodded", "sighed", "waited"]
@@ -22,11 +22,11 @@ HABITS = {"Nora": "indeed surely pray", "Tom": "aye reckon blast", "Edith": "dea
 
 
 def novel(seed):
-    chance, blocks = random.Random(seed), []
+    rng, blocks = random.Random(seed), []
     for chapter in "I", "II", "III":
         blocks.append(f"CHAPTER {chapter}")
         for name, habit in [*HABITS.items()] * 7:
-            words = " ".join([*chance.sample(habit.split(), 2), *chance.sample(FILLER.split(), 9)])
+            words = " ".join([*rng.sample(habit.split(), 2), *rng.sample(FILLER.split(), 9)])
             blocks.append(f"“{words.capitalize()},” said {name}. {name} {DEEDS[seed]}.")
     return "\n\n".join(blocks)
 
@@ -65,14 +65,14 @@ def test_a_folder_without_novels_is_refused(tmp_path):
 
 def test_numpy_computes_what_torch_trained_on(folder, tmp_path):
     novels = [cells(kowairo.analyze(folder / f"novel-{n}.txt", fast=True)) for n in range(2)]
-    terms = dataset.build([[s for c in n for s in c.portrait.lines] for n in novels])
-    lessons = [lesson(found, terms) for found in novels]
+    terms = dataset.build_vocabulary([[s for c in n for s in c.portrait.lines] for n in novels])
+    examples = [make_example(found, terms) for found in novels]
     torch.manual_seed(0)
-    network = StyleNetwork(basis(lessons, 8), traits(lessons)).eval()
+    network = StyleNetwork(basis(examples, 8), term_statistics(examples)).eval()
     for parameter in network.parameters():
         parameter.data += 0.1 * torch.randn_like(parameter)
     save(network, terms, tmp_path)
     first, *others = (cell.portrait for cell in novels[0] if cell.speaker == novels[0][0].speaker)
     rest = style.Portrait(*(sum(parts, []) for parts in zip(*others, strict=True)))
-    trained = network(lessons[0], None, True).detach().numpy()[[0, len(novels[0])]]
+    trained = network(examples[0], None, True).detach().numpy()[[0, len(novels[0])]]
     assert np.abs(style.embed([first, rest], tmp_path) - trained).max() < 0.02

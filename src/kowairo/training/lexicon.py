@@ -1,7 +1,7 @@
 """Learn the aligner's lexicon: python -m kowairo.training.lexicon PAIRS_DIR -o lexicon.tsv.
 
-It starts from nothing. Short works are aligned by lengths, names and layout alone; their sure
-sentences give a first lexicon, which aligns every work, and so on.
+It is self-trained. Short works are aligned by lengths, names and layout alone; their confident
+sentence pairs give a first lexicon, which aligns every work, and so on.
 """
 
 import argparse
@@ -23,12 +23,14 @@ from kowairo.evaluate.pairs import list_pairs
 from kowairo.quotes import find_quotes
 
 _SHORT = 700
-_SURE = 0.5
+"""In English sentences."""
+_MIN_CONFIDENCE = 0.5
 _LONGEST = 30
+"""In terms. Longer sentence pairs are skipped."""
 _ITERATIONS = 6
 _NULL = 0.02
-_FEWEST = 2
-_RAREST = 0.015
+_MIN_COUNT = 2
+_MIN_PROBABILITY = 0.015
 
 
 class Example(NamedTuple):
@@ -41,7 +43,7 @@ class Example(NamedTuple):
 
 def examples(bitext: Bitext, group: str, known: Lexicon) -> Iterable[Example]:
     matches = bitext.match(weigh(bitext.english_terms, bitext.japanese_terms, known))
-    sure = matches.probabilities > _SURE
+    sure = matches.probabilities > _MIN_CONFIDENCE
     for (a, b), (c, d) in zip(matches.english[sure], matches.japanese[sure], strict=True):
         english, japanese = (
             [term for term in chain(*run) if term[0] != SHARED]
@@ -68,19 +70,23 @@ def learn(sentences: Sequence[Example]) -> Lexicon:
     width = len(japanese.terms)
     codes, link = np.unique(english.ids[first] * width + japanese.ids[second], return_inverse=True)
     sources, targets = np.divmod(codes, width)
-    there = back = np.ones(len(codes))
+    p_japanese = p_english = np.ones(len(codes))
     for _ in range(_ITERATIONS):
-        forward, backward = _shares(there[link], second), _shares(back[link], first)
+        forward = _posteriors(p_japanese[link], second)
+        backward = _posteriors(p_english[link], first)
         agreed = np.sqrt(forward * backward)
         counts = np.bincount(link, agreed)
-        there = counts / (english.counts[sources] + 3)
-        back = counts / (japanese.counts[targets] + 3)
+        p_japanese = counts / (english.counts[sources] + 3)
+        p_english = counts / (japanese.counts[targets] + 3)
     groups = np.unique([s.group for s in sentences], return_inverse=True)[1][english.sentences]
-    firm = agreed > 0.2
-    spread = np.unique(link[firm] * len(sentences) + groups[first[firm]]) // len(sentences)
-    is_kept = (np.bincount(spread, minlength=len(codes)) >= _FEWEST) & (counts > _FEWEST - 0.5)
+    is_likely = agreed > 0.2
+    sightings = np.unique(link[is_likely] * len(sentences) + groups[first[is_likely]])
+    group_counts = np.bincount(sightings // len(sentences), minlength=len(codes))
+    is_kept = (group_counts >= _MIN_COUNT) & (counts > _MIN_COUNT - 0.5)
     kept = np.flatnonzero(
-        is_kept & (np.maximum(there, back) > 2 * _RAREST) & (there * back > _RAREST**2)
+        is_kept
+        & (np.maximum(p_japanese, p_english) > 2 * _MIN_PROBABILITY)
+        & (p_japanese * p_english > _MIN_PROBABILITY**2)
     )
     result = Lexicon({}, {}, {})
     for index in kept[np.argsort(-counts[kept], kind="stable")]:
@@ -102,8 +108,8 @@ class _Tokens:
         self.sentences = np.repeat(np.arange(len(sentences)), self.lengths)
 
 
-def _shares(weights: NDArray[np.float64], tokens: NDArray[np.int32]) -> NDArray[np.float64]:
-    """Share each token among those that may explain it, and chance."""
+def _posteriors(weights: NDArray[np.float64], tokens: NDArray[np.int32]) -> NDArray[np.float64]:
+    """The E step: normalise each token's links, with some mass left for the null word."""
     return weights / (np.bincount(tokens, weights) + _NULL)[tokens]
 
 

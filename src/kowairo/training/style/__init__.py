@@ -1,4 +1,4 @@
-"""Training the English style encoder on our own attributions of unlabelled novels."""
+"""Training the English style encoder on novels whose speakers Kowairo itself has labelled."""
 
 import io
 import logging
@@ -16,8 +16,8 @@ from kowairo.training import steps
 from kowairo.training.networks import save_manifest
 from kowairo.training.steps import analysed
 from kowairo.training.style import dataset
-from kowairo.training.style.dataset import Cell, cells, lesson
-from kowairo.training.style.network import StyleNetwork, basis, fit, traits
+from kowairo.training.style.dataset import Cell, cells, make_example
+from kowairo.training.style.network import StyleNetwork, basis, fit, term_statistics
 from kowairo.voices import style
 from kowairo.voices.style import Vocabulary
 
@@ -32,7 +32,7 @@ class Recipe:
     work: Path
     command: str
     leave_out: Sequence[str] = ()
-    """Patterns for the names of files to pass over."""
+    """Patterns for the names of files to skip."""
     unseen: Sequence[Path] = ()
     """Books with which no training novel may share text."""
     width: int = WIDTH
@@ -42,14 +42,14 @@ class Recipe:
         novels = dict(self._cells())
         if not novels:
             raise KowairoError(f"{self.novels} has no *.txt novel with dialogue to learn from.")
-        terms = dataset.build(
+        terms = dataset.build_vocabulary(
             [[line for cell in novel for line in cell.portrait.lines] for novel in novels.values()]
         )
-        lessons = [lesson(novel, terms) for novel in novels.values()]
-        lessons = [each for each in lessons if len(each.queries)]
+        examples = [make_example(novel, terms) for novel in novels.values()]
+        examples = [each for each in examples if len(each.queries)]
         torch.manual_seed(0)
-        network = StyleNetwork(basis(lessons, self.width), traits(lessons))
-        fit(network, lessons, self.epochs)
+        network = StyleNetwork(basis(examples, self.width), term_statistics(examples))
+        fit(network, examples, self.epochs)
         save(network, terms, output)
         manifest = {"command": self.command, "credits": _CREDITS, "novels": list(novels)}
         save_manifest(manifest, output / style.MANIFEST)

@@ -17,7 +17,7 @@ def main() -> None:
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="WEIGHTS_DIR")
     parser.add_argument("--work", type=Path, default=Path("build/style"), help="for the analyses")
     parser.add_argument(
-        "--leave-out", nargs="+", default=[], metavar="PATTERN", help="file names to pass over"
+        "--leave-out", nargs="+", default=[], metavar="PATTERN", help="file names to skip"
     )
     parser.add_argument(
         "--unseen",
@@ -25,7 +25,7 @@ def main() -> None:
         type=Path,
         default=[],
         metavar="BOOK",
-        help="test books: a novel that shares text with one is passed over",
+        help="test books: a novel that shares text with one is skipped",
     )
     parser.add_argument("--epochs", type=int, default=EPOCHS)
     args = parser.parse_args()

@@ -1,4 +1,4 @@
-"""Novels as cells, each what one character says and does in one chapter, and their vocabulary."""
+"""The style encoder's training examples, one for each novel, and its vocabulary."""
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
@@ -22,7 +22,7 @@ from kowairo.voices.style import (
     tokens,
 )
 
-_SURE = 0.5
+_MIN_CONFIDENCE = 0.5
 _FEWEST_LINES = 10
 """Below this a character is minor, as in PDNC."""
 _LONGEST_CHAPTER = 40_000
@@ -30,26 +30,28 @@ _LONGEST_CHAPTER = 40_000
 
 
 class Cell(NamedTuple):
+    """One character's lines and subject sentences in one chapter."""
+
     speaker: str
     chapter: int
     portrait: Portrait
 
 
 def cells(analysis: Analysis) -> list[Cell]:
-    hide = name_hider(analysis.characters)
+    mask_names = name_hider(analysis.characters)
     starts = [at for chapter in analysis.chapters for at in range(*chapter.span, _LONGEST_CHAPTER)]
-    quotes = [quote for quote in analysis.quotes if quote.confidence >= _SURE]
+    quotes = [quote for quote in analysis.quotes if quote.confidence >= _MIN_CONFIDENCE]
     spoken = Counter(quote.speaker for quote in quotes)
     lines, sentences = defaultdict(list), defaultdict(list)
     for quote in quotes:
         if quote.speaker and spoken[quote.speaker] >= _FEWEST_LINES:
-            place = quote.speaker, bisect_right(starts, quote.start)
-            lines[place].append(hide(quote.words(analysis.text)))
+            key = quote.speaker, bisect_right(starts, quote.start)
+            lines[key].append(mask_names(quote.words(analysis.text)))
     for character in analysis.characters:
         for span in character.sentences:
-            if (place := (character.id, bisect_right(starts, span.start))) in lines:
-                sentences[place].append(hide(span.of(analysis.text)))
-    return [Cell(*place, Portrait(said, sentences[place])) for place, said in lines.items()]
+            if (key := (character.id, bisect_right(starts, span.start))) in lines:
+                sentences[key].append(mask_names(span.of(analysis.text)))
+    return [Cell(*key, Portrait(own, sentences[key])) for key, own in lines.items()]
 
 
 def count(
@@ -66,41 +68,46 @@ def count(
 _WORDS, _PAIRS = 12_000, 16_000
 
 
-def build(novels: Sequence[Sequence[str]]) -> Vocabulary:
+def build_vocabulary(novels: Sequence[Sequence[str]]) -> Vocabulary:
     """Return the vocabulary of some novels' lines, with the most widespread words first."""
-    spread, counts = Counter[str](), Counter[str]()
+    novel_frequency, counts = Counter[str](), Counter[str]()
     for lines in novels:
         own = Counter(tokens(lines))
         counts.update(own)
-        spread.update(list(dict.fromkeys(map(spelling, own))))
-    small = {spelling(token) for token in counts if not token[0].isupper()}
-    names = lexicon.GIVEN_NAMES.keys() - small
-    common = (word for word, n in spread.most_common() if n > 1 and word not in names)
+        novel_frequency.update(list(dict.fromkeys(map(spelling, own))))
+    lower_case = {spelling(token) for token in counts if not token[0].isupper()}
+    names = lexicon.GIVEN_NAMES.keys() - lower_case
+    common = (word for word, n in novel_frequency.most_common() if n > 1 and word not in names)
     words = list(dict.fromkeys([END, *common]))[:_WORDS]
     words += [*sorted({shape(token) for token in counts}), "<other>"]
     unpaired = Vocabulary(words, np.zeros(0, np.int64))
     used = [np.unique(unpaired.pairs_of(unpaired.words_of(lines).terms)) for lines in novels]
-    pairs, users = np.unique(np.concatenate(used), return_counts=True)
-    return Vocabulary(words, np.sort(pairs[np.argsort(-users, kind="stable")[:_PAIRS]]))
+    pairs, frequencies = np.unique(np.concatenate(used), return_counts=True)
+    return Vocabulary(words, np.sort(pairs[np.argsort(-frequencies, kind="stable")[:_PAIRS]]))
 
 
-DEED_WORDS = 4000
-"""Subject sentences are read through this many of the vocabulary's first words."""
+SENTENCE_WORDS = 4000
+"""Subject sentences use only this many of the commonest words."""
 _SMALLEST_QUERY = 3
 
 
 class Example(NamedTuple):
-    """The portraits to embed are each cell, each cell's speaker without it, and each speaker."""
+    """One novel, as a batch for the contrastive loss.
+
+    Its portraits come in three blocks: each cell; for each cell, the rest of its speaker's cells;
+    and each speaker's cells all together.
+    """
 
     speakers: Ints
     """Of each cell."""
-    said: csr_array
+    line_counts: csr_array
     """[cells, terms], as counts."""
-    told: csr_array
+    sentence_counts: csr_array
+    """The same for the subject sentences."""
     sizes: Ints
-    """The words of each portrait."""
+    """The number of words in each portrait."""
     queries: Ints
-    """The cells to ask about."""
+    """The cells whose speaker is to be picked out."""
     targets: Ints
     """[queries, speakers]: the portraits that leave out the query's chapter."""
 
@@ -114,11 +121,11 @@ class Example(NamedTuple):
         cells = np.arange(len(self.speakers))
         return csr_array((np.ones(len(cells), np.float32), (self.speakers, cells))) @ counts
 
-    def damped(self, counts: csr_array) -> csr_array:
+    def log_counts(self, counts: csr_array) -> csr_array:
         """Return log counts for the portraits.
 
-        A speaker without a cell is given as a change to the speaker's own row, which is as sparse
-        as the cell. That makes leaving out every chapter in turn cost no more than one pass.
+        The second block is stored as its difference from the third, which is as sparse as the
+        cell. Leaving out every chapter in turn then costs no more than one pass.
         """
         totals, change = self.totals(counts), counts.copy()
         whole = totals.toarray()[np.repeat(self.speakers, np.diff(counts.indptr)), counts.indices]
@@ -126,12 +133,12 @@ class Example(NamedTuple):
         return vstack([counts.log1p(), change, totals.log1p()], format="csr")
 
 
-def lesson(cells: Sequence[Cell], vocabulary: Vocabulary) -> Example:
+def make_example(cells: Sequence[Cell], vocabulary: Vocabulary) -> Example:
     speakers = np.unique([cell.speaker for cell in cells], return_inverse=True)[1]
     chapters = np.array([cell.chapter for cell in cells])
     lines, sentences = zip(*(cell.portrait for cell in cells), strict=True)
-    said = count(lines, vocabulary.terms_of, len(vocabulary))
-    words = said[:, : len(vocabulary.words)].sum(1)
+    line_counts = count(lines, vocabulary.terms_of, len(vocabulary))
+    words = line_counts[:, : len(vocabulary.words)].sum(1)
     totals = np.bincount(speakers, words)
     rest = totals[speakers] - words
     targets = np.tile(2 * len(cells) + np.arange(len(totals)), (chapters.max() + 1, 1))
@@ -141,8 +148,8 @@ def lesson(cells: Sequence[Cell], vocabulary: Vocabulary) -> Example:
     )
     return Example(
         speakers,
-        said,
-        count(sentences, vocabulary.words_of, DEED_WORDS),
+        line_counts,
+        count(sentences, vocabulary.words_of, SENTENCE_WORDS),
         np.concatenate([words, rest, totals]).astype(np.int64),
         queries,
         targets[chapters[queries]],

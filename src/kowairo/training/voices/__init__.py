@@ -28,8 +28,8 @@ from kowairo.training.voices.english import (
     fit_suffixes,
     word_vectors,
 )
-from kowairo.training.voices.fitting import Examples, Frozen, lessons, pretrain, tune
-from kowairo.training.voices.japanese import Filler, SmallEncoder, answers, pieces
+from kowairo.training.voices.fitting import Examples, Frozen, fine_tune, make_examples, pretrain
+from kowairo.training.voices.japanese import MaskedLM, SmallEncoder, answers, pieces
 from kowairo.voices.features import WordVectors
 from kowairo.voices.model import Manifest
 
@@ -49,7 +49,7 @@ _SAMPLE = 60_000
 _CREDITS = [
     "Japanese fiction and plays from Aozora Bunko, public domain in Japan",
     "English works from Project Gutenberg and Standard Ebooks, public domain",
-    "Japanese translations from Aozora Bunko, public domain or CC BY; see docs/voices.md",
+    "Japanese translations from Aozora Bunko, public domain or CC BY; see NOTICE",
     "Model-labelled voices for the characters of public-domain English novels",
     f"Word vectors distilled from {WORD_ENCODER}, Apache-2.0",
 ]
@@ -79,7 +79,7 @@ class Recipe:
         self.work.mkdir(parents=True, exist_ok=True)
         in_parallel = partial(steps.in_parallel, workers=self.workers)
         in_parallel([self._sources, self._pretrained])
-        in_parallel([self._lessons])
+        in_parallel([self._examples])
         folds = sorted({pair.fold for pair in self._pairs()})
         if output:
             folders = {None: output} | {fold: self.work / "folds" / str(fold) for fold in folds}
@@ -98,7 +98,7 @@ class Recipe:
         return made
 
     def _named(self, name: str) -> str:
-        """Keep apart the checkpoints that depend on the encoders."""
+        """Return a checkpoint's name, with those of any pretrained encoders added."""
         encoders = [Path(each).name for each in (self.english, self.japanese) if each]
         return "-".join([*name.split(), *encoders])
 
@@ -113,7 +113,7 @@ class Recipe:
 
     def _speakers_in_aozora(self) -> list[list[str]]:
         def make() -> list[list[str]]:
-            held_out = corpus.fingerprint(map(readers.read, self.pairs.glob("*/ja.txt")))
+            held_out = corpus.long_paragraphs(map(readers.read, self.pairs.glob("*/ja.txt")))
             return list(corpus.speakers(sorted(self.aozora.rglob("*.txt")), held_out))
 
         return self._checkpoint("aozora", make)
@@ -127,20 +127,20 @@ class Recipe:
 
         return self._checkpoint("vocabularies", make)
 
-    def _pretrained(self) -> Filler:
+    def _pretrained(self) -> MaskedLM:
         pieces, known = self._vocabularies()
         if self.japanese:
             from kowairo.training.voices.pretrained import BertJapanese
 
             bert = BertJapanese(self.japanese, list(known))
-            return Filler(bert, bert.width).eval()
+            return MaskedLM(bert, bert.width).eval()
 
-        def make() -> Filler:
+        def make() -> MaskedLM:
             torch.manual_seed(0)
-            filler, speakers = Filler(SmallEncoder(pieces, len(known))), self._speakers_in_aozora()
-            taught = lessons(chain.from_iterable(speakers), filler.japanese, list(known))
-            pretrain(filler, taught, [len(speaker) for speaker in speakers], self.epochs)
-            return filler
+            lm, speakers = MaskedLM(SmallEncoder(pieces, len(known))), self._speakers_in_aozora()
+            examples = make_examples(chain.from_iterable(speakers), lm.japanese, list(known))
+            pretrain(lm, examples, [len(speaker) for speaker in speakers], self.epochs)
+            return lm
 
         return self._checkpoint(f"pretrained-{self.epochs}", make)
 
@@ -161,48 +161,50 @@ class Recipe:
 
         return self._checkpoint("sources", make)
 
-    def _lessons(self) -> Examples:
+    def _examples(self) -> Examples:
         def make() -> Examples:
             lines = Dataset(self._sources()).lines
-            return lessons(lines, self._pretrained().japanese, list(self._vocabularies()[1]))
+            return make_examples(lines, self._pretrained().japanese, list(self._vocabularies()[1]))
 
-        return self._checkpoint(self._named("lessons"), make)
+        return self._checkpoint(self._named("examples"), make)
 
-    def _speakers(self, filler: Filler, course: Dataset, fold: int | None) -> Speakers:
-        """Return the English side as it stands before the masks tune it."""
-        english: EnglishEncoder = PooledEncoder(course, filler.width)
+    def _speakers(self, lm: MaskedLM, dataset: Dataset, fold: int | None) -> Speakers:
+        """Return the English side as it is before fine-tuning on the masks."""
+        english: EnglishEncoder = PooledEncoder(dataset, lm.width)
         if self.english:
             from kowairo.training.voices.pretrained import BertEnglish
 
-            english = BertEnglish(self.english, filler.width)
-        speakers = Speakers(course, english, filler.width)
+            english = BertEnglish(self.english, lm.width)
+        speakers = Speakers(dataset, english, lm.width)
         if not self.is_small:
             return speakers
 
         def make() -> Speakers:
-            fit_sheets(speakers, filler, course, course.outside(fold).nonzero()[:, 0])
+            fit_sheets(speakers, lm, dataset, dataset.is_training(fold).nonzero()[:, 0])
             return speakers
 
         return self._checkpoint(f"speakers-fold-{fold}", make)
 
-    def _tuned(self, setting: str, fold: int | None) -> tuple[Filler, Speakers | None]:
-        def make() -> tuple[Filler, Speakers | None]:
-            filler, taught = self._pretrained().to(self.device), self._lessons()
+    def _tuned(self, setting: str, fold: int | None) -> tuple[MaskedLM, Speakers | None]:
+        def make() -> tuple[MaskedLM, Speakers | None]:
+            lm, examples = self._pretrained().to(self.device), self._examples()
             torch.set_default_device(self.device)
             torch.manual_seed(0)
-            course, masks = Dataset(self._sources()), taught.taught()
-            speakers = self._speakers(filler, course, fold) if setting in _FROZEN else None
-            allowed = course.outside(fold).cpu().numpy()[course.line_ties[taught.lines[masks]]]
+            dataset, masks = Dataset(self._sources()), examples.labelled()
+            speakers = self._speakers(lm, dataset, fold) if setting in _FROZEN else None
+            allowed = (
+                dataset.is_training(fold).cpu().numpy()[dataset.line_ties[examples.lines[masks]]]
+            )
             if setting != _PRETRAINED:
-                tune(
-                    filler,
+                fine_tune(
+                    lm,
                     speakers,
-                    course,
-                    taught,
+                    dataset,
+                    examples,
                     masks[allowed],
                     _FROZEN.get(setting, "nothing"),
                 )
-            return filler, speakers
+            return lm, speakers
 
         is_shipped = self.is_small and setting in (_ALL, _CONTROL)
         return (
@@ -211,11 +213,11 @@ class Recipe:
 
     def _scores(self, setting: str, fold: int) -> dict[str, table.Scores]:
         def make() -> dict[str, table.Scores]:
-            tuned, course = self._tuned(setting, fold), Dataset(self._sources())
-            rows = {setting: course.line_ties}
+            tuned, dataset = self._tuned(setting, fold), Dataset(self._sources())
+            rows = {setting: dataset.line_ties}
             if setting == _ALL:
-                rows |= {k: table.shuffled(course, within_work=v) for k, v in _SHUFFLES.items()}
-            score = partial(table.score, tuned, course, self._lessons(), self._vocabularies()[1])
+                rows |= {k: table.shuffled(dataset, within_work=v) for k, v in _SHUFFLES.items()}
+            score = partial(table.score, tuned, dataset, self._examples(), self._vocabularies()[1])
             return {name: score(fold, ties) for name, ties in rows.items()}
 
         return self._checkpoint(self._named(f"scores {setting} fold {fold}"), make)
@@ -244,8 +246,8 @@ class Recipe:
             first_person_by_gender={g: counts.most_common(1)[0][0] for g, counts in chosen.items()},
             answers=known,
         )
-        (filler, speakers), (control, _) = self._tuned(_ALL, fold), self._tuned(_CONTROL, fold)
+        (lm, speakers), (control, _) = self._tuned(_ALL, fold), self._tuned(_CONTROL, fold)
         assert speakers
-        course = Dataset(self._sources())
-        fit_suffixes(speakers, course, course.outside(fold).nonzero()[:, 0])
-        saving.save(folder, (filler, speakers), control, self._vectors(), pieces, manifest)
+        dataset = Dataset(self._sources())
+        fit_suffixes(speakers, dataset, dataset.is_training(fold).nonzero()[:, 0])
+        saving.save(folder, (lm, speakers), control, self._vectors(), pieces, manifest)

@@ -25,19 +25,20 @@ from kowairo.voices import sheets
 from kowairo.voices.features import Features, Tie, WordVectors, features
 from kowairo.voices.sheets import CHOICES
 
-_TELLING = 40
+_LONG = 40
 """The length of a paragraph that two works do not share by chance."""
 
 
-def fingerprint(books: Iterable[Book]) -> set[str]:
-    return {p.of(b.text) for b in books for p in b.paragraphs if p.end - p.start >= _TELLING}
+def long_paragraphs(books: Iterable[Book]) -> set[str]:
+    """Return the paragraphs by which to tell that two books share text."""
+    return {p.of(b.text) for b in books for p in b.paragraphs if p.end - p.start >= _LONG}
 
 
 def speakers(paths: Iterable[Path], held_out: set[str]) -> Iterator[list[str]]:
     """Yield the lines of each speaker, from the works in modern kana that are not held out."""
     for path in paths:
         book = readers.read(path)
-        if not is_old_kana(book.text) and len(fingerprint([book]) & held_out) < 3:
+        if not is_old_kana(book.text) and len(long_paragraphs([book]) & held_out) < 3:
             yield from _by_speaker(book)
 
 
@@ -59,13 +60,13 @@ def _by_speaker(book: Book) -> list[list[str]]:
 
 
 LABELS = Path(__file__).with_name("model-labelled.tsv")
-"""Voices that a language model chose for the characters of some English novels."""
+"""Pronouns and politeness that a language model chose; see data/README.md."""
 
 PRESENT_DAY, PERIOD, MODEL_LABELLED = ERAS = range(3)
 
-_ENOUGH_TEXTS = 100
+_MAX_TEXTS = 100
 _TITLE = re.compile("氏|夫人|お?嬢|の?奥|先生|博士|卿|殿|[爺婆]さん|お[じば]さ[んま]")
-"""These count as さん, or the titled would be seen only where a translator dropped the title."""
+"""These count as さん. Otherwise a titled person would be counted only when named bare."""
 _PART_OF_A_NAME = re.compile("[・＝一-龥]")
 _LABEL_WEIGHT = 8
 """A label counts as this many words of a translation."""
@@ -84,7 +85,7 @@ class Source:
     tallies: Floats
     """For each tie."""
     lines: Sequence[tuple[int, str]] = ()
-    """Each Japanese line, after the row of its tie."""
+    """Each Japanese line, as (its tie's row, its text)."""
 
 
 def translated(work: PairedWork, vectors: WordVectors) -> Source:
@@ -142,7 +143,7 @@ def _texts(analysis: Analysis, ids: Sequence[str]) -> list[list[str]]:
     for quote in analysis.quotes:
         if quote.speaker:
             found[quote.speaker].append((quote.start, quote.words(analysis.text)))
-    return [[text for _, text in sorted(found[who])[:_ENOUGH_TEXTS]] for who in ids]
+    return [[text for _, text in sorted(found[who])[:_MAX_TEXTS]] for who in ids]
 
 
 def _shares(row: dict[str, str]) -> Iterator[tuple[int, float]]:
@@ -157,12 +158,16 @@ def _shares(row: dict[str, str]) -> Iterator[tuple[int, float]]:
 
 NO_FOLD = -1
 
-_HALF_TRUSTED = 4
-"""The uses of a choice at which a character counts for half as much as one with very many."""
+_SMOOTHING = 4
+"""Added to a character's total, so that one with this many uses has half weight."""
 
 
 class Dataset:
-    """The rows of `characters` are the characters; those of the other tensors are the ties."""
+    """All the books' features and targets, joined.
+
+    `characters` has a row for each character. The other tensors have one for each tie: a speaker
+    and the person whom they address. A tally counts pronouns, politeness, endings and suffixes.
+    """
 
     def __init__(self, sources: Sequence[Source]) -> None:
         self.sources = sources
@@ -184,8 +189,8 @@ class Dataset:
             [at + row for s, at in zip(sources, first_ties, strict=False) for row, _ in s.lines]
         )
 
-    def outside(self, fold: int | None) -> Tensor:
-        """Return whether each tie may be learned from by the model that is held out of a fold."""
+    def is_training(self, fold: int | None) -> Tensor:
+        """Return whether each tie is training data when a fold is held out. None holds out none."""
         return torch.ones_like(self.folds, dtype=torch.bool) if fold is None else self.folds != fold
 
     def balanced_tallies(self) -> Tensor:
@@ -198,7 +203,7 @@ class Dataset:
         totals = torch.zeros_like(self.tallies).index_add(0, people, self.tallies)[people]
         return torch.cat(
             [
-                self.tallies[:, c.columns] / (totals[:, c.columns].sum(1, True) + _HALF_TRUSTED)
+                self.tallies[:, c.columns] / (totals[:, c.columns].sum(1, True) + _SMOOTHING)
                 for c in CHOICES
             ],
             1,

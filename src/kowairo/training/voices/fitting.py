@@ -1,6 +1,7 @@
 """The training examples and loop: pre-training on Japanese alone, then fine-tuning.
 
-A speaker's vector is made from a tally of their other lines, where the English will later give it.
+In pre-training a speaker's vector comes from a tally of their other Japanese lines. In fine-tuning
+it comes from the English encoder.
 """
 
 import logging
@@ -18,31 +19,38 @@ from kowairo.japanese.masks import Masked, mask_endings, mask_voice
 from kowairo.training.networks import optimizers_for
 from kowairo.training.voices.corpus import Dataset
 from kowairo.training.voices.english import Speakers
-from kowairo.training.voices.japanese import Filler, JapaneseEncoder, Profiler, log_shares
+from kowairo.training.voices.japanese import (
+    JapaneseEncoder,
+    MaskedLM,
+    TallyEncoder,
+    log_probabilities,
+)
 from kowairo.voices.sheets import COLUMNS, SUFFIX, tally
 
-UNTAUGHT = -1
+IGNORED = -1
 
 
 @dataclass(frozen=True)
 class Examples:
-    """Each line twice: under the paper's masks, and with its endings hidden."""
+    """Each line twice: under the paper's masks, and with its endings masked."""
 
     prepared: Any
     answers: Ints
-    """For each mask; UNTAUGHT if its answer is too rare, or it only hides a pronoun from view."""
+    """For each mask; IGNORED by the loss if it is too rare, or a pronoun in the endings view."""
     lines: Ints
     """For each mask, its line."""
-    by_the_paper: Ints
+    paper_masks: Ints
     """The masks that are the paper's."""
     tallies: Floats
-    """For each line."""
+    """For each line, its counts of pronouns, politeness and endings."""
 
-    def taught(self) -> Ints:
-        return np.flatnonzero(self.answers != UNTAUGHT)
+    def labelled(self) -> Ints:
+        return np.flatnonzero(self.answers != IGNORED)
 
 
-def lessons(lines: Iterable[str], encoder: JapaneseEncoder, answers: Sequence[str]) -> Examples:
+def make_examples(
+    lines: Iterable[str], encoder: JapaneseEncoder, answers: Sequence[str]
+) -> Examples:
     numbers = {answer: number for number, answer in enumerate(answers)}
     rows: list[tuple[int, int, bool]] = []
     tallies = []
@@ -55,7 +63,7 @@ def lessons(lines: Iterable[str], encoder: JapaneseEncoder, answers: Sequence[st
             for speech, is_papers in (mask_voice(words), True), (mask_endings(words), False):
                 for mask in speech.masks:
                     answer = mask.answer if is_papers or mask.kind == "ending" else None
-                    rows.append((numbers.get(answer, UNTAUGHT), number, is_papers))  # type: ignore[arg-type]
+                    rows.append((numbers.get(answer, IGNORED), number, is_papers))  # type: ignore[arg-type]
                 yield speech
 
     prepared = encoder.prepare(speeches())
@@ -77,14 +85,14 @@ def fit(
     epochs: int,
     batch: int,
 ) -> None:
-    """Lower a loss on batches of masks. Each group's rate rises briefly and then falls to zero."""
+    """Minimise a loss over batches of masks, with linear warm-up and decay."""
     groups = [(g, g["lr"]) for optimizer in optimizers for g in optimizer.param_groups]
     batches = [each for epoch in range(epochs) for each in _batches(masks, batch, epoch)]
     losses = []
     for step, each in enumerate(batches):
         done = step / len(batches)
-        for group, rate in groups:
-            group["lr"] = rate * min(0.05 + 25 * done, 1.01 - done)
+        for group, learning_rate in groups:
+            group["lr"] = learning_rate * min(0.05 + 25 * done, 1.01 - done)
         value = loss(each)
         value.backward()  # type: ignore[no-untyped-call]
         for optimizer in optimizers:
@@ -101,33 +109,33 @@ def _batches(masks: Ints, size: int, seed: int) -> Iterator[Ints]:
     yield from np.array_split(masks[keys.argsort(kind="stable")], -(-len(masks) // size))
 
 
-_FORGOTTEN = 0.2
+_SPEAKER_DROPOUT = 0.2
 """How often the speaker is withheld, so that the model also works without one."""
 
 
-def pretrain(filler: Filler, lessons: Examples, turns: Sequence[int], epochs: int) -> Profiler:
-    """Train in place. `turns` has the number of lines of each speaker in turn."""
-    profiler = Profiler()
-    speakers = np.repeat(np.arange(len(turns)), turns)
-    totals = np.add.reduceat(lessons.tallies, np.cumsum([0, *turns[:-1]]))
-    masks_in_line = np.bincount(lessons.lines)
+def pretrain(lm: MaskedLM, examples: Examples, sizes: Sequence[int], epochs: int) -> TallyEncoder:
+    """Train in place. `sizes` has the number of lines of each speaker, in order."""
+    tally_encoder = TallyEncoder()
+    speakers = np.repeat(np.arange(len(sizes)), sizes)
+    totals = np.add.reduceat(examples.tallies, np.cumsum([0, *sizes[:-1]]))
+    masks_in_line = np.bincount(examples.lines)
 
     def loss(masks: Ints) -> Tensor:
-        lines = lessons.lines[masks]
-        own = torch.from_numpy(lessons.tallies[lines])
+        lines = examples.lines[masks]
+        own = torch.from_numpy(examples.tallies[lines])
         others = torch.from_numpy(totals[speakers[lines]]) - own
-        voices = profiler(others * (torch.rand(len(masks), 1) > _FORGOTTEN))
-        scores = filler.fill(filler.japanese.read(lessons.prepared, masks), voices)
-        sheets = (log_shares(filler.sheet(voices)) * own[:, : SUFFIX.start]).sum(1)
+        voices = tally_encoder(others * (torch.rand(len(masks), 1) > _SPEAKER_DROPOUT))
+        scores = lm.fill(lm.japanese.read(examples.prepared, masks), voices)
+        sheets = (log_probabilities(lm.sheet(voices)) * own[:, : SUFFIX.start]).sum(1)
         sheets /= -torch.from_numpy(masks_in_line[lines])
-        answers = torch.from_numpy(lessons.answers[masks])
+        answers = torch.from_numpy(examples.answers[masks])
         return nn.functional.cross_entropy(scores, answers) + 0.3 * sheets.mean()
 
-    optimizers = optimizers_for(nn.ModuleList([filler, profiler]))
-    for optimizer, rate in zip(optimizers, (4e-3, 8e-3), strict=True):
-        optimizer.param_groups[0]["lr"] = rate
-    fit(optimizers, loss, lessons.taught(), epochs=epochs, batch=2048)
-    return profiler
+    optimizers = optimizers_for(nn.ModuleList([lm, tally_encoder]))
+    for optimizer, learning_rate in zip(optimizers, (4e-3, 8e-3), strict=True):
+        optimizer.param_groups[0]["lr"] = learning_rate
+    fit(optimizers, loss, examples.labelled(), epochs=epochs, batch=2048)
+    return tally_encoder
 
 
 Frozen = Literal["nothing", "body", "body and head"]
@@ -136,38 +144,38 @@ _ERA_KNOWN, _TRANSLATOR_KNOWN = 0.6, 0.4
 """How often each is given. The model must also work with the era alone, and with neither."""
 
 
-def tune(
-    filler: Filler,
+def fine_tune(
+    lm: MaskedLM,
     speakers: Speakers | None,
-    course: Dataset,
-    lessons: Examples,
+    dataset: Dataset,
+    examples: Examples,
     masks: Ints,
     frozen: Frozen = "nothing",
 ) -> None:
     """Train in place. With no speakers, this is the control."""
-    japanese = filler.japanese
-    trained = nn.ModuleList([filler, *filter(None, [speakers])]).train()
+    japanese = lm.japanese
+    trained = nn.ModuleList([lm, *filter(None, [speakers])]).train()
     japanese.body.requires_grad_(frozen == "nothing")
     japanese.head.requires_grad_(frozen != "body and head")
-    groups = [{"params": list(filler.parameters()), "lr": japanese.rate}]
+    groups = [{"params": list(lm.parameters()), "lr": japanese.learning_rate}]
     if speakers:
         vectors = [speakers.addressee.bias, speakers.translators.weight, speakers.eras.weight]
         english = [*speakers.english.parameters(), speakers.addressee.weight]
         groups += [
-            {"params": english, "lr": speakers.english.rate},
+            {"params": english, "lr": speakers.english.learning_rate},
             {"params": vectors, "lr": 3e-3},
         ]
 
     def loss(batch: Ints) -> Tensor:
-        ties = torch.as_tensor(course.line_ties[lessons.lines[batch]])
+        ties = torch.as_tensor(dataset.line_ties[examples.lines[batch]])
         voices = None
         if speakers:
-            draw, (era, translator) = torch.rand(len(batch), 1), speakers.habits(course, ties)
-            voices = speakers.neutral(speakers.own(course, ties), course.ties[ties])
+            draw, (era, translator) = torch.rand(len(batch), 1), speakers.offsets(dataset, ties)
+            voices = speakers.neutral(speakers.own(dataset, ties), dataset.ties[ties])
             voices = voices + (draw < _ERA_KNOWN) * era + (draw < _TRANSLATOR_KNOWN) * translator
             voices = voices + speakers.english.noise * torch.randn_like(voices)
-        scores = filler.fill(japanese.read(lessons.prepared, batch), voices)
-        return nn.functional.cross_entropy(scores, torch.as_tensor(lessons.answers[batch]))
+        scores = lm.fill(japanese.read(examples.prepared, batch), voices)
+        return nn.functional.cross_entropy(scores, torch.as_tensor(examples.answers[batch]))
 
     optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0, fused=True)
     fit([optimizer], loss, masks, epochs=1, batch=japanese.batch)

@@ -47,8 +47,8 @@ class JapaneseEncoder(nn.Module):
     width: int
     body: nn.Module
     head: nn.Module
-    rate: float
-    """The learning rate at which to tune it."""
+    learning_rate: float
+    """For fine-tuning."""
     batch: int
     """In masks."""
 
@@ -61,9 +61,9 @@ class JapaneseEncoder(nn.Module):
 
 
 class SmallEncoder(JapaneseEncoder):
-    """Works only at the masks, and so trains some ten times as fast as a transformer."""
+    """An MLP on the window around each mask: some ten times as fast to train as a transformer."""
 
-    rate, batch = 3e-4, 512
+    learning_rate, batch = 3e-4, 512
 
     def __init__(self, pieces: Sequence[str], answers: int) -> None:
         super().__init__()
@@ -118,28 +118,28 @@ VOICE = 32
 """The width of the space of Japanese voices."""
 
 
-class Filler(nn.Module):
-    """From a vector in the space of voices to the words in the masks, and to a voice sheet."""
+class MaskedLM(nn.Module):
+    """A masked language model conditioned on a voice vector, with a head for voice sheets."""
 
     def __init__(self, japanese: JapaneseEncoder, width: int = VOICE) -> None:
         super().__init__()
         self.japanese, self.width = japanese, width
         same = width == japanese.width
-        self.lift = nn.Identity() if same else nn.Linear(width, japanese.width, bias=False)
+        self.projection = nn.Identity() if same else nn.Linear(width, japanese.width, bias=False)
         self.sheet = nn.Linear(width, SUFFIX.start)
 
     def fill(self, outputs: Tensor, voices: Tensor | None) -> Tensor:
-        shifted = outputs if voices is None else outputs + self.lift(voices)
+        shifted = outputs if voices is None else outputs + self.projection(voices)
         return self.japanese.head(shifted)  # type: ignore[no-any-return]
 
 
-def log_shares(scores: Tensor) -> Tensor:
-    """Return the log probability of each option, given scores for the first choices or for all."""
+def log_probabilities(scores: Tensor) -> Tensor:
+    """Apply log-softmax within each choice of a voice sheet. The last choices may be absent."""
     parts = [scores[:, choice.columns] for choice in CHOICES if choice.start < scores.shape[1]]
     return torch.cat([part.log_softmax(1) for part in parts], 1)
 
 
-class Profiler(nn.Module):
+class TallyEncoder(nn.Module):
     """From a tally of someone's Japanese lines to their voice."""
 
     def __init__(self) -> None:

@@ -13,20 +13,20 @@ from kowairo.training.voices.corpus import Dataset
 from kowairo.training.voices.english import EnglishEncoder
 from kowairo.training.voices.japanese import JapaneseEncoder
 
-_RATE = 3e-5
-_LONGEST = 512
-_STRETCH, _WORD = 120, 4
-"""A speech is read in stretches of so many words, each of so many tokens at most, to fit."""
+_LEARNING_RATE = 3e-5
+_MAX_TOKENS = 512
+_CHUNK_WORDS, _WORD_TOKENS = 120, 4
+"""Words in a chunk of speech, and tokens kept of a word, so that a chunk fits in BERT."""
 _EMPTY = "[unused0]"
 
 Place = tuple[tuple[int, ...], int]
-"""The tokens of a stretch of speech, and the place of one mask among them."""
+"""The tokens of a chunk of speech, and the place of one mask among them."""
 
 
 class BertEnglish(EnglishEncoder):
     """The [CLS] vector of the first 512 tokens of a character's quotes and subject sentences."""
 
-    rate = _RATE
+    learning_rate = _LEARNING_RATE
 
     def __init__(self, name: str, width: int) -> None:
         super().__init__()
@@ -35,20 +35,20 @@ class BertEnglish(EnglishEncoder):
             AutoModel.from_pretrained(name),
         )
         own = self.bert.config.hidden_size
-        self.fit = nn.Identity() if own == width else nn.Linear(own, width)
+        self.projection = nn.Identity() if own == width else nn.Linear(own, width)
 
-    def read(self, course: Dataset, characters: Tensor) -> Tensor:
-        texts = [self.tokenizer.sep_token.join(course.texts[c]) for c in characters.tolist()]
+    def read(self, dataset: Dataset, characters: Tensor) -> Tensor:
+        texts = [self.tokenizer.sep_token.join(dataset.texts[c]) for c in characters.tolist()]
         inputs = self.tokenizer(
-            texts, padding=True, truncation=True, max_length=_LONGEST, return_tensors="pt"
+            texts, padding=True, truncation=True, max_length=_MAX_TOKENS, return_tensors="pt"
         )
-        return self.fit(self.bert(**inputs).last_hidden_state[:, 0])  # type: ignore[no-any-return]
+        return self.projection(self.bert(**inputs).last_hidden_state[:, 0])  # type: ignore[no-any-return]
 
 
 class BertJapanese(JapaneseEncoder):
     """A masked language model. An answer that is not one of its tokens is given a new one."""
 
-    rate, batch = _RATE, 64
+    learning_rate, batch = _LEARNING_RATE, 64
 
     def __init__(self, name: str, answers: Sequence[str]) -> None:
         super().__init__()
@@ -71,16 +71,17 @@ class BertJapanese(JapaneseEncoder):
         places: list[Place] = []
         for speech in speeches:
             pieces = speech.pieces()
-            for start in range(0, len(pieces), _STRETCH):
+            for start in range(0, len(pieces), _CHUNK_WORDS):
                 tokens, masks = [tokenizer.cls_token_id], []
-                for piece in pieces[start : start + _STRETCH]:
+                for piece in pieces[start : start + _CHUNK_WORDS]:
                     if isinstance(piece, Mask):
                         masks.append(len(tokens))
                         tokens.append(tokenizer.mask_token_id)
                     else:
-                        tokens += tokenizer.encode(piece.surface, add_special_tokens=False)[:_WORD]
-                stretch = (*tokens, tokenizer.sep_token_id)
-                places += [(stretch, at) for at in masks]
+                        encoded = tokenizer.encode(piece.surface, add_special_tokens=False)
+                        tokens += encoded[:_WORD_TOKENS]
+                chunk = (*tokens, tokenizer.sep_token_id)
+                places += [(chunk, at) for at in masks]
         return places
 
     def read(self, prepared: list[Place], masks: Ints) -> Tensor:

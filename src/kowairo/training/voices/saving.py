@@ -11,45 +11,45 @@ from kowairo import files
 from kowairo.training.networks import save_manifest, save_onnx
 from kowairo.training.voices.corpus import PRESENT_DAY
 from kowairo.training.voices.english import PooledEncoder, Speakers
-from kowairo.training.voices.japanese import Filler, log_shares
+from kowairo.training.voices.japanese import MaskedLM, log_probabilities
 from kowairo.voices import model
 from kowairo.voices.features import WordVectors
 from kowairo.voices.model import REACH, Manifest
 
 
 class _English(nn.Module):
-    def __init__(self, speakers: Speakers, filler: Filler) -> None:
+    def __init__(self, speakers: Speakers, lm: MaskedLM) -> None:
         super().__init__()
-        self.speakers, self.filler = speakers, filler
+        self.speakers, self.lm = speakers, lm
 
     def forward(self, characters: Tensor, ties: Tensor, speakers: Tensor) -> tuple[Tensor, ...]:
         own = self.speakers.english(characters)
         neutral = self.speakers.neutral(own[speakers], ties)
         today = neutral + self.speakers.eras.weight[PRESENT_DAY]
-        scores = torch.cat([self.filler.sheet(today), self.speakers.suffix_scores(today, ties)], 1)
-        return own, neutral, today, log_shares(scores).exp()
+        scores = torch.cat([self.lm.sheet(today), self.speakers.suffix_scores(today, ties)], 1)
+        return own, neutral, today, log_probabilities(scores).exp()
 
 
 class _Japanese(nn.Module):
-    def __init__(self, filler: Filler) -> None:
+    def __init__(self, lm: MaskedLM) -> None:
         super().__init__()
-        self.filler = filler
+        self.lm = lm
 
     def forward(self, windows: Tensor, voices: Tensor | None = None) -> Tensor:
-        outputs = self.filler.japanese.body(windows)
-        return self.filler.fill(outputs, voices)
+        outputs = self.lm.japanese.body(windows)
+        return self.lm.fill(outputs, voices)
 
 
 def save(
     folder: Path,
-    tuned: tuple[Filler, Speakers],
-    control: Filler,
+    tuned: tuple[MaskedLM, Speakers],
+    control: MaskedLM,
     vectors: WordVectors,
     pieces: Sequence[str],
     manifest: Manifest,
 ) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    filler, speakers = tuned
+    lm, speakers = tuned
     assert isinstance(speakers.english, PooledEncoder)
     english = {
         "characters": speakers.english.mean.repeat(2, 1),
@@ -57,15 +57,15 @@ def save(
         "speakers": torch.zeros(3, dtype=torch.long),
     }
     windows = {"windows": torch.ones(2, 2 * REACH + 1, dtype=torch.long)}
-    voices = {"voices": torch.zeros(2, filler.width)}
+    voices = {"voices": torch.zeros(2, lm.width)}
     for module, inputs, outputs, name in (
         (
-            _English(speakers, filler),
+            _English(speakers, lm),
             english,
             ["own", "neutral", "today", "shares"],
             model.SPEAKERS,
         ),
-        (_Japanese(filler), windows | voices, ["scores"], model.MASKS),
+        (_Japanese(lm), windows | voices, ["scores"], model.MASKS),
         (_Japanese(control), windows, ["scores"], model.CONTROL),
     ):
         axes = {each: {0: f"{each}_rows"} for each in inputs}

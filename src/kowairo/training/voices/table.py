@@ -14,52 +14,52 @@ from kowairo.japanese.masks import mask_voice
 from kowairo.training.voices.corpus import Dataset
 from kowairo.training.voices.english import Speakers
 from kowairo.training.voices.fitting import Examples
-from kowairo.training.voices.japanese import Filler
+from kowairo.training.voices.japanese import MaskedLM
 
 Scores = dict[str, dict[str, Count]]
 """By group of works, and by measure."""
 
 
-def shuffled(course: Dataset, *, within_work: bool) -> Ints:
+def shuffled(dataset: Dataset, *, within_work: bool) -> Ints:
     """Return for each line the tie of another, drawn from its own work or from its own fold."""
-    keys = course.line_sources if within_work else course.folds.cpu().numpy()[course.line_ties]
-    chance = np.random.default_rng(0).random(len(keys))
-    ties = np.empty_like(course.line_ties)
-    ties[keys.argsort(kind="stable")] = course.line_ties[np.lexsort([chance, keys])]
+    keys = dataset.line_sources if within_work else dataset.folds.cpu().numpy()[dataset.line_ties]
+    order = np.random.default_rng(0).random(len(keys))
+    ties = np.empty_like(dataset.line_ties)
+    ties[keys.argsort(kind="stable")] = dataset.line_ties[np.lexsort([order, keys])]
     return ties
 
 
 @torch.no_grad()
 def score(
-    tuned: tuple[Filler, Speakers | None],
-    course: Dataset,
-    lessons: Examples,
+    tuned: tuple[MaskedLM, Speakers | None],
+    dataset: Dataset,
+    examples: Examples,
     answers: Mapping[str, str],
     fold: int,
     line_ties: Ints,
 ) -> Scores:
-    filler, speakers = tuned
+    lm, speakers = tuned
     groups: defaultdict[str, list[int]] = defaultdict(list)
-    for number, source in enumerate(course.sources):
+    for number, source in enumerate(dataset.sources):
         if source.pair and source.pair.fold == fold and source.lines:
             groups[source.pair.group].append(number)
 
     def judged(sources: list[int]) -> dict[str, Count]:
-        lines = np.flatnonzero(np.isin(course.line_sources, sources))
-        chosen = lessons.by_the_paper[np.isin(lessons.lines[lessons.by_the_paper], lines)]
+        lines = np.flatnonzero(np.isin(dataset.line_sources, sources))
+        chosen = examples.paper_masks[np.isin(examples.lines[examples.paper_masks], lines)]
         parts = []
-        for batch in np.array_split(chosen, len(chosen) // filler.japanese.batch + 1):
-            ties = torch.as_tensor(line_ties[lessons.lines[batch]])
+        for batch in np.array_split(chosen, len(chosen) // lm.japanese.batch + 1):
+            ties = torch.as_tensor(line_ties[examples.lines[batch]])
             voices = (
-                speakers.neutral(speakers.own(course, ties), course.ties[ties])
+                speakers.neutral(speakers.own(dataset, ties), dataset.ties[ties])
                 if speakers
                 else None
             )
-            parts.append(filler.fill(filler.japanese.read(lessons.prepared, batch), voices))
-        hidden = [
-            m for line in lines for m in mask_voice(morphology.words(course.lines[line])).masks
+            parts.append(lm.fill(lm.japanese.read(examples.prepared, batch), voices))
+        gold = [
+            m for line in lines for m in mask_voice(morphology.words(dataset.lines[line])).masks
         ]
-        return judge(hidden, torch.cat(parts).softmax(1).cpu().numpy(), answers)
+        return judge(gold, torch.cat(parts).softmax(1).cpu().numpy(), answers)
 
     return {group: judged(sources) for group, sources in groups.items()}
 
