@@ -7,9 +7,11 @@ if TYPE_CHECKING:
     from kowairo.analysis import Analysis as Analysis
     from kowairo.analysis import Character as Character
     from kowairo.analysis import Quote as Quote
+    from kowairo.consultation import consult as consult
     from kowairo.corrections.editor import Editor as Editor
     from kowairo.corrections.saving import save_over as save_over
     from kowairo.errors import KowairoError as KowairoError
+    from kowairo.errors import Waiting as Waiting
     from kowairo.evaluate.speakers import evaluate_speakers as evaluate_speakers
     from kowairo.evaluate.voices import evaluate_voices as evaluate_voices
     from kowairo.export import export_analysis as export_analysis
@@ -31,8 +33,10 @@ _HOMES = {
     "Library": "library.search",
     "Quote": "analysis",
     "KowairoError": "errors",
+    "Waiting": "errors",
     "analyze": "pipeline",
     "build_library": "library.building",
+    "consult": "consultation",
     "evaluate_speakers": "evaluate.speakers",
     "evaluate_voices": "evaluate.voices",
     "export_analysis": "export",

@@ -35,6 +35,7 @@ def waits(monkeypatch):
     seconds = []
     clock = type("Clock", (), {"sleep": seconds.append, "time": servers.time.time})
     monkeypatch.setattr("urllib3.util.retry.time", clock)
+    monkeypatch.setattr("kowairo.translation.server.time", clock)
     return seconds
 
 

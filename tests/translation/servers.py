@@ -21,6 +21,16 @@ from kowairo.translation.prompts import SOURCE_HEADING
 EXAMPLES = Path(__file__).parents[2] / "examples"
 ENGLISH, JAPANESE = EXAMPLES / "the-lantern.txt", EXAMPLES / "the-lantern.draft.ja.txt"
 NAMES = {"Nora": "ノラ", "Penhale": "ペンヘイル", "Ashby": "アシュビー", "Tregear": "トレギア"}
+CAST = [
+    {
+        "id": "nora-penhale",
+        "gender": "female",
+        "age": "child",
+        "station": "The keeper's granddaughter",
+        "first_person": "わたし",
+        "toward": [{"listener": "mr-ashby", "calls": "Ashbyさん", "politeness": "polite"}],
+    }
+]
 
 
 def paragraphs(text):
@@ -38,15 +48,36 @@ class Request(NamedTuple):
 
     @property
     def prompt(self):
-        return self.body["messages"][0]["content"]
+        return self.body["messages"][-1]["content"]
+
+    @property
+    def is_cast(self):
+        return ": the opening" in self.prompt.partition("\n")[0]
+
+    @property
+    def is_scene(self):
+        return "# Text\n" in self.prompt
 
     @property
     def sources(self):
+        if self.is_scene:
+            return re.findall(r"(?m)^\[\d+\] (?:<.*?> )?(.*)", self.prompt.partition("# Text")[2])
         lines = self.prompt.rpartition(SOURCE_HEADING)[2].strip().split("\n")
-        return [re.sub(r"^\[\d+\] ", "", line) for line in lines]
+        return [] if self.is_cast else [re.sub(r"^\[\d+\] ", "", line) for line in lines]
 
     def translations(self):
         return [_KNOWN.get(source, "港湾局") for source in self.sources]
+
+    def text(self, lines):
+        """Return a reply in the form that was asked for."""
+        if self.is_cast:
+            terms = [{"english": en, "japanese": ja, "kind": "person"} for en, ja in NAMES.items()]
+            return json.dumps(
+                {"setting": "A Cornish lighthouse.", "profiles": CAST, "terms": terms}
+            )
+        if self.is_scene:
+            return json.dumps({"paragraphs": [{"n": n, "text": t} for n, t in enumerate(lines, 1)]})
+        return numbered(lines)
 
 
 def numbered(lines):
@@ -59,7 +90,19 @@ def reply(text, finish="stop"):
 
 
 def faithful(request):
-    return reply(numbered(request.translations()))
+    return reply(request.text(request.translations()))
+
+
+def answer_batch(folder, script=faithful):
+    """Replace a folder's replies with those to its present requests, and return the requests."""
+    asked, lines = [], []
+    for line in map(json.loads, Path(folder, "requests.jsonl").read_bytes().splitlines()):
+        asked.append(Request(line["url"], {}, line["body"]))
+        status, _, body = script(asked[-1])
+        response = {"status_code": status, "body": body}
+        lines.append(json.dumps({"custom_id": line["custom_id"], "response": response}))
+    Path(folder, "replies.jsonl").write_text("\n".join(reversed(lines)))
+    return asked
 
 
 class Scripted(ThreadingHTTPServer):

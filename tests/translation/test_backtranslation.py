@@ -6,7 +6,7 @@ import pytest
 from kowairo.cli import main
 from kowairo.evaluate.pairs import list_pairs, load_pair
 
-from .servers import JAPANESE, PAIRS, faithful, numbered, paragraphs, reply
+from .servers import JAPANESE, PAIRS, faithful, paragraphs, reply
 
 
 @pytest.fixture
@@ -36,7 +36,7 @@ def test_the_pairs_align_and_carry_speakers(folder, run, capsys):
 def test_a_second_run_asks_only_for_what_failed(folder, run, server, capsys):
     def script(request):
         pairs = zip(request.sources, request.translations(), strict=True)
-        return reply(numbered([ja if ja == "「いいえ」" else en for ja, en in pairs]))
+        return reply(request.text([ja if ja == "「いいえ」" else en for ja, en in pairs]))
 
     server.script = script
     assert run() == 1

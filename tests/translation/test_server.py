@@ -15,7 +15,7 @@ from kowairo.translation.replies import as_name
 from kowairo.translation.server import Server, _address, _key
 from kowairo.translation.sources import MARK
 
-from .servers import NAMES, PAIRS, Scripted, faithful, numbered, paragraphs, reply
+from .servers import NAMES, PAIRS, Request, Scripted, faithful, numbered, paragraphs, reply
 
 KEY = "sk-not-a-real-key"
 ROW = '"It can light a lamp. I should like to see it row."'
@@ -39,7 +39,7 @@ def spoil(source, spoiled):
 def instead(text):
     def script(request):
         pairs = zip(request.sources, request.translations(), strict=True)
-        return reply(numbered([text if source == ROW else good for source, good in pairs]))
+        return reply(request.text([text if source == ROW else good for source, good in pairs]))
 
     return script
 
@@ -58,41 +58,94 @@ def test_every_paragraph_is_asked_for_once_and_comes_back_in_order(folder, serve
     assert (folder / "out.txt").read_text("utf-8") == translation.text
 
 
-def test_a_request_has_the_speaker_the_voice_the_context_and_only_its_names(folder, server):
-    (folder / "voices.toml").write_text('[Nora]\nfirst_person = "おいら"', "utf-8")
-    assert run(server, "--batch", "1", "--voices", "voices.toml") == 0
-    [request] = [r for r in server.requests if "They're rocks" in r.sources[0]]
+def test_a_scene_has_speakers_guesses_and_orders_after_a_fixed_prefix(folder, server):
+    (folder / "voices.toml").write_text('["Captain Penhale"]\nfirst_person = "おいら"', "utf-8")
+    assert run(server, "--batch", "14", "--voices", "voices.toml") == 0
+    scenes = [request for request in server.requests if request.is_scene]
+    assert [request.sources[0] for request in scenes[1:3]] == [f"CHAPTER {'I' * n}" for n in (2, 3)]
+    [system] = {request.body["messages"][0]["content"] for request in scenes}
+    assert "A Cornish lighthouse." in system
+    request = scenes[1]
     assert (request.path, request.body["model"]) == ("/v1/chat/completions", "m")
-    assert "Speaking: Nora Penhale to Mr. Ashby." in request.prompt
-    assert "to Mr. Ashby: first person おいら" in request.prompt
-    assert "what those are" in request.prompt and "何なのか知りません" in request.prompt
-    assert re.findall(r"(\w+) translates to", request.prompt) == ["Ashby", "Nora"]
+    assert request.body["response_format"]["json_schema"]["strict"]
+    assert re.search(r"\] <Nora→\S*Ashby> .*They're rocks", request.prompt)
+    people, orders = request.prompt.partition("# Glossary")[0].split("# Orders")
+    assert "granddaughter; I=わたし. To Ashby: polite, アシュビーさん." in people
+    assert "first person おいら" in orders and "おいら" not in people
 
 
-def test_an_interrupted_book_resumes_and_new_voices_cost_nothing(folder, server, monkeypatch):
-    complete = Server.complete
+class Plain:
+    """An engine as the first release's manual describes it."""
 
-    def interrupted(self, prompt, most_tokens):
-        if len(server.requests) == 4:
+    name, batch, jobs = "m", 8, 1
+
+    def __init__(self):
+        self.requests = []
+
+    def complete(self, prompt, most_tokens):
+        self.requests.append(request := Request("", {}, {"messages": [{"content": prompt}]}))
+        return numbered(request.translations())
+
+
+def test_a_plain_engine_gets_the_forms_of_a_translation_model(folder):
+    translation = kowairo.translate("lantern.json", model=(engine := Plain()))
+    assert paragraphs(translation.draft.text) == list(PAIRS.values())
+    [request] = [r for r in engine.requests if any("They're rocks" in s for s in r.sources)]
+    assert "Nora Penhale to Mr. Ashby" in request.prompt
+    assert "Nora translates to ノラ" in request.prompt and "JSON" not in request.prompt
+
+
+def test_what_another_form_of_prompt_has_cached_is_not_paid_for_again(folder, server):
+    kowairo.translate("lantern.json", model=Plain(), chapters="1-2")
+    assert paragraphs(translate(server).draft.text) == list(PAIRS.values())
+    title, *story = PAIRS
+    assert server.asked() == [title, *story[story.index("CHAPTER III") :]]
+
+
+def test_chapters_are_a_sample_that_the_whole_book_reuses(folder, server):
+    assert run(server, "--chapters", "2", "-o", "sample.epub") == 0
+    first, stop = (list(PAIRS).index(f"CHAPTER {n}") for n in ("II", "III"))
+    assert server.asked() == list(PAIRS)[first:stop]
+    assert readers.read("sample.epub").text.split()[0] == "第二章"
+    assert "hundred and twelve" in server.requests[0].prompt
+    assert run(server) == 0 and sorted(server.asked()) == sorted(PAIRS)
+
+
+def test_an_edit_to_the_cast_is_an_order_for_that_speakers_lines_alone(folder, server, lantern):
+    assert run(server, "--cast-only") == 0 and not server.asked()
+    assert not (folder / "out.txt").exists() and run(server) == 0
+    path = folder / "lantern.cast.toml"
+    path.write_text(edited := path.read_text("utf-8").replace("わたし", "あたい"), "utf-8")
+    server.requests.clear()
+    translate(server)
+    hers = {q.words(lantern.text)[:3] for q in lantern.quotes if q.speaker == "nora-penhale"}
+    assert len(set(server.asked())) == 8 and all(any(w in s for w in hers) for s in server.asked())
+    assert "Nora: first person あたい" in server.requests[0].prompt
+    assert path.read_text("utf-8") == edited
+
+
+def test_an_interrupted_book_resumes(folder, server, monkeypatch):
+    chat = Server.chat
+
+    def interrupted(self, request):
+        if len(server.requests) == 3:
             raise KeyboardInterrupt
-        return complete(self, prompt, most_tokens)
+        return chat(self, request)
 
     with monkeypatch.context() as patch:
-        patch.setattr(Server, "complete", interrupted)
-        assert run(server) == 130
-    assert not (folder / "out.txt").exists()
+        patch.setattr(Server, "chat", interrupted)
+        assert run(server, "--batch", "8") == 130
+    assert server.asked() and not (folder / "out.txt").exists()
     assert run(server) == 0
     assert len(server.asked()) == len(set(server.asked()))
-    server.requests.clear()
-    (folder / "voices.toml").write_text('["Captain Penhale"]\nfirst_person = "おいら"', "utf-8")
-    assert run(server, "--voices", "voices.toml", "-o", "other.txt") == 0
-    assert not server.requests and "おいら" in (folder / "other.txt").read_text("utf-8")
 
 
 def test_an_edited_glossary_is_kept_and_obeyed_even_if_the_model_ignores_it(folder, server):
     translate(server)
     path = folder / "lantern.glossary.tsv"
-    assert all(f"{name}\t{new}\n" in path.read_text("utf-8") for name, new in NAMES.items())
+    assert all(
+        f"{name}\t{new}\t# person\n" in path.read_text("utf-8") for name, new in NAMES.items()
+    )
     edited = path.read_text("utf-8").replace("ノラ", "ノーラ") + "# Mine.\n"
     path.write_text(edited, "utf-8")
     server.requests.clear()
@@ -111,7 +164,23 @@ def test_an_edited_glossary_is_kept_and_obeyed_even_if_the_model_ignores_it(fold
         (instead("「它可以点亮一盏灯，我倒想看看它怎么划船呢」"), "not in Japanese"),
         (instead("「ランプをつけることはできます。私はそれが"), "cut short"),
         (instead("「はい」" * 60), "too long"),
+        (instead("申し訳ありませんが、その内容にはお応えできません。"), "not a translation"),
+        (
+            instead("以下が翻訳です：「ランプはつくが、舟は漕げまい」"),
+            "not a translation",
+        ),
+        (instead("<think>ランプについて考える。漕ぐとは何か。"), "unfinished thought"),
         (lambda request: reply("「ランプ。", "content_filter"), "content filter"),
+        (lambda request: reply("「ランプ。", "error"), "broke off"),
+        (lambda request: reply("「ランプ。", "insufficient_system_resource"), "broke off"),
+        (
+            lambda request: (200, {}, {"choices": [{"finish_reason": "content_filter: OTHER"}]}),
+            "filter",
+        ),
+        (lambda request: (200, {}, {"choices": [{"message": {"refusal": "No."}}]}), "refused"),
+        (lambda request: (200, {}, {"error": {"code": 502, "message": "Down"}}), "HTTP 502: Down"),
+        (lambda request: (403, {}, {"error": {"message": "Your input was flagged"}}), "flagged"),
+        (lambda request: (400, {}, [{"error": {"message": "Bad text"}}]), "HTTP 400: Bad text"),
         (lambda request: (400, {}, {"error": {"message": "Too long"}}), "HTTP 400: Too long"),
         (lambda request: (500, {}, b"Oops"), "HTTP 500"),
         (lambda request: (200, {}, b"<html>"), "not a chat completion"),
@@ -122,7 +191,7 @@ def test_an_edited_glossary_is_kept_and_obeyed_even_if_the_model_ignores_it(fold
 def test_a_failed_paragraph_is_marked_and_counted_and_tried_again(folder, server, spoiled, cause):
     def script(request):
         # Its sentences are sent one by one once it is cut short.
-        is_part = request.sources[0] != ROW and request.sources[0] in ROW
+        is_part = any(source != ROW and source in ROW for source in request.sources)
         return reply("「ラ", "length") if is_part else spoil(ROW, spoiled)(request)
 
     server.script = script
@@ -142,14 +211,14 @@ def test_the_command_writes_what_it_can_and_fails(folder, server, capsys):
     assert MARK in (folder / "out.txt").read_text("utf-8")
 
 
-def test_a_time_out_is_tried_again_once_and_then_marked(folder, server):
+def test_a_time_out_is_tried_again_and_then_marked(folder, server):
     server.script = spoil(ROW, lambda request: time.sleep(30))
     (folder / "book.txt").write_text(ROW)
     [failure] = translate(server, "book.txt", timeout=0.2).untranslated
-    assert "timed out" in failure.cause and server.asked() == [ROW, ROW]
+    assert "timed out" in failure.cause and set(server.asked()) == {ROW}
 
 
-@pytest.mark.parametrize(("header", "seconds"), [("7", 7), ("1.5", 2)])
+@pytest.mark.parametrize(("header", "seconds"), [("7", 7), ("1.5", 1.5)])
 def test_retry_after_is_obeyed(folder, server, waits, header, seconds):
     busy = [(429, {"Retry-After": header}, {})] * 2
     server.script = lambda request: busy.pop() if busy else faithful(request)
@@ -157,17 +226,54 @@ def test_retry_after_is_obeyed(folder, server, waits, header, seconds):
     assert waits == [seconds, seconds]
 
 
-@pytest.mark.parametrize("keeps_numbers", [True, False])
-def test_a_reply_that_is_a_paragraph_short_shifts_nothing(folder, server, keeps_numbers):
+def test_geminis_delay_is_read_from_the_body_and_a_bare_limit_is_outwaited(server, waits):
+    retry = {"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "41s"}
+    busy = [(429, {}, [{"error": {"code": 429, "details": [retry]}}])]
+    server.script = lambda request: busy.pop() if busy else reply("はい")
+    assert Server(server.url, "m").complete("Yes", 10) == "はい" and waits == [41]
+    busy += [(429, {}, {})] * 5
+    assert Server(server.url, "m").complete("Yes", 10) == "はい" and sum(waits[1:]) > 60
+
+
+def test_a_list_of_parts_gives_its_text_and_not_its_thinking(server):
+    thinking = {"type": "thinking", "thinking": [{"type": "text", "text": "Hm."}]}
+    server.script = lambda request: reply([thinking, {"type": "text", "text": "はい"}])
+    assert Server(server.url, "m").complete("Yes", 10) == "はい"
+
+
+@pytest.mark.parametrize("name", ["temperature", "response_format"])
+def test_a_parameter_that_the_server_refuses_is_dropped(folder, server, name):
+    refusal = 400, {}, {"error": {"message": f"Unsupported parameter: '{name}'"}}
+    server.script = lambda request: refusal if name in request.body else faithful(request)
+    assert not translate(server).untranslated
+    assert sum(name in request.body for request in server.requests) == 1
+
+
+def test_a_prompt_that_ollama_has_cut_stops_the_run(folder, server):
+    def script(request):
+        status, headers, body = faithful(request)
+        return (
+            status,
+            headers,
+            body | {"system_fingerprint": "fp_ollama", "usage": {"prompt_tokens": 2048}},
+        )
+
+    server.script = script
+    with pytest.raises(KowairoError, match="OLLAMA_CONTEXT_LENGTH"):
+        translate(server)
+
+
+@pytest.mark.parametrize("is_padded", [True, False])
+def test_replies_that_are_shifted_against_their_paragraphs_are_not_kept(folder, server, is_padded):
     def script(request):
         lines = request.translations()
-        if len(lines) < 3:
-            return faithful(request)
-        return reply(numbered(lines[1:]) if keeps_numbers else "\n".join(lines[1:]))
+        if len(lines) == len(PAIRS):
+            lines = [*lines[:5], *lines[6:], *lines[5:6] * is_padded]
+        return reply(request.text(lines))
 
     server.script = script
     assert paragraphs(translate(server).draft.text) == list(PAIRS.values())
-    assert sum(len(r.sources) > 1 and r.sources[0] in PAIRS for r in server.requests) == 3
+    assert server.asked().count(list(PAIRS)[2]) == 1
 
 
 def test_a_paragraph_that_is_cut_short_is_sent_in_halves(folder, server):
@@ -177,21 +283,46 @@ def test_a_paragraph_that_is_cut_short_is_sent_in_halves(folder, server):
     def script(request):
         if CLOTH in request.sources:
             return reply("夫人は", "length")
-        is_half = request.sources[0] in CLOTH and " " in request.sources[0]
+        is_half = any(source in CLOTH and " " in source for source in request.sources)
         return reply(halves[request.sources[0][:3]]) if is_half else faithful(request)
 
     server.script = script
     assert "".join(halves.values()) in paragraphs(translate(server).text)
 
 
-def test_thoughts_preambles_and_fences_are_not_kept(folder, server):
-    wrapped = "<think>Hm.\n[1] No.</think>\nHere is the translation:\n```text\n{}\n```"
-    server.script = lambda request: reply(wrapped.format(numbered(request.translations())))
+@pytest.mark.parametrize("knows_json", [True, False])
+@pytest.mark.parametrize(
+    "wrapped",
+    [
+        "<think>Hm.\n[1] No.</think>\nHere is the translation:\n```text\n{}\n```",
+        "Let me see.</think>{}",
+        "<thinking>Hm.</thinking>{}",
+        "以下が日本語訳です。\n\n{}",
+        "{}\n\nほかにも何かございましたら、お知らせください。",
+        "{}<|im_end|>",
+        "{}<end_of_turn>",
+        "1. {}",
+        "【1】{}",
+        "[1] {}",
+    ],
+)
+def test_nothing_around_a_translation_is_kept(folder, server, wrapped, knows_json):
+    def script(request):
+        lines = request.translations()
+        return reply(wrapped.format(request.text(lines) if knows_json else "\n".join(lines)))
+
+    server.script = script
     assert paragraphs(translate(server).draft.text) == list(PAIRS.values())
 
 
+def test_a_model_that_refuses_in_japanese_translates_nothing(folder, server):
+    refusal = "申し訳ありませんが、その内容にはお応えできません。"
+    server.script = lambda request: reply(request.text([refusal] * len(request.sources)))
+    assert run(server) == 1 and "申し訳" not in (folder / "out.txt").read_text("utf-8")
+
+
 @pytest.mark.parametrize(
-    "refusal", [(400, {}, {"error": "'max_tokens' is not supported"}), reply("", "length")]
+    "refusal", [(400, {}, {"error": "'max_tokens' is not supported"}), reply("Hm, so", "length")]
 )
 def test_a_model_that_thinks_first_gets_no_limit(server, refusal):
     server.script = lambda request: refusal if "max_tokens" in request.body else reply("はい")
@@ -205,18 +336,19 @@ def test_a_model_that_thinks_first_gets_no_limit(server, refusal):
 
 def test_a_server_that_goes_away_is_given_up_and_nothing_is_dropped(folder, server):
     server.script = lambda request: faithful(request) if len(server.requests) < 4 else None
-    translation = translate(server)
+    translation = translate(server, batch=8)
     assert len(paragraphs(translation.text)) == len(PAIRS)
-    assert translation.text.count(MARK) == len(translation.untranslated) == len(PAIRS) - 16
+    done = sum(len(request.sources) for request in server.requests[:3])
+    assert translation.text.count(MARK) == len(translation.untranslated) == len(PAIRS) - done
     assert len(server.requests) < 15
 
 
 def test_a_model_that_never_translates_is_given_up(folder, server):
-    server.script = lambda request: reply(numbered(request.sources))
+    server.script = lambda request: reply("\n".join(request.sources))
     translation = translate(server)
     assert len(translation.untranslated) == len(PAIRS) and not translation.changes
-    assert list(PAIRS)[-1] not in server.asked()
-    assert "could not spell" in translation.notes[-1]
+    assert [list(PAIRS)[-1]] not in [request.sources for request in server.requests]
+    assert "could not spell" in " ".join(translation.notes)
     assert "Nora\t\n" in (folder / "lantern.glossary.tsv").read_text("utf-8")
 
 
@@ -231,6 +363,8 @@ def test_a_name_is_taken_from_whatever_surrounds_it(answer):
         ((401, {}, {"error": {"message": f"Bad key {KEY}\x1b[2J"}}), "check the key"),
         ((404, {}, {"error": "model 'm' not found"}), "model 'm' not found"),
         ((400, {}, {"error": "no such model"}), "no such model"),
+        ((429, {}, {"error": {"code": "insufficient_quota"}}), "check your credit"),
+        ((403, {}, {"error": {"message": "Key disabled"}}), "check the key"),
         ((503, {}, {}), "Nothing could be translated"),
     ],
 )
@@ -279,9 +413,9 @@ def test_neither_a_redirect_nor_a_proxy_gets_anything(folder, server, monkeypatc
 
 @pytest.mark.parametrize(
     ("url", "is_sent"),
-    [("https://api.openai.com/v1", True), ("localhost:1", True), ("https://example.org", False)],
+    [("https://api.openai.com/v1", True), ("localhost:1", False), ("https://example.org", False)],
 )
-def test_openais_key_goes_to_no_third_party(url, is_sent, monkeypatch):
+def test_openais_key_goes_to_openai_alone(url, is_sent, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     assert _key(_address(url)) == KEY * is_sent
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from kowairo.analysis.consultation import ANSWERED
 from kowairo.analysis.corrections import Age as Age
 from kowairo.analysis.corrections import Corrections
 from kowairo.analysis.corrections import Gender as Gender
@@ -69,6 +70,11 @@ class Quote:
     @property
     def doubtful(self) -> bool:
         return self.confidence < DOUBTFUL_BELOW
+
+    @property
+    def is_fixed(self) -> bool:
+        """Whether the user or a consulted model gave the speaker, so it is not decided again."""
+        return self.confirmed or any(sign.startswith(ANSWERED) for sign in self.evidence)
 
     def words(self, text: str) -> str:
         """Return what is said, on one line."""

@@ -3,6 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from kowairo.book import Span
+
+ANSWERED = "answered by the model "
+"""With the model's name, the evidence of a line whose speaker it gave."""
+
 Role = Literal[
     "neutral", "gentleman", "lady", "boy", "girl", "elder", "rough", "rustic", "servant", "royal"
 ]
@@ -39,10 +44,8 @@ class Profile:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Answer:
-    """The speaker of one line. It holds the line's words, so that a new analysis can keep it."""
-
-    start: int
-    words: str
+    line: Span
+    """From the start of a quote to its end."""
     speaker: str
     """A character's id, or the name of someone whom the cast lacked."""
 

@@ -14,12 +14,13 @@ import sys
 from collections.abc import Sequence
 
 from kowairo.cli.display import say
-from kowairo.errors import KowairoError
+from kowairo.errors import KowairoError, Waiting
 from kowairo.files import cause
 
 COMMANDS: tuple[str, ...] = (
     "analyze",
     "review",
+    "consult",
     "export",
     "voices",
     "translate",
@@ -41,6 +42,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         args = _parser().parse_args(argv)
         args.run(args)
         sys.stdout.flush()
+    except Waiting as advice:
+        say(str(advice))
     except KowairoError as error:
         say(f"kowairo: {error}")
         return 1
@@ -69,10 +72,21 @@ def _abandon_output() -> None:
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
+class _Version(argparse.Action):
+    """Unlike argparse's own action, this looks the version up only when it is asked for."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *unused: object) -> None:
+        from importlib.metadata import version
+
+        print(f"kowairo {version('kowairo')}")
+        parser.exit()
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="kowairo", description="Find the dialogue in a novel and say who speaks each line."
     )
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name in COMMANDS:
         module = importlib.import_module(f"{__name__}.{name}")

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from kowairo.cli.display import progress_bar
-from kowairo.cli.translate import add_engine, engine_of
+from kowairo.cli.translate import add_engine, engine_of, retry_advice
 from kowairo.errors import KowairoError
 
 
@@ -32,6 +32,5 @@ def run(args: argparse.Namespace) -> None:
     )
     if missing := sum(work.untranslated for work in works):
         raise KowairoError(
-            f"Paragraphs not translated: {missing:,}. They are marked {MARK}; "
-            "run the same command to try only those again."
+            f"Paragraphs not translated: {missing:,}. They are marked {MARK}; " + retry_advice(args)
         )

@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = (
-        "With neither --draft nor --server, an open model is fetched and run on this machine. "
-        "The book leaves this machine only with --server."
+        "With none of --draft, --server and --requests, an open model is fetched and run on this "
+        "machine. The book leaves this machine only with --server."
     )
     parser.add_argument(
         "book", type=Path, metavar="BOOK_OR_ANALYSIS", help="an English book, or its .json analysis"
@@ -32,6 +32,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--draft", type=Path, metavar="JAPANESE_FILE", help="a translation that you already have"
     )
+    parser.add_argument("--draft-encoding", metavar="NAME", help="if it is guessed wrongly")
+    parser.add_argument(
+        "--chapters", metavar="3-5", help="only these chapters, with the whole book's cast"
+    )
     parser.add_argument(
         "--check", action="store_true", help="only report on the draft's consistency"
     )
@@ -44,39 +48,54 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="the spelling of each name (with a model, by default BOOK.glossary.tsv beside OUT)",
     )
-    add_engine(parser, "BOOK.cache.sqlite beside OUT")
+    add_engine(parser, "BOOK.cache.sqlite beside OUT").add_argument(
+        "--cast-only", action="store_true", help="stop once the cast and the glossary are saved"
+    )
 
 
-def add_engine(parser: argparse.ArgumentParser, usual_cache: str) -> None:
+def add_engine(parser: argparse.ArgumentParser, usual_cache: str | None) -> argparse._ArgumentGroup:
+    """Add the options that choose a model. Those for paragraphs come only with a cache."""
     group = parser.add_argument_group("with a model")
     group.add_argument(
         "--server", metavar="URL", help="an OpenAI-compatible server; its key is $KOWAIRO_API_KEY"
     )
     group.add_argument(
-        "--model", metavar="NAME", help="the server's model; with no server, a GGUF file"
+        "--requests",
+        type=Path,
+        metavar="DIR",
+        help="write requests.jsonl there, in OpenAI's Batch format, and read replies.jsonl",
     )
-    group.add_argument(
-        "--cache", type=Path, metavar="FILE", help=f"finished paragraphs (default: {usual_cache})"
-    )
-    group.add_argument("--batch", type=int, metavar="N", help="paragraphs a request (default: 8)")
+    local = "; with neither of those, a GGUF file" * bool(usual_cache)
+    group.add_argument("--model", metavar="NAME", help=f"the model's name{local}")
+    if usual_cache:
+        finished = f"finished paragraphs (default: {usual_cache})"
+        group.add_argument("--cache", type=Path, metavar="FILE", help=finished)
+        most = "the most paragraphs in a request (default: a whole scene)"
+        group.add_argument("--batch", type=int, metavar="N", help=most)
     group.add_argument("--jobs", type=int, metavar="N", help="requests at one time (default: 1)")
     group.add_argument(
-        "--timeout", type=float, metavar="SECONDS", help="the wait for a reply (default: 300)"
+        "--timeout", type=float, metavar="SECONDS", help="the wait for a reply (default: 600)"
     )
+    return group
 
 
 def engine_of(args: argparse.Namespace) -> "Engine":
     from kowairo.translation import choose_engine
 
-    given = {name: getattr(args, name) for name in ("batch", "jobs", "timeout")}
+    given = {name: getattr(args, name, None) for name in ("batch", "jobs", "timeout")}
     settings = {name: value for name, value in given.items() if value is not None}
-    return choose_engine(args.server, args.model, **settings)
+    return choose_engine(args.server, args.model, args.requests, **settings)
+
+
+def retry_advice(args: argparse.Namespace) -> str:
+    first = f"empty {args.requests} and " * bool(args.requests)
+    return f"{first}run the same command to try only those again."
 
 
 def run(args: argparse.Namespace) -> None:
     if args.check and not args.draft:
         raise KowairoError("--check needs the translation to be checked, as --draft.")
-    if not (args.check or args.output):
+    if not (args.check or args.output or args.cast_only):
         raise KowairoError("Name the output with -o, or ask only for the report with --check.")
     with progress_bar() as progress:
         from kowairo.translation import translate
@@ -85,7 +104,11 @@ def run(args: argparse.Namespace) -> None:
             args.book,
             None if args.check else args.output,
             draft=args.draft,
+            draft_encoding=args.draft_encoding,
+            requests=args.requests,
             model=(args.server or args.model) if args.draft else engine_of(args),
+            chapters=args.chapters,
+            cast_only=args.cast_only,
             voices=args.voices,
             glossary=args.glossary,
             cache=args.cache,
@@ -98,7 +121,7 @@ def run(args: argparse.Namespace) -> None:
         listed = "; ".join(f"{count:,}: {cause}" for cause, count in causes.most_common(4))
         raise KowairoError(
             f"Paragraphs not translated: {causes.total():,} ({listed}). They are marked {MARK}; "
-            "run the same command to try only those again."
+            + retry_advice(args)
         )
 
 

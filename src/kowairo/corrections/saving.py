@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from kowairo import files
 from kowairo.analysis import Analysis, Quote
-from kowairo.corrections import carry, cast, lines
+from kowairo.corrections import carry, cast, consultation, lines
 from kowairo.corrections.editor import Model, shipped_model
 from kowairo.corrections.misfits import misfits
 from kowairo.corrections.passages import is_same_book
@@ -44,6 +44,11 @@ def save_over(analysis: Analysis, path: files.StrPath, *, model: Model = shipped
             carried = carry.carry_over(old, analysis)
             analysis = with_current_voices(_taught(analysis, carried, model))
             messages = _summary(total, [misfit.description for misfit in misfits(analysis)])
+        said = old.corrections.consultation if isinstance(old, Analysis) else None
+        if said and isinstance(old, Analysis) and is_same_book(old.text, analysis.text):
+            said = consultation.carried(said, old, analysis)
+            analysis = with_current_voices(consultation.apply(analysis, said, model))
+            messages.append(f"The answers of {said.model} were carried over.")
         storage.write(analysis, path)
     return Saved(analysis, messages)
 

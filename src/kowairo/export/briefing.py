@@ -18,6 +18,8 @@ class Cue(NamedTuple):
     voice: str
     """The voice sheet toward that listener, in a sentence; empty if there is none."""
     doubtful: bool = False
+    listener: str | None = None
+    narrates: bool = False
 
     @property
     def label(self) -> str:
@@ -37,12 +39,15 @@ class Briefing:
         quotes = self._analysis.quotes[first:stop]
         return list(dict.fromkeys([*map(self._speaker, quotes), *self._narrator(span, quotes)]))
 
+    def is_narrator(self, id: str) -> bool:
+        return any(chapter.narrator == id for chapter in self._analysis.chapters)
+
     def _speaker(self, quote: Quote) -> Cue:
         speaker, listener = self._cast.get(quote.speaker), self._cast.get(quote.addressee)
         if speaker is None:
             return Cue(None, "an unknown speaker", "", doubtful=True)
         who = f"{speaker.name} to {listener.name}" if listener else speaker.name
-        return Cue(speaker.id, who, _voice(speaker, listener), quote.doubtful)
+        return Cue(speaker.id, who, _voice(speaker, listener), quote.doubtful, quote.addressee)
 
     def _narrator(self, span: Span, quotes: tuple[Quote, ...]) -> list[Cue]:
         chapter = self._analysis.chapters[bisect_right(self._chapter_starts, span.start) - 1]
@@ -54,7 +59,7 @@ class Briefing:
         if not any(_I.search(self._analysis.text, start, end) for start, end in narration):
             return []
         voice = f"{_portrait(teller)}, narrating: first person {teller.voice.ja.first_person}."
-        return [Cue(teller.id, f"{teller.name}, narrating", voice)]
+        return [Cue(teller.id, f"{teller.name}, narrating", voice, narrates=True)]
 
 
 def _portrait(character: Character) -> str:

@@ -169,7 +169,7 @@ class Decoder:
         speakers = [self._numbers.get(quote.speaker or "") for quote in quotes]
         boosts = np.zeros_like(potentials.speaks)
         for row, quote in enumerate(quotes[first:stop]):
-            if quote.confirmed:
+            if quote.is_fixed:
                 # A line confirmed as nobody's goes to the stranger, in the last column.
                 person = self._numbers.get(quote.speaker or "", -1)
                 _fix(potentials, row, person)
@@ -177,7 +177,7 @@ class Decoder:
                 vouched = _VOUCHED * np.exp(-distances / _FADE)
                 np.maximum(boosts[:, person], vouched, out=boosts[:, person])
         odds = self._odds(infer(potentials._replace(speaks=potentials.speaks + boosts)))
-        near = (q for q in within if abs(q - around) < _REACH and not quotes[q].confirmed)
+        near = (q for q in within if abs(q - around) < _REACH and not quotes[q].is_fixed)
         return self._decide({q: odds[q - first] for q in near}, speakers)
 
     def _decide(self, odds: dict[int, Odds], others: Sequence[int | None]) -> dict[int, Quote]:

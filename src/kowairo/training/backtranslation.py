@@ -8,12 +8,14 @@ from typing import NamedTuple
 from kowairo import files, readers
 from kowairo.book import Book
 from kowairo.errors import KowairoError
+from kowairo.files import StrPath, outputs
 from kowairo.japanese.morphology import is_old_kana
+from kowairo.readers import decoding
 from kowairo.readers.blocks import one_line
-from kowairo.readers.decoding import decode
 from kowairo.translation import layout
-from kowairo.translation.batches import Cache, translate_passages
-from kowairo.translation.engine import Engine
+from kowairo.translation.batches import Translator
+from kowairo.translation.cache import Cache
+from kowairo.translation.engine import ChatEngine, Engine
 from kowairo.translation.prompts import INTO_ENGLISH, SourceParagraph
 
 MARK = "[untranslated]"
@@ -32,40 +34,52 @@ class Work(NamedTuple):
 
 
 def backtranslate(
-    folder: Path,
-    output: Path,
+    folder: StrPath,
+    output: StrPath,
     engine: Engine,
-    cache: Path | None = None,
+    cache: StrPath | None = None,
     progress: Callable[[str, float], None] = lambda stage, done: None,
 ) -> list[Work]:
     """Translate each Japanese work under `folder`, and write the two texts as a folder of pairs.
 
     The English has the story's paragraphs, one for one. A second run asks only for what is missing.
     """
-    sources = _sources(folder, output)
-    _make_folder(output)
-    finished = Cache(cache or output / "cache.sqlite")
-    rows, works = _earlier_rows(output / "index.tsv"), []
+    output = Path(output)
+    sources = _sources(Path(folder), output)
+    rows = _earlier_rows(output / "index.tsv")
+    files.make_folder(output)
+    finished, works = Cache(Path(cache or output / "cache.sqlite")), []
+
+    def is_listed(path: Path) -> bool:
+        return path.name == "index.tsv" or path.parent.name in rows
+
     for slug, source in sources.items():
         try:
             book = _read(source)
         except KowairoError as error:
             works.append(Work(source, skipped=str(error)))
             continue
+        pair = output / slug / "ja.txt", output / slug / "en.txt"
+        for path in filter(Path.exists, pair):
+            outputs.check(path, signature=is_listed)
         passages = _passages(book)
-        outcome = translate_passages(
-            passages, INTO_ENGLISH, engine, finished, partial(progress, slug)
+        outcome = Translator(passages, INTO_ENGLISH, engine, finished).translate(
+            partial(progress, slug)
         )
+        if len(outcome.translations) + len(outcome.failures) < len(passages):
+            continue  # Its requests are pending.
         english = (outcome.translations.get(index, MARK) for index in range(len(passages)))
-        _make_folder(output / slug)
-        files.write_bytes(output / slug / "ja.txt", decode(files.read_bytes(source)).text.encode())
-        files.write_bytes(output / slug / "en.txt", ("\n\n".join(english) + "\n").encode())
         works.append(Work(source, len(passages), len(outcome.failures)))
         rows[slug] = _row(slug, book, works[-1], engine)
-        index = "\n".join(["\t".join(_COLUMNS), *rows.values(), ""])
-        files.write_bytes(output / "index.tsv", index.encode())
+        texts = decoding.read(source).text, "\n\n".join(english) + "\n"
+        contents = dict(zip(pair, texts, strict=True))
+        contents[output / "index.tsv"] = "\n".join(["\t".join(_COLUMNS), *rows.values(), ""])
+        files.make_folder(output / slug)
+        outputs.write({path: text.encode() for path, text in contents.items()}, signature=is_listed)
         if outcome.was_cut_off:
             raise KowairoError("The server stopped answering; run the same command to resume.")
+    if isinstance(engine, ChatEngine):
+        engine.flush()
     return works
 
 
@@ -113,10 +127,3 @@ def _earlier_rows(index: Path) -> dict[str, str]:
     if header.split("\t") != list(_COLUMNS):
         raise KowairoError(f"{index} lists pairs of another kind; choose another folder.")
     return {row.partition("\t")[0]: row for row in rows}
-
-
-def _make_folder(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise KowairoError(f"Cannot make the folder {folder}: {files.cause(error)}.") from error

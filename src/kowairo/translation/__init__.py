@@ -1,28 +1,41 @@
 """From an English book to a Japanese one: a draft, and then each character's voice."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from kowairo import files
+from kowairo import files, readers
 from kowairo.align import align
 from kowairo.align.records import Alignment
 from kowairo.analysis import Analysis
 from kowairo.book import Span
-from kowairo.errors import KowairoError
+from kowairo.dialogue import choose_chapters
+from kowairo.errors import KowairoError, Waiting
 from kowairo.files import StrPath, storage
+from kowairo.readers import decoding
+from kowairo.readers.language import name_of
 from kowairo.revoice import revoice
+from kowairo.translation import glossary as glossaries
 from kowairo.translation import layout, outputs
-from kowairo.translation.drafts import check_match, with_chapters, with_title
+from kowairo.translation.drafts import check_match, unwrapped, with_chapters, with_title
 from kowairo.translation.engine import Engine
-from kowairo.translation.glossary import Glossary, merge, respell
+from kowairo.translation.glossary import Glossary
 from kowairo.translation.records import Draft, Progress, Translation
-from kowairo.translation.sources import MARK, DraftFile, ModelDraft, Source
+from kowairo.translation.respelling import merge, respell
+from kowairo.translation.sources import MARK, ModelDraft, Workfiles, excerpt
 from kowairo.voices.inference import with_current_voices
 from kowairo.voices.overrides import load_voices, override
 
 __all__ = ["Translation", "choose_engine", "translate"]
+
+_WORTH_ASKING_AGAIN = 0.5
+"""The confidence of a finding from which the model is asked for its paragraph again."""
+
+
+def _quietly(stage: str, done: float) -> None:
+    pass
 
 
 def translate(
@@ -30,58 +43,131 @@ def translate(
     output: StrPath | None = None,
     *,
     draft: StrPath | None = None,
+    draft_encoding: str | None = None,
     server: str | None = None,
+    requests: StrPath | None = None,
     model: str | Engine | None = None,
+    chapters: str | None = None,
     voices: StrPath | None = None,
     glossary: StrPath | None = None,
     cache: StrPath | None = None,
-    progress: Progress = lambda stage, done: None,
+    cast_only: bool = False,
+    progress: Progress = _quietly,
 ) -> Translation:
     """Translate an English book, or its analysis, and write it to `output` if that is given.
 
-    The draft is the file `draft`; or else `model` makes it, on `server` or on this machine.
-    `model` may also be an engine, such as a `Server` with settings of its own. A model's
-    `glossary` and `cache` are by default beside the output, and named after the book.
-    A paragraph on which the model fails raises nothing: see `Translation.untranslated`.
+    The draft is the file `draft`; or else `model` makes it, on `server`, through files in the
+    folder `requests`, or on this machine. `model` may also be an engine, such as a `Server` with
+    settings of its own. A model's `glossary`, `cache` and cast file are by default beside the
+    output, and named after the book. `chapters` is a choice such as "3-5".
+
+    Raises `Waiting` while request files lack replies, and with `cast_only`, once the cast is
+    saved. A paragraph on which the model fails raises nothing: see `Translation.untranslated`.
     """
-    if draft is not None and (server, model, cache) != (None, None, None):
+    if draft is not None and (cast_only or (server, requests, model, cache) != (None,) * 4):
         raise KowairoError("A draft needs no server, model or cache; give one or the other.")
     origin = None if isinstance(book, Analysis) else Path(book)
     target = None if output is None else Path(output)
     inputs = [Path(path) for path in (origin, draft, voices, glossary, cache) if path is not None]
     if target:
         outputs.check(target, inputs)
-    source: Source
     if draft is not None:
-        source = DraftFile(Path(draft), Path(glossary) if glossary else None)
-    else:
-        stem = (origin or target or Path("book")).stem.removesuffix(".kowairo")
-        folder = target.parent if target else Path()
-        names = Path(glossary or folder / f"{stem}.glossary.tsv")
-        files.refuse_overwrite(names, *filter(None, [origin, Path(voices) if voices else None]))
-        engine = choose_engine(server, model) if model is None or isinstance(model, str) else model
-        source = ModelDraft(engine, names, Path(cache or folder / f"{stem}.cache.sqlite"))
+        made = _read_draft(Path(draft), draft_encoding)
+        spellings = glossaries.load(Path(glossary)) if glossary else Glossary()
+        analysis = _with_settings(_analysis(book, progress), voices)
+        if within := _spans(analysis, chapters):
+            analysis = excerpt(analysis, within)
+        translation = _revoiced(analysis, made, spellings, progress)
+        return outputs.write(translation, target, made.path) if target else translation
+    paths = _workfiles(origin, target, glossary, cache)
+    files.check_output(paths.glossary, *map(Path, filter(None, [origin, voices])))
+    if model is None or isinstance(model, str):
+        model = choose_engine(server, model, requests)
+    source = ModelDraft(model, paths)
     analysis = _analysis(book, progress)
-    if voices is not None:
-        analysis = override(analysis, load_voices(voices, analysis))
-    made = source.draft(analysis, progress)
-    translation = _revoiced(analysis, made, source.glossary, progress)
-    return outputs.write(translation, target, made.path) if target else translation
+    within = _spans(analysis, chapters)
+    _with_settings(analysis, voices)  # A mistake in the file is reported before anything is paid.
+    analysis = _with_settings(source.cast(analysis, progress, {}), voices)
+    if cast_only:
+        raise Waiting(" ".join([*source.notes, "To translate, leave out --cast-only."]))
+    translation = by_model(analysis, source, within, progress)
+    return outputs.write(translation, target) if target else translation
 
 
-def choose_engine(server: str | None, model: str | None, **settings: Any) -> Engine:
-    """Return the server, if one is named, or else a local model. `settings` are a `Server`'s."""
+def by_model(
+    analysis: Analysis,
+    source: ModelDraft,
+    within: Sequence[Span] | None = None,
+    progress: Progress = _quietly,
+) -> Translation:
+    """Translate a book that is already cast, or some spans of it, asking again where it drifts."""
+    story = excerpt(analysis, within) if within else analysis
+    checked: list[Translation] = []
+
+    def check(draft: Draft) -> list[tuple[Span, str]]:
+        checked.append(_revoiced(story, draft, source.glossary))
+        findings = (f for f in checked[0].findings if f.confidence >= _WORTH_ASKING_AGAIN)
+        # A misspelled name is mended here, for nothing.
+        return [(f.span, f.reason) for f in findings if f.kind not in ("name", "spelling", "term")]
+
+    draft = source.draft(analysis, within, check, progress)
+    if checked and checked[0].draft == draft.book:
+        notes = (*checked[0].notes, *draft.notes)
+        return replace(checked[0], untranslated=draft.untranslated, notes=notes)
+    return _revoiced(story, draft, source.glossary, progress)
+
+
+def choose_engine(
+    server: str | None, model: str | None, requests: StrPath | None = None, **settings: Any
+) -> Engine:
+    """Return the server or request files, or else a local model. `settings` are a `Server`'s."""
+    if server is not None and requests is not None:
+        raise KowairoError("Give either --server or --requests, not both.")
+    if server is None and (unused := settings.keys() - ({"batch"} if requests else set())):
+        raise KowairoError(f"--{min(unused)} applies only with --server.")
+    if requests is not None:
+        from kowairo.translation.request_files import RequestFiles
+
+        return RequestFiles(requests, model, **settings)
     if server is None:
         from kowairo.translation.local import DEFAULT, LocalModel
 
-        if settings:
-            raise KowairoError(f"--{min(settings)} applies only with --server.")
         return LocalModel(model or DEFAULT)
     from kowairo.translation.server import Server
 
     if not (model and model.strip()):
         raise KowairoError("Name the server's model with --model.")
     return Server(server, model, **settings)
+
+
+def _workfiles(
+    book: Path | None, output: Path | None, glossary: StrPath | None, cache: StrPath | None
+) -> Workfiles:
+    stem = (book or output or Path("book")).stem.removesuffix(".kowairo")
+    folder = output.parent if output else Path()
+    return Workfiles(
+        Path(glossary or folder / f"{stem}.glossary.tsv"),
+        folder / f"{stem}.cast.toml",
+        Path(cache or folder / f"{stem}.cache.sqlite"),
+    )
+
+
+def _read_draft(path: Path, encoding: str | None) -> Draft:
+    book = readers.read(path, encoding=encoding)
+    if book.language != "ja":
+        raise KowairoError(f"The draft {path} is in {name_of(book.language)}, not Japanese.")
+    notes = [decoding.remark(path, book.encoding, "--draft-encoding")] if book.encoding else []
+    return Draft(book=unwrapped(book), path=path, notes=tuple(notes))
+
+
+def _spans(analysis: Analysis, chapters: str | None) -> list[Span] | None:
+    if chapters is None:
+        return None
+    return [analysis.chapters[index].span for index in choose_chapters(analysis, str(chapters))]
+
+
+def _with_settings(analysis: Analysis, voices: StrPath | None) -> Analysis:
+    return analysis if voices is None else override(analysis, load_voices(voices, analysis))
 
 
 def _analysis(book: StrPath | Analysis, progress: Progress) -> Analysis:
@@ -111,7 +197,7 @@ def _is_analysis(path: Path) -> bool:
 
 
 def _revoiced(
-    analysis: Analysis, draft: Draft, glossary: Glossary, progress: Progress
+    analysis: Analysis, draft: Draft, glossary: Glossary, progress: Progress = _quietly
 ) -> Translation:
     progress("Aligning", 0)
     japanese = draft.book
@@ -126,16 +212,20 @@ def _revoiced(
     revoicing = revoice(analysis, japanese, _without_english(alignment, japanese.text))
     rows = tuple(layout.rows(analysis, japanese, alignment.beads))
     translated = [row for row in rows if MARK not in row.japanese.of(japanese.text)]
-    respellings = respell(analysis.text, japanese.text, translated, glossary)
+    names = list(respell(analysis.text, japanese.text, translated, glossary))
+    taken = {finding.span for finding in names}
+    others = (f for f in revoicing.findings if f.kind != "name" or f.span not in taken)
     return Translation(
         analysis=analysis,
         draft=japanese,
         rows=rows,
-        changes=merge(japanese.text, revoicing.changes, list(respellings)),
+        changes=merge(japanese.text, revoicing.changes, names),
+        findings=tuple(sorted((*others, *names), key=lambda f: (-f.confidence, f.span))),
+        terms=glossary.terms(),
         flags=tuple(sorted(revoicing.flags, key=lambda flag: flag.span)),
         report=revoicing.report,
         untranslated=draft.untranslated,
-        notes=(*draft.notes, *notes),
+        notes=(*glossary.notes, *draft.notes, *notes),
     )
 
 

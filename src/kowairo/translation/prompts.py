@@ -1,12 +1,15 @@
-"""What a model is asked.
+"""What a model is asked, in two forms.
 
-A request is one user message. Its parts follow the background, terminology and style prompts
-that the default model, Hy-MT2, was taught; any chat model can read them.
+A general model gets a whole scene, after a system message that never changes within a book, and
+answers in JSON. Any other gets the background, terminology and style prompts that the default
+local model, Hy-MT2, was trained on.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
+
+import msgspec
 
 from kowairo.translation import replies
 
@@ -20,36 +23,80 @@ class SourceParagraph:
     text: str
     speakers: tuple[str, ...] = ()
     """Who speaks in it, to whom."""
-    notes: tuple[str, ...] = ()
-    """Unlike the other fields, these may change without the passage being translated again."""
     terms: tuple[tuple[str, str], ...] = ()
+    orders: tuple[str, ...] = ()
+    """What the user has set for its speakers."""
+    # The fields below may change without the paragraph being translated again.
+    label: str = ""
+    """The speakers in short, to stand beside the paragraph."""
+    notes: tuple[str, ...] = ()
+    """Our guesses about its speakers."""
+    relations: tuple[tuple[str, str], ...] = ()
+    """A speaker's note, and how they speak to one listener."""
+    seam: int = 0
+    """How good a place this is to start a request: 1 narration, 2 a scene, 3 a chapter."""
 
 
 class Task(NamedTuple):
     language: str
     style: str
+    """For the plain form."""
     accept: Callable[[str, str], str]
     """Given a source and a reply, returns the translation or raises `Failure`."""
+    system: str = ""
+    """For the scene form. A task without one is always asked in the plain form."""
     joiner: str = ""
     tokens_a_character: float = 1.5
     """More than any translation needs, even with a tokenizer that suits the language badly."""
+    scene_characters: int = 11_000
     is_prose: bool = True
     """Whether a passage depends on those before it."""
 
 
+class Translated(msgspec.Struct):
+    n: int
+    text: str
+
+
+class Scene(msgspec.Struct):
+    paragraphs: list[Translated]
+
+
+_FORM = (
+    'Reply with JSON only: {"paragraphs":[{"n":1,"text":"…"},…]}, one entry for each numbered '
+    "paragraph, holding its whole translation and nothing else. "
+    "Lines that start with > are context: do not translate them."
+)
 INTO_JAPANESE = Task(
     "Japanese",
     "a modern novel; narration in the plain style (だ・た); speech inside 「」, each speaker in "
     "their own voice, with pronouns left out wherever Japanese would leave them out",
     replies.as_japanese,
+    system=f"""\
+You are translating a novel into Japanese for a first-rate publisher, one scene at a time. It must \
+read as if written in Japanese, with nothing of the meaning lost or added.
+Narration is in plain style. Speech goes in 「」. For each line, ask what this person is doing to \
+this listener (teasing, dodging, ordering), and write what they would really say in Japanese: \
+spoken words and rhythm, idiom for idiom, never the English syntax. Drop the pronouns that \
+Japanese would drop. A speech split by a tag must still flow. A reader should know each speaker \
+by their words, without caricature or the same ending on every line.
+<A→B> before a paragraph is our guess that A speaks to B (? if doubtful). That, and the notes on \
+people, come from the whole book: keep to their pronouns and forms of address so that all scenes \
+agree, but the text overrules them, and feeling may shift a register. Orders always hold. Use the \
+glossary wherever a word has that sense.
+{_FORM}""",
 )
 INTO_ENGLISH = Task(
     "English",
     "a novel; every speech in 「」 stays direct speech, inside “ ”, and no speech is merged, split "
     "or left out; names in Hepburn romanisation, spelled as before",
     replies.as_english,
+    system="Translate this part of a Japanese novel into English. Every speech in 「」 stays "
+    "direct speech, inside “ ”, and none is merged, split or left out. Write names in Hepburn "
+    f"romanisation, without macrons. {_FORM}",
     joiner=" ",
     tokens_a_character=2.5,
+    scene_characters=4000,
 )
 NAMES = Task(
     "Japanese",
@@ -60,12 +107,42 @@ NAMES = Task(
 )
 
 
-def compose(
+def scene_prompt(
+    lines: Sequence[SourceParagraph | str], faults: Mapping[int, str] | None = None
+) -> str:
+    """Number the paragraphs among `lines`; the strings are context. `faults` go by that number."""
+    passages = [line for line in lines if isinstance(line, SourceParagraph)]
+    numbers = iter(range(1, len(passages) + 1))
+    text = [
+        f"> {line}"
+        if isinstance(line, str)
+        else f"[{next(numbers)}] {f'<{line.label}> ' * bool(line.label)}{line.text}"
+        for line in lines
+    ]
+    relations = _once(pair for passage in passages for pair in passage.relations)
+    people = [
+        " ".join([note, *(way for whose, way in relations if whose == note)])
+        for note in _once(note for passage in passages for note in passage.notes)
+    ]
+    terms = _once(f"{name}={new}" for passage in passages for name, new in passage.terms)
+    sections = {
+        "People": people,
+        "Orders": _once(order for passage in passages for order in passage.orders),
+        "Glossary": ["; ".join(terms)] * bool(terms),
+        "Mend these in your earlier translation, unless the scene calls for them": [
+            f"[{number}] {fault}" for number, fault in (faults or {}).items()
+        ],
+        "Text": text,
+    }
+    return "\n\n".join("\n".join([f"# {name}", *part]) for name, part in sections.items() if part)
+
+
+def plain_prompt(
     task: Task, passages: Sequence[SourceParagraph], before: Sequence[tuple[str, str]]
 ) -> str:
-    """Return a request. `before` is the recent text, each with its translation if it has one."""
+    """`before` is the recent text, each paragraph with its translation if it has one."""
     several = len(passages) > 1
-    background = list(dict.fromkeys(note for passage in passages for note in passage.notes))
+    background = _once(note for p in passages for note in (*p.notes, *p.orders))
     for number, passage in enumerate(passages, 1):
         if passage.speakers:
             where = f" in paragraph {number}" if several else ""
@@ -73,7 +150,7 @@ def compose(
     if before:
         background.append("This comes just before the text, and must not be translated again:")
         background += [f"> {line}" for pair in before for line in pair if line]
-    terms = dict.fromkeys(term for passage in passages for term in passage.terms)
+    terms = _once(term for passage in passages for term in passage.terms)
     glossary = [f"{name} translates to {spelling}" for name, spelling in terms]
     order = (
         f"Please translate the following text into {task.language}"
@@ -91,3 +168,10 @@ def compose(
         [SOURCE_HEADING, *source],
     )
     return "\n\n".join("\n".join(part) for part in parts if part)
+
+
+_Item = TypeVar("_Item")
+
+
+def _once(items: Iterable[_Item]) -> list[_Item]:
+    return list(dict.fromkeys(items))

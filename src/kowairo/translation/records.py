@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from operator import attrgetter
 from pathlib import Path
@@ -72,6 +72,9 @@ class Translation:
     """The paragraphs on which the model failed. Each stands in the text in English, marked."""
     notes: tuple[str, ...] = ()
     """What the user should know about this result, a sentence each."""
+
+    terms: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """The glossary in use: for each name or term, its spelling and then those to replace."""
 
     @cached_property
     def text(self) -> str:

@@ -1,37 +1,65 @@
-"""Taking a model's reply apart, and judging whether it is a translation."""
+"""Taking a model's reply apart, and judging whether it translates its source."""
 
+import math
 import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
 
-from kowairo.translation.engine import CutShort, Failure
+import numpy as np
 
-_THOUGHT = re.compile(r"\A.*</think>", re.S)
+from kowairo.align import lexicon
+from kowairo.book import Span
+from kowairo.translation.engine import EMPTY, CutShort, Failure, without_thought
+
 _FENCE = re.compile(r"```\w*|-{3,}")
-_PREAMBLE = re.compile(r".{0,80}(?:translation|Japanese|English|翻訳|訳文).{0,40}[:：]\**", re.I)
-_NUMBER = re.compile(r"\**[\[［](\d{1,3})[\]］]\**\s*")
+_NUMBER = re.compile(r"\**(?:[\[［【(（](\d{1,3})[\]］】)）]|(\d{1,3})[.．)、:：](?!\d))\**\s*")
+_LABEL = re.compile(r"\A<[^<>]{1,200}>\s*")
+_TOKEN = re.compile(r"<[|｜][^<>]{1,40}[|｜]>|</?(?:s|eos|(?:end|start)_of_turn)>|\[/INST\]")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f]")
 _KANA = re.compile("[ぁ-ヺ]")
 _JAPANESE = re.compile("[ぁ-ヺー㐀-鿿々]")
 _LATIN = re.compile("[A-Za-z]")
 _FULL_STOP = re.compile(r"[.!?。！？][\"”’'」』]*\Z")
+_SPEECH = re.compile('「[^」]*」?|『[^』]*』|“[^”]*”?|"[^"]*"')
+_REMARKS = [
+    (re.compile(said, re.I), re.compile(cause, re.I))
+    for said, cause in {
+        "翻訳|[和英]訳|訳文|日本語訳|訳しま|\\btranslat": "translat|interpret|render|version|訳",
+        "ご依頼|ご要望|リクエスト|ガイドライン|ポリシー": "request|wish|ask|order|polic|guideline",
+        "(?:申し訳|すみません|ごめん).*(?:できません|かねます)": "sorry|afraid|regret|apolog",
+        "I can(?:'|’|no)t (?:help|assist) with": "手伝|助け",
+    }.items()
+]
+"""How a model speaks of its task, each with the words of a source that would account for it."""
+_TO_THE_USER = re.compile(
+    r"(?:ます|ません|ました|です|ください|でしょう)か?[。！？：）)]*\Z|\A[（(]?[※注]"
+)
+"""Narration is asked for in the plain style, so the polite style suggests a remark."""
 _JUDGED_FROM = 40
 """A shorter text, such as a heading, may fairly come back at any length and with no full stop."""
 _LONGEST_NAME = 25
 
 
-def paragraphs(reply: str, count: int, joiner: str) -> list[str]:
-    """Return the `count` paragraphs of a reply. If one is missing, none can be trusted."""
-    text = _CONTROL.sub("", _THOUGHT.sub("", reply))
-    lines = [s for line in text.splitlines() if (s := line.strip()) and not _FENCE.fullmatch(s)]
-    if len(lines) > count and _PREAMBLE.fullmatch(lines[0]):
-        del lines[0]
+def by_number(texts: Iterable[tuple[int, str]], sources: Sequence[str], joiner: str) -> list[str]:
+    """Return the text for each source, by its number from 1. One that is missing is empty."""
+    lines: dict[int, list[str]] = {}
+    for number, text in dict.fromkeys(texts):
+        lines.setdefault(number, []).extend(_lines(text))
+    return [_without_remarks(s, lines.get(n, ()), joiner) for n, s in enumerate(sources, 1)]
+
+
+def paragraphs(reply: str, sources: Sequence[str], joiner: str) -> list[str]:
+    """Return a plain reply's translation of each source, without any remarks around them."""
+    lines, count = _lines(without_thought(reply)), len(sources)
     if not lines:
-        raise Failure("the reply was empty")
+        raise Failure(EMPTY)
     if count == 1:
-        return [joiner.join(lines)]
+        return [_without_remarks(sources[0], lines, joiner)]
     numbers, found = [], []
     for line in lines:
         if number := _NUMBER.match(line):
-            numbers.append(int(number[1]))
+            numbers.append(int(number[1] or number[2]))
             found.append([line[number.end() :]])
         elif found:
             found[-1].append(line)
@@ -39,10 +67,141 @@ def paragraphs(reply: str, count: int, joiner: str) -> list[str]:
         return lines
     if numbers != list(range(1, count + 1)):
         raise Failure("the reply had the wrong number of paragraphs")
-    return [joiner.join(parts).strip() for parts in found]
+    return [_without_remarks(*pair, joiner) for pair in zip(sources, found, strict=True)]
+
+
+def _lines(text: str) -> list[str]:
+    lines = map(str.strip, _TOKEN.sub("", _CONTROL.sub("", text)).splitlines())
+    return [line for line in lines if line and not _FENCE.fullmatch(line)]
+
+
+def _without_remarks(source: str, lines: Sequence[str], joiner: str) -> str:
+    """Drop the first and last lines for as long as they say nothing that is in the source."""
+    lines = list(filter(None, lines))
+    for edge in (0, -1):
+        while len(lines) > 1 and _is_aside(source, lines[edge], joiner.join(lines)):
+            del lines[edge]
+    return joiner.join(lines)
+
+
+def _is_aside(source: str, line: str, whole: str) -> bool:
+    if _is_about_the_task(source, line) or line.rstrip("*").endswith((":", "：")):
+        return True
+    if not _SPEECH.sub("", line):
+        return False
+    gain = _log_odds(source, whole.replace(line, "", 1)) - _log_odds(source, whole)
+    return gain > (0 if _TO_THE_USER.search(line) else _slack(line, line))
+
+
+def _slack(source: str, text: str) -> float:
+    """Return how far below zero the log odds of a free but true translation may fall."""
+    if _TO_THE_USER.search(text) and not _SPEECH.search(text):
+        return 2 + len(source) / 50
+    return 6 + len(source) / 25
+
+
+def _is_about_the_task(source: str, reply: str) -> bool:
+    """A refusal or a preamble is too short for its words alone to give it away."""
+    narration = _SPEECH.sub("", reply)
+    return any(said.search(narration) and not cause.search(source) for said, cause in _REMARKS)
+
+
+def _bare(source: str, reply: str) -> str:
+    """Return a paragraph without the number or the label that it was sent with."""
+    reply = _TOKEN.sub("", without_thought(reply)).strip()
+    for mark in (_NUMBER, _LABEL):
+        # "Chapter 1: The Storm" may rightly become "1. 嵐".
+        is_own = mark.match(source) or (
+            mark is _NUMBER and len(source) < 80 and _HEADING.match(source)
+        )
+        if not is_own and (found := mark.match(reply)):
+            reply = reply[found.end() :]
+    if _is_about_the_task(source, reply):
+        raise Failure(UNFAITHFUL)
+    return reply
+
+
+UNFAITHFUL = "the reply was not a translation of the paragraph"
+_HEADING = re.compile(r"(?:chapter |part )?(?:\d+|[IVXLC]+[.:])", re.I)
+_REACH = 2
+"""The most paragraphs by which a reply is looked for out of place."""
+_SWITCH = 5.0
+"""The cost, in log odds, of a change in how far replies stand from their sources."""
+_UNEXPLAINED, _SHARED_NAME = 0.5, 2.0
+_LENGTH_RATIO, _LENGTH_SPREAD = 0.46, 0.3
+
+
+def unfaithful(sources: Sequence[str], texts: Sequence[str]) -> set[int]:
+    """Return the places of the texts that translate a neighbour of their source, or nothing here.
+
+    Shifts come in runs, so the likeliest offset of each text is found by the Viterbi algorithm.
+    """
+    offsets = np.arange(-_REACH, _REACH + 1)
+    scores = np.zeros((len(texts), len(offsets)))
+    for place, text in enumerate(texts):
+        for column, at in enumerate((place + offsets).tolist() if text else ()):
+            is_there = 0 <= at < len(sources)
+            scores[place, column] = _log_odds(sources[at], text) if is_there else -np.inf
+    switches = _SWITCH * (offsets[:, None] != offsets)
+    best, steps = -switches[_REACH], []
+    for row in scores:
+        ways = best[:, None] - switches
+        steps.append(ways.argmax(0))
+        best = ways.max(0) + row
+    state, found = int(best.argmax()), set()
+    for place in reversed(range(len(texts))):
+        if state != _REACH or scores[place, _REACH] < -_slack(sources[place], texts[place]):
+            found.add(place)
+        state = steps[place][state]
+    return found
+
+
+def _log_odds(source: str, text: str) -> float:
+    """Return the log odds that a text translates a source, from their words and their lengths.
+
+    This is IBM model 1 in both directions, with the aligner's lexicon. Unlike the aligner, which
+    only compares places, it also counts the words that nothing on the other side explains.
+    """
+    english, japanese = sorted((source, text), key=lambda side: len(_JAPANESE.findall(side)))
+    known, sides = lexicon.load(), (_english_terms(english), _japanese_terms(japanese))
+    links = [
+        (term, other, count)
+        for term in sides[0]
+        for other, count in known.links.get(term, {}).items()
+        if other in sides[1]
+    ]
+    counts, odds = (known.english, known.japanese), 0.0
+    for own, other in ((0, 1), (1, 0)):
+        explained: defaultdict[str, float] = defaultdict(float)
+        for *pair, count in links:
+            explained[pair[own]] += sides[other][pair[other]] * count / counts[other][pair[other]]
+        scale = _totals()[own] / (sides[other].total() + 1)
+        for term, uses in sides[own].items():
+            if term in counts[own]:
+                lift = scale * explained[term] / counts[own][term]
+                odds += uses * math.log(_UNEXPLAINED + (1 - _UNEXPLAINED) * lift) / 2
+    shared = sum(term.startswith(lexicon.SHARED) for term in sides[0].keys() & sides[1].keys())
+    excess = math.log((len(japanese) + 5) / (len(english) * _LENGTH_RATIO + 5)) / _LENGTH_SPREAD
+    return odds + _SHARED_NAME * shared - min(excess**2 / 2, _SWITCH)
+
+
+@cache
+def _totals() -> tuple[int, int]:
+    return sum(lexicon.load().english.values()), sum(lexicon.load().japanese.values())
+
+
+@lru_cache(maxsize=512)
+def _english_terms(text: str) -> Counter[str]:
+    return Counter(lexicon.english_terms(text, [Span(0, len(text))])[0])
+
+
+@lru_cache(maxsize=512)
+def _japanese_terms(text: str) -> Counter[str]:
+    return Counter(lexicon.japanese_terms(text, [Span(0, len(text))])[0])
 
 
 def as_japanese(source: str, reply: str) -> str:
+    reply = _bare(source, reply)
     japanese, latin = len(_JAPANESE.findall(reply)), len(_LATIN.findall(reply))
     # Names and foreign phrases may stay as they are, and a word of them is several letters.
     if reply and (not japanese or latin > max(2 * japanese, 12) or _is_half_done(source, reply)):
@@ -54,6 +213,7 @@ def as_japanese(source: str, reply: str) -> str:
 
 
 def as_english(source: str, reply: str) -> str:
+    reply = _bare(source, reply)
     if 10 * len(_JAPANESE.findall(reply)) > len(_LATIN.findall(reply)):
         raise Failure("the reply was still in Japanese")
     _check_length(source, reply, 0.8, 6)
@@ -62,7 +222,7 @@ def as_english(source: str, reply: str) -> str:
 
 def as_name(source: str, reply: str) -> str:
     """Return the name without the brackets, the full stop or the English that may come with it."""
-    name = "・".join(re.findall(f"(?:{_JAPANESE.pattern}|[・＝])+", reply))
+    name = "・".join(re.findall(f"(?:{_JAPANESE.pattern}|[・＝])+", _bare(source, reply)))
     if not 0 < len(name) <= min(_LONGEST_NAME, len(source) + 3) or "、" in reply:
         raise Failure("the reply was not a name in Japanese")
     return name
@@ -76,7 +236,7 @@ def _is_half_done(source: str, reply: str) -> bool:
 
 def _check_length(source: str, reply: str, least: float, most: float) -> None:
     if not reply:
-        raise Failure("the reply was empty")
+        raise Failure(EMPTY)
     if len(reply) > most * len(source) + _JUDGED_FROM:
         raise Failure("the reply was far too long")
     # Not every server says so when it stops a reply.

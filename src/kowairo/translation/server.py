@@ -1,70 +1,53 @@
 """Any server that speaks OpenAI's chat completions."""
 
 import ipaddress
-import math
 import os
-import textwrap
+import time
 from contextlib import suppress
-from http import HTTPStatus
+from email.utils import parsedate_to_datetime
 from typing import Any
 from urllib.parse import SplitResult, urlsplit
 
-import msgspec
 import requests
 from requests.adapters import HTTPAdapter
 from urllib3.exceptions import ConnectTimeoutError, ReadTimeoutError
 from urllib3.util import Retry
 
 from kowairo.errors import KowairoError
-from kowairo.translation.engine import CutShort, Failure, Outage, Refusal
+from kowairo.translation import completions
+from kowairo.translation.completions import PASSING, Error, printable
+from kowairo.translation.engine import CutShort, Outage, Request
 
 KEY = "KOWAIRO_API_KEY"
+BATCH = 150
 _OPENAI_KEY = "OPENAI_API_KEY"
 _ENDPOINT = "/chat/completions"
 _CONNECT_SECONDS = 10
-_PASSING = (408, 409, 425, 429, *range(500, 600))
-
-
-class _Retry(Retry):
-    def parse_retry_after(self, retry_after: str) -> float:
-        """Also accept the fractions of a second that some servers send."""
-        with suppress(ValueError, OverflowError):
-            retry_after = str(max(0, math.ceil(float(retry_after))))
-        return super().parse_retry_after(retry_after)
-
-
+_TEMPERATURE = 0.6
+"""Sent because Ollama's endpoint otherwise samples at 1.0, whatever the model's own setting."""
+_OPTIONAL = {
+    "max_tokens": ("max_tokens", "max tokens", "context length"),
+    "temperature": ("temperature",),
+    "response_format": ("response_format", "response format", "schema", "structured output"),
+}
+"""The parameters that a server may refuse, and the words by which its error names them."""
+_PAUSES = (1, 2, 4, 8)
+_RATE_LIMIT_PAUSES = (2, 8, 20, 40, 60)
+"""In seconds. They add up to more than the minute over which most limits are counted."""
+_LONGEST_PAUSE = 600
+_MOST_CHARACTERS_A_TOKEN = 7
+"""English has about four. With more than this, the server has counted only part of a prompt."""
 # A request that timed out may have been paid for, so it is sent again only once.
-_RETRY = _Retry(
-    connect=2,
-    read=1,
-    status=4,
-    other=0,
-    allowed_methods=["POST"],
-    status_forcelist=_PASSING,
-    backoff_factor=0.5,
-    retry_after_max=600,
-    raise_on_status=False,
+_RETRY = Retry(
+    connect=2, read=1, other=0, allowed_methods=["POST"], respect_retry_after_header=False
 )
-
-
-class _Message(msgspec.Struct):
-    content: str | None = None
-
-
-class _Choice(msgspec.Struct):
-    message: _Message
-    finish_reason: str | None = None
-
-
-class _Completion(msgspec.Struct):
-    choices: list[_Choice]
 
 
 class Server:
     """`timeout` is the seconds to wait for each reply. The key comes from the environment."""
 
     def __init__(
-        self, url: str, model: str, *, batch: int = 8, jobs: int = 1, timeout: float = 300
+        self, url: str, model: str, *, batch: int = BATCH, jobs: int = 1, timeout: float = 600
     ) -> None:
         if not (batch >= 1 and jobs >= 1 and 0 < timeout < 1e6):
             raise KowairoError("The batch, the jobs and the time-out must be positive numbers.")
@@ -74,29 +57,89 @@ class Server:
         self._shown = f"{address.scheme}://{address.netloc}"
         self._key = _key(address)
         self._timeout = timeout
-        self._limits_replies = True
-        self._was_reached = False
+        self._dropped: set[str] = set()
+        self._runs_on = self._was_reached = False
         self._session = requests.Session()
         self._session.mount(f"{address.scheme}://", HTTPAdapter(jobs, jobs, _RETRY))
         # A proxy would take the book off this machine, and could not reach the server anyway.
         self._session.trust_env = not _is_loopback(address.hostname or "")
 
     def complete(self, prompt: str, most_tokens: int) -> str:
-        limit = {"max_tokens": most_tokens} if self._limits_replies else {}
-        messages = [{"role": "user", "content": prompt}]
-        response = self._post({"model": self.name, "messages": messages, **limit})
-        if not (limit and response.status_code == 400 and "max_tokens" in response.text):
-            choice = self._choice(response)
-            reply = choice.message.content or ""
-            if choice.finish_reason == "content_filter":
-                raise Failure("the server's content filter withheld the reply")
-            if choice.finish_reason != "length":
-                return reply
-            if not limit or (reply.strip() and "<think>" not in reply):
-                raise CutShort
-        # The limit stops a small model that runs on. Those that think first refuse it or use it up.
-        self._limits_replies = False
-        return self.complete(prompt, most_tokens)
+        return self.chat(Request(prompt, most_tokens))
+
+    def chat(self, request: Request) -> str:
+        body = completions.body(self.name, request) | {"temperature": _TEMPERATURE}
+        is_limited = "max_tokens" not in self._dropped
+        try:
+            return self._negotiate(body | {"max_tokens": request.most_tokens})
+        except CutShort:
+            if self._runs_on or not is_limited:
+                raise
+        # The limit stops a small model that runs on, but one that thinks first uses it up.
+        # One request without it tells which kind this is.
+        try:
+            reply = self._negotiate(body)
+        except (CutShort, Outage):
+            self._runs_on = True
+            raise CutShort from None
+        self._dropped.add("max_tokens")
+        return reply
+
+    def is_answered(self, topic: str) -> bool:
+        return False
+
+    def flush(self) -> None:
+        """Nothing is ever pending."""
+
+    def _negotiate(self, body: dict[str, Any]) -> str:
+        """Send a request, and again without any optional parameter that the server refuses."""
+        body = {name: value for name, value in body.items() if name not in self._dropped}
+        try:
+            return self._send(body)
+        except Error as error:
+            said = error.whole.lower() if error.status in (400, 422) else ""
+            refused = {n for n, words in _OPTIONAL.items() if any(w in said for w in words)}
+            if not refused & body.keys():
+                raise self._verdict(error) from None
+        self._dropped |= refused
+        return self._negotiate(body)
+
+    def _send(self, body: dict[str, Any], retries: int = 0) -> str:
+        response = self._post(body)
+        if 300 <= response.status_code < 400:
+            target = printable(response.headers.get("Location", ""), self._key)
+            raise KowairoError(
+                f"{self._shown} redirects to {target}, which is not followed; "
+                "name that server yourself if you trust it."
+            )
+        try:
+            content = response.json()
+        except (ValueError, RecursionError):
+            content = response.reason
+        self._check_context(body, content)
+        try:
+            return completions.reply_in(response.status_code, content)
+        except Error as error:
+            pauses = _RATE_LIMIT_PAUSES if error.status == 429 else _PAUSES
+            if error.status not in PASSING or error.is_out_of_credit or retries >= len(pauses):
+                raise
+            asked = _seconds(response.headers.get("Retry-After") or error.retry_delay)
+        time.sleep(pauses[retries] if asked is None else min(asked, _LONGEST_PAUSE))
+        return self._send(body, retries + 1)
+
+    def _check_context(self, body: dict[str, Any], content: Any) -> None:
+        """Ollama drops the start of a prompt that is too long, and only its token count tells."""
+        size = sum(len(message["content"]) for message in body["messages"])
+        with suppress(LookupError, TypeError):
+            is_ollama = content["system_fingerprint"] == "fp_ollama"
+            read = content["usage"]["prompt_tokens"]
+            # A cut prompt fills the context, whose size is a multiple of 1,024.
+            is_full = read > 1000 and -read % 1024 < 8
+            if is_ollama and read and (is_full or read * _MOST_CHARACTERS_A_TOKEN < size):
+                raise KowairoError(
+                    f"{self._shown} read only {read:,} tokens of a request; start Ollama with "
+                    "OLLAMA_CONTEXT_LENGTH=32768, and run the same command again."
+                )
 
     def _post(self, body: dict[str, Any]) -> requests.Response:
         try:
@@ -133,40 +176,25 @@ class Server:
             return Outage(f"the request timed out after {self._timeout:g} s")
         return Outage("the connection to the server was lost")
 
-    def _choice(self, response: requests.Response) -> _Choice:
-        status = response.status_code
-        if status == HTTPStatus.OK:
-            try:
-                return msgspec.json.decode(response.content, type=_Completion).choices[0]
-            except (msgspec.DecodeError, UnicodeDecodeError, IndexError):
-                raise Outage("the server's reply was not a chat completion") from None
-        if 300 <= status < 400:
-            raise KowairoError(
-                f"{self._shown} redirects to {self._safe(response.headers.get('Location', ''))}, "
-                "which is not followed; name that server yourself if you trust it."
-            )
-        said = f"HTTP {status}: {self._safe(_complaint(response))}".rstrip(": .")
-        if status in (401, 403):
+    def _verdict(self, error: Error) -> Exception:
+        """Return what ends the run, or else what fails this one request."""
+        said, status = error.describe(self._key), error.status
+        if status == 401 or (status == 403 and not error.is_about_the_text):
             remedy = "check the key" if self._key else f"set {KEY} to your key"
-            raise KowairoError(f"{self._shown} refused access ({said}); {remedy}.")
-        if status in (402, 404, 405):
-            remedy = "your account" if status == 402 else "the address and the model's name"
-            raise KowairoError(f"{self._shown} refused the request ({said}); check {remedy}.")
-        raise (Outage if status in _PASSING else Refusal)(f"the server answered {said}")
-
-    def _safe(self, text: str) -> str:
-        """Make a server's words fit to show: it may repeat the key, or send terminal codes."""
-        text = "".join(c if c.isprintable() else " " for c in text[:10_000])
-        text = text.replace(self._key, "[key]") if self._key else text
-        return textwrap.shorten(text, 160, placeholder="…")
+            return KowairoError(f"{self._shown} refused access ({said}); {remedy}.")
+        if error.is_out_of_credit or status in (404, 405):
+            remedy = "your credit" if error.is_out_of_credit else "the address and the model's name"
+            return KowairoError(f"{self._shown} refused the request ({said}); check {remedy}.")
+        return error.failure(self._key)
 
 
-def _complaint(response: requests.Response) -> str:
-    try:
-        error = response.json()["error"]
-        return str(error["message"] if isinstance(error, dict) else error)
-    except (ValueError, LookupError, TypeError):
-        return response.reason or ""
+def _seconds(delay: str | None) -> float | None:
+    """Read Retry-After, which is a number of seconds or a date."""
+    with suppress(TypeError, ValueError):
+        return max(0.0, float(delay or ""))
+    with suppress(TypeError, ValueError):
+        return max(0.0, parsedate_to_datetime(delay or "").timestamp() - time.time())
+    return None
 
 
 def _address(url: str) -> SplitResult:
@@ -197,10 +225,10 @@ def _is_loopback(host: str) -> bool:
 
 
 def _key(address: SplitResult) -> str:
-    """OpenAI's variable is often set for other work, so a third party is never sent it."""
+    """OpenAI's variable is often set for other work, so nobody else is ever sent it."""
     host = address.hostname or ""
     is_openai = (address.scheme, host) == ("https", "api.openai.com")
-    name = _OPENAI_KEY if KEY not in os.environ and (is_openai or _is_loopback(host)) else KEY
+    name = _OPENAI_KEY if KEY not in os.environ and is_openai else KEY
     key = os.environ.get(name, "").strip()
     if not (key.isascii() and key.isprintable()):
         raise KowairoError(f"{name} holds a character that no key can have.")

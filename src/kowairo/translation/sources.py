@@ -1,54 +1,50 @@
-"""Where a draft comes from: the user's file, or a model."""
+"""A draft made by a model: the cast and the glossary first, and then the story."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property, partial
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
-from kowairo import readers
+from kowairo import files
 from kowairo.align.records import Bead
 from kowairo.analysis import Analysis
-from kowairo.book import Book, Chapter, Span
+from kowairo.analysis.consultation import Consultation
+from kowairo.book import Book, Chapter, Span, mended, overlapping
+from kowairo.corrections.consultation import recast
+from kowairo.corrections.lines import touching
 from kowairo.errors import KowairoError
-from kowairo.export.briefing import Briefing
 from kowairo.readers.blocks import one_line
-from kowairo.readers.language import name_of
+from kowairo.translation import cast_file, casting, layout
 from kowairo.translation import glossary as glossaries
-from kowairo.translation import layout
-from kowairo.translation.batches import Cache, Outcome, translate_passages
-from kowairo.translation.drafts import unwrapped
-from kowairo.translation.engine import Engine, Outage
-from kowairo.translation.glossary import Glossary, find_names
+from kowairo.translation.batches import Translator, keys_of, needs_translating
+from kowairo.translation.cache import Cache
+from kowairo.translation.engine import ChatEngine, Engine, Outage, Withheld, key_of
+from kowairo.translation.glossary import Entry, Glossary
+from kowairo.translation.notes import Annotator
 from kowairo.translation.prompts import INTO_JAPANESE, NAMES, SourceParagraph
 from kowairo.translation.records import Draft, Progress, Untranslated
+from kowairo.translation.terms import find_names, find_terms
+from kowairo.voices.inference import with_current_voices
+from kowairo.voices.overrides import override
 
 MARK = "【未訳】"
 _ITALICS = re.compile(r"(?<!\w)_(?=\S)([^_]+)_")
 _NOTABLE_MATTER = 300
 _NAMES_SHOWN = 5
 
-
-class Source(Protocol):
-    glossary: Glossary
-    """The spellings to hold the draft to, once it is made."""
-
-    def draft(self, analysis: Analysis, progress: Progress) -> Draft: ...
+Checker = Callable[[Draft], Sequence[tuple[Span, str]]]
+"""Returns the places in a draft that should be asked for again, and why."""
 
 
-class DraftFile:
-    """A translation that the user already has."""
-
-    def __init__(self, path: Path, glossary: Path | None = None) -> None:
-        self._draft = Draft(book=unwrapped(readers.read(path)), path=path)
-        if (language := self._draft.book.language) != "ja":
-            raise KowairoError(f"The draft {path} is in {name_of(language)}, not Japanese.")
-        self.glossary = glossaries.load(glossary) if glossary else Glossary()
-
-    def draft(self, analysis: Analysis, progress: Progress) -> Draft:
-        return self._draft
+class Workfiles(NamedTuple):
+    glossary: Path
+    cast: Path
+    cache: Path
 
 
-class _Item(NamedTuple):
+class Item(NamedTuple):
     """Something to translate."""
 
     text: str
@@ -58,104 +54,254 @@ class _Item(NamedTuple):
 
 
 class ModelDraft:
-    """A translation made a paragraph at a time, by a server or a local model."""
+    """Call `cast`, and then `draft` with the analysis that it returns."""
 
-    def __init__(self, engine: Engine, glossary: Path, cache: Path) -> None:
-        self._engine, self._glossary_path, self._cache_path = engine, glossary, cache
-        self.glossary = glossaries.load(glossary) if glossary.exists() else Glossary()
+    def __init__(self, engine: Engine, paths: Workfiles) -> None:
+        self._engine, self._paths = engine, paths
+        self._chat = engine if isinstance(engine, ChatEngine) else None
+        self.glossary = Glossary()
+        if paths.glossary.exists():
+            glossaries.check_extensible(paths.glossary)
+            self.glossary = glossaries.load(paths.glossary)
+        self._cast: Consultation | None = None
+        self._orders: dict[tuple[str, str | None], list[str]] = {}
+        self._notes: list[str] = []
 
-    def draft(self, analysis: Analysis, progress: Progress) -> Draft:
-        cache = Cache(self._cache_path)
-        progress("Spelling names", 0)
-        notes = self._spell_names(analysis, cache, lambda done: progress("Spelling names", done))
-        parts = list(layout.parts(analysis))
-        items = list(_items(analysis, [part for part in parts if part.is_chapter]))
-        briefing = Briefing(analysis)
-        passages = [self._passage(analysis, briefing, item) for item in items]
-        progress("Translating", 0)
-        outcome = translate_passages(
-            passages, INTO_JAPANESE, self._engine, cache, lambda done: progress("Translating", done)
-        )
-        matter = [block.span for part in parts if not part.is_chapter for block in part.blocks]
-        if (left := sum(end - start for start, end in matter)) > _NOTABLE_MATTER:
-            notes.append(
-                f"Only the story is translated: {left:,} characters around it, such as a "
-                "contents list, a preface or a licence, are left out."
-            )
-        return Draft(
-            book=_book(analysis, items, outcome),
-            beads=tuple(
-                Bead(range(at, at + 1), range(at, at + 1)) for at in range(len(analysis.paragraphs))
-            ),
-            untranslated=tuple(
-                Untranslated(items[index].block.span, str(cause))
-                for index, cause in outcome.failures.items()
-            ),
-            notes=tuple(notes),
-        )
+    def cast(
+        self, analysis: Analysis, progress: Progress, terms: Mapping[str, Sequence[str]]
+    ) -> Analysis:
+        """Settle who everyone is and how names are spelled. `terms` are those of a series."""
+        self.glossary = self.glossary.with_terms(terms)
+        progress("Casting", 0)
+        if self._chat and self._paths.cast.exists():
+            self._cast = self._load_cast(analysis)
+        before = {} if self._cast else self._keys(analysis)
+        finished = self._cache.get(list(before.values()))
+        if not before or len(finished) < len(set(before.values())):
+            entries = self._ask(analysis, partial(progress, "Casting"))
+            self.glossary = glossaries.extend(self._paths.glossary, entries).with_terms(terms)
+        if self._cast:
+            analysis = self._recast(analysis, self._cast)
+        if finished:
+            # New terms and merged speakers change the keys, but what is paid for stays translated.
+            after = self._keys(analysis)
+            self._cache.put({after[i]: finished[k] for i, k in before.items() if k in finished})
+        return analysis
 
-    def _spell_names(
-        self, analysis: Analysis, cache: Cache, progress: Callable[[float], None]
-    ) -> list[str]:
-        names = [
-            SourceParagraph(text=name, notes=(f'{name} is a name, as in "{example}".',))
-            for name, example in find_names(analysis).items()
-            if name not in self.glossary
+    @cached_property
+    def _cache(self) -> Cache:
+        return Cache(self._paths.cache)
+
+    @property
+    def notes(self) -> list[str]:
+        cast = f", and the cast is described in {self._paths.cast}" * bool(self._cast)
+        return [f"Names are spelled as in {self._paths.glossary}{cast}; edit freely.", *self._notes]
+
+    def translator(self, analysis: Analysis, within: Sequence[Span] | None = None) -> Translator:
+        """Return the translator of the whole story, or of the blocks within some spans."""
+        items = list(story_items(analysis))
+        wanted = [
+            index
+            for index, (_, block, chapter) in enumerate(items)
+            if within is None
+            or (chapter is not None and any(a <= block.span.start < b for a, b in within))
         ]
-        outcome = translate_passages(names, NAMES, self._engine, cache, progress)
+        task = INTO_JAPANESE
+        about = [_credit(analysis), self._cast.setting if self._cast else ""]
+        task = task._replace(system="\n".join(filter(None, [task.system, " ".join(about).strip()])))
+        return Translator(self._passages(analysis, items), task, self._engine, self._cache, wanted)
+
+    def draft(
+        self, analysis: Analysis, within: Sequence[Span] | None, check: Checker, progress: Progress
+    ) -> Draft:
+        progress("Translating", 0)
+        translator, items = self.translator(analysis, within), list(story_items(analysis))
+        outcome = translator.translate(partial(progress, "Translating"))
+        chosen = {index: items[index] for index in translator.wanted}
+        untranslated = (
+            Untranslated(items[i].block.span, str(f)) for i, f in outcome.failures.items()
+        )
+        draft = as_draft(analysis, chosen, outcome.translations)
+        if self._chat:
+            self._chat.flush()
+            progress("Checking", 0)
+            faults: dict[int, list[str]] = {}
+            for span, reason in check(draft):
+                index = translator.wanted[draft.book.text.count("\n\n", 0, span.start)]
+                faults.setdefault(index, []).append(reason)
+            revised = translator.revise({i: " ".join(dict.fromkeys(r)) for i, r in faults.items()})
+            self._chat.flush()
+            draft = as_draft(analysis, chosen, outcome.translations | revised)
+        notes = [*self.notes, *_on_matter(analysis)]
+        return replace(draft, untranslated=tuple(untranslated), notes=tuple(notes))
+
+    def _keys(self, analysis: Analysis) -> dict[int, str]:
+        passages = self._passages(analysis, list(story_items(analysis)))
+        keys = keys_of(passages, INTO_JAPANESE, self._engine)
+        return {i: key for i, key in enumerate(keys) if needs_translating(passages[i].text)}
+
+    def _passages(self, analysis: Analysis, items: Sequence[Item]) -> list[SourceParagraph]:
+        profiles = (self._cast.profiles if self._cast else ()) if self._chat else None
+        annotator = Annotator(analysis, self.glossary, profiles, self._orders)
+        breaks = {span.start for span in analysis.scene_breaks}
+        passages: list[SourceParagraph] = []
+        for previous, item in zip([None, *items], items, strict=False):
+            passage = annotator.annotated(item.text, item.block.span)
+            is_chapter = previous is None or previous.chapter != item.chapter
+            # Seams do not depend on who speaks, so a correction does not move them.
+            is_pause = not any(
+                touching(analysis.quotes, i.block.span) for i in (item, previous or item)
+            )
+            seam = 3 if is_chapter else 2 if item.block.span.start in breaks else int(is_pause)
+            credit = [_credit(analysis)] * bool(analysis.title and not self._chat)
+            passages.append(replace(passage, seam=seam, notes=(*credit, *passage.notes)))
+        return passages
+
+    def _ask(self, analysis: Analysis, progress: Callable[[float], None]) -> list[Entry]:
+        """Return the new entries of the glossary. A general model also describes the cast."""
+        names = {
+            n: example for n, example in find_names(analysis).items() if n not in self.glossary
+        }
+        if not self._chat:
+            return self._spell(names, progress)
+        terms = names | {
+            t: use for t, use in find_terms(analysis).items() if t not in self.glossary
+        }
+        # An answer is cached, so that neither an ordinary word nor a deleted line is asked twice.
+        keys = {term: key_of(self._engine.name, "term", term) for term in terms}
+        cached = self._cache.get(list(keys.values()))
+        known = {term: cached[key].partition("\t") for term, key in keys.items() if key in cached}
+        is_kept = self._paths.glossary.exists() and not self.glossary.notes
+        entries = [
+            Entry(t, new, kind=kind) for t, (new, _, kind) in known.items() if new and not is_kept
+        ]
+        terms = {term: example for term, example in terms.items() if term not in known}
+        said = self._cast or analysis.corrections.consultation
+        settled = [f"{entry.name} is {entry.spelling}" for entry in self.glossary if entry.spelling]
+        requests = casting.cast_requests(
+            analysis, terms, with_people=not (said and said.profiles), settled=settled
+        )
+        answer = casting.cast_round(analysis, self._chat, requests, list(terms), progress)
+        if isinstance(answer.failure, Outage) and not isinstance(answer.failure, Withheld):
+            raise KowairoError(f"Nothing could be translated: {answer.failure}.")
+        if answer.profiles and not (said and said.profiles):
+            said = Consultation(model="", setting=answer.setting, profiles=answer.profiles)
+        if said and said.profiles and not self._paths.cast.exists():
+            text = cast_file.render(analysis, said)
+            self._cache.put({key_of("cast", analysis.title): text})
+            files.write_bytes(self._paths.cast, text.encode())
+            self._cast = cast_file.parse(text, analysis)
+        answers = dict.fromkeys(answer.declined, "")
+        answers |= {entry.name: f"{entry.spelling}\t{entry.kind}" for entry in answer.entries}
+        if answer.failure:
+            self._notes.append(f"The model could not describe the cast: {answer.failure}.")
+            unspelled = {n: names[n] for n in names if n in terms and n not in answers}
+            entries += self._spell(unspelled, progress)
+        self._cache.put({keys[term]: text for term, text in answers.items()})
+        return [*entries, *answer.entries]
+
+    def _spell(self, names: Mapping[str, str], progress: Callable[[float], None]) -> list[Entry]:
+        passages = [
+            SourceParagraph(text=name, notes=(f'{name} is a name, as in "{example}".',))
+            for name, example in names.items()
+        ]
+        outcome = Translator(passages, NAMES, self._engine, self._cache).translate(progress)
+        if self._chat:
+            self._chat.flush()
+        if missing := [passages[index].text for index in outcome.failures]:
+            rest = f" and {len(missing) - _NAMES_SHOWN} more" * (len(missing) > _NAMES_SHOWN)
+            shown = ", ".join(missing[:_NAMES_SHOWN])
+            self._notes.append(f"The model could not spell {shown}{rest}.")
         # The user can fill in a blank spelling, and the model is not asked for it again.
         blanks = {i: "" for i, cause in outcome.failures.items() if not isinstance(cause, Outage)}
-        spelled = {names[i].text: new for i, new in sorted((outcome.translations | blanks).items())}
-        self.glossary = glossaries.extend(self._glossary_path, spelled)
-        notes = [f"Names are spelled as in {self._glossary_path}, which you can edit."]
-        if missing := [names[index].text for index in outcome.failures]:
-            rest = f" and {len(missing) - _NAMES_SHOWN} more" * (len(missing) > _NAMES_SHOWN)
-            notes.append(f"The model could not spell {', '.join(missing[:_NAMES_SHOWN])}{rest}.")
-        return notes
+        spelled = sorted((outcome.translations | blanks).items())
+        return [Entry(passages[index].text, spelling) for index, spelling in spelled]
 
-    def _passage(self, analysis: Analysis, briefing: Briefing, item: _Item) -> SourceParagraph:
-        cues = briefing.cues(item.block.span)
-        credit = " by ".join(filter(None, (analysis.title, analysis.author)))
-        notes = [f"The text is from {credit}." * bool(analysis.title), *(cue.voice for cue in cues)]
-        terms = ((entry.name, entry.spelling) for entry in self.glossary.found_in(item.text))
-        return SourceParagraph(
-            text=item.text,
-            speakers=tuple(dict.fromkeys(cue.who for cue in cues if cue.speaker)),
-            notes=tuple(filter(None, notes)),
-            terms=tuple(dict.fromkeys(terms)),
-        )
+    def _load_cast(self, analysis: Analysis) -> Consultation:
+        cast = cast_file.load(self._paths.cast, analysis)
+        if casting.speakers(analysis) and not cast.profiles:
+            raise KowairoError(f"{self._paths.cast} describes nobody in this book; move it away.")
+        return cast
+
+    def _recast(self, analysis: Analysis, cast: Consultation) -> Analysis:
+        """Follow the cast file. What differs from the model's own answer is the user's order."""
+        key = key_of("cast", analysis.title)
+        written = self._cache.get([key]).get(key)
+        if written is None:
+            self._cache.put({key: cast_file.render(analysis, cast)})
+        original = cast if written is None else cast_file.parse(written, analysis)
+        settings, self._orders = cast_file.edits(analysis, original, cast)
+        new = recast(analysis, cast.profiles)
+        if new.characters != analysis.characters:
+            new = with_current_voices(replace(new, stale_voices=True))
+        return override(new, settings)
 
 
-def _items(analysis: Analysis, chapters: Sequence[layout.Part]) -> Iterator[_Item]:
+def _credit(book: Book) -> str:
+    credit = " by ".join(filter(None, (book.title, book.author)))
+    return f"The text is from {credit}." * bool(book.title)
+
+
+def _on_matter(book: Book) -> list[str]:
+    matter = [b.span for part in layout.parts(book) if not part.is_chapter for b in part.blocks]
+    left = sum(end - start for start, end in matter)
+    return [
+        f"Only the story is translated: {left:,} characters around it, such as a "
+        "contents list, a preface or a licence, are left out."
+    ] * (left > _NOTABLE_MATTER)
+
+
+def story_items(analysis: Analysis) -> Iterator[Item]:
     if analysis.title:
-        yield _Item(one_line(analysis.title), layout.Block(Span(0, 0), "heading"), None)
+        yield Item(one_line(analysis.title), layout.Block(Span(0, 0), "heading"), None)
+    chapters = (part for part in layout.parts(analysis) if part.is_chapter)
     for number, (title, blocks, _) in enumerate(chapters):
         if title and blocks[0].kind != "heading":
             # An EPUB may name a chapter only in its navigation.
             at = blocks[0].span.start
-            yield _Item(one_line(title), layout.Block(Span(at, at), "heading"), number)
+            yield Item(one_line(title), layout.Block(Span(at, at), "heading"), number)
         for block in blocks:
-            yield _Item(_ITALICS.sub(r"\1", one_line(block.span.of(analysis.text))), block, number)
+            text = one_line(mended(analysis.text, block.span, analysis.artifacts))
+            if text or block.kind == "paragraph":
+                yield Item(_ITALICS.sub(r"\1", text), block, number)
 
 
-def _book(analysis: Analysis, items: Sequence[_Item], outcome: Outcome) -> Book:
-    lines = [outcome.translations.get(i, MARK + item.text) for i, item in enumerate(items)]
+def excerpt(analysis: Analysis, within: Sequence[Span]) -> Analysis:
+    """Return an analysis whose story is only the paragraphs within some spans. Offsets stay."""
+    chapters = [
+        replace(c, span=Span(start, end), heading=c.heading if start == c.span.start else None)
+        for span in within
+        for c in analysis.chapters
+        if (start := max(span.start, c.span.start)) < (end := min(span.end, c.span.end))
+    ]
+    return replace(
+        analysis,
+        chapters=tuple(chapters),
+        paragraphs=tuple(p for span in within for p in overlapping(analysis.paragraphs, span)),
+        quotes=tuple(q for q in analysis.quotes if any(a <= q.start < b for a, b in within)),
+    )
+
+
+def as_draft(analysis: Analysis, items: Mapping[int, Item], texts: Mapping[int, str]) -> Draft:
+    lines = [texts.get(index, MARK + item.text) for index, item in items.items()]
     chapters: dict[int, list[layout.Block]] = {}
     at = 0
-    for line, item in zip(lines, items, strict=True):
+    for line, item in zip(lines, items.values(), strict=True):
         if item.chapter is not None:
             block = item.block._replace(span=Span(at, at + len(line)))
             chapters.setdefault(item.chapter, []).append(block)
         at += len(line) + 2
     text = "\n\n".join(lines) + "\n"
-    return Book(
+    book = Book(
         text=text,
-        title=outcome.translations.get(0, analysis.title) if analysis.title else "",
+        title=texts.get(0, analysis.title) if analysis.title else "",
         author=analysis.author,
         language="ja",
         chapters=tuple(_chapter(text, blocks) for blocks in chapters.values()),
         paragraphs=tuple(b.span for bs in chapters.values() for b in bs if b.kind == "paragraph"),
     )
+    places = (range(at, at + 1) for at in range(len(book.paragraphs)))
+    return Draft(book=book, beads=tuple(Bead(place, place) for place in places))
 
 
 def _chapter(text: str, blocks: Sequence[layout.Block]) -> Chapter:

@@ -1,0 +1,151 @@
+"""The round on speakers: excerpts around the doubtful lines, abridged to fit a budget."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+import msgspec
+
+from kowairo.analysis import Analysis, Quote
+from kowairo.analysis.consultation import Answer, Profile
+from kowairo.book import Span, mended
+from kowairo.cast.names import key, tidy
+from kowairo.corrections.lines import touching
+from kowairo.corrections.queue import queue
+from kowairo.translation.engine import Request
+
+_INSTRUCTIONS = """\
+Say who speaks in these excerpts from a novel. Each line of speech has a mark before it. {7 ?} \
+asks for the speaker. {8 tom} is a program's guess, which is right nine times in ten. {9 tom!} \
+is certain. … stands for words that were cut. Read each excerpt as a whole: go by the tags, by who \
+is present and addressed, by turn-taking, and by what each person would know and say.
+Reply with JSON only: {"lines":[{"n":7,"speaker":"id"},…]}, with every line marked ?, and every \
+guess that is wrong. Give an id from the cast. For someone who is not in it, give their name or a \
+short description ("the porter"), always in the same words. Leave a line out if you cannot tell.
+
+# Cast"""
+_SHOWN_FROM = 0.95
+"""A less sure guess is not shown, since a model tends to agree with what it is told."""
+_BEFORE, _AFTER = 3, 2
+_SPEECH, _NARRATION = (130, 70), (110, 150)
+"""The characters that are kept at the start and at the end of a long stretch."""
+_REQUEST_CHARACTERS = 24_000
+_MOST_PEOPLE, _LONGEST_NAME = 90, 60
+
+
+class _Line(msgspec.Struct):
+    n: int
+    speaker: str | None
+
+
+class _Reply(msgspec.Struct):
+    lines: list[_Line]
+
+
+class Question(NamedTuple):
+    request: Request
+    quotes: list[int]
+    """The index of the quote with each number, from 1."""
+
+
+def questions(analysis: Analysis, profiles: Sequence[Profile], room: int) -> list[Question]:
+    """Return requests of at most `room` characters in all."""
+    system = "\n".join([_INSTRUCTIONS, *_cast(analysis, profiles)])
+    # One more copy of the instructions is allowed for, since excerpts do not pack perfectly.
+    copies = 1 + round(room / _REQUEST_CHARACTERS)
+    chosen = _choose(analysis, room - copies * len(system))
+    chapters = [chapter.span.start for chapter in analysis.chapters]
+    groups: list[list[int]] = [[] for _ in range(copies)]
+    total, filled, group = sum(chosen.values()), 0, 0
+    for paragraph in sorted(chosen):
+        is_overdue = filled * copies / total > group + 1.5
+        if paragraph - 1 not in chosen or is_overdue:
+            group = filled * copies // total
+        groups[group].append(paragraph)
+        filled += chosen[paragraph]
+    found = []
+    for paragraphs in filter(None, groups):
+        quotes: list[int] = []
+        text = []
+        for paragraph in paragraphs:
+            if paragraph - 1 not in paragraphs:
+                chapter = bisect_right(chapters, analysis.paragraphs[paragraph].start)
+                text.append(_heading(chapter))
+            text.append(_marked(analysis, paragraph, quotes))
+        request = Request("\n".join(text).strip(), 200 + 25 * len(quotes), system, _Reply)
+        found.append(Question(request, quotes))
+    return found
+
+
+def answers(
+    analysis: Analysis, asked: Sequence[Question], replies: Sequence[object]
+) -> Iterator[Answer]:
+    for question, reply in zip(asked, replies, strict=True):
+        for line in reply.lines if isinstance(reply, _Reply) else ():
+            speaker = tidy("".join(filter(str.isprintable, line.speaker or ""))).rstrip("!")
+            is_nobody = key(speaker) in ("", "?", "unknown", "none", "null", "nobody")
+            if 0 < line.n <= len(question.quotes) and not is_nobody:
+                quote = analysis.quotes[question.quotes[line.n - 1]]
+                yield Answer(line=Span(quote.start, quote.end), speaker=speaker[:_LONGEST_NAME])
+
+
+def _cast(analysis: Analysis, profiles: Sequence[Profile]) -> Iterator[str]:
+    stations = {profile.id: profile.station for profile in profiles}
+    narrators = {chapter.narrator for chapter in analysis.chapters}
+    for person in analysis.characters[:_MOST_PEOPLE]:
+        names = ", ".join(list(dict.fromkeys([person.name, *person.aliases]))[:4])
+        facts = (names, 'narrates as "I"' * (person.id in narrators), stations.get(person.id))
+        yield f"{person.id}: {'; '.join(filter(None, facts))}"
+
+
+def _heading(chapter: int) -> str:
+    return f"\n# From section {chapter}"
+
+
+def _choose(analysis: Analysis, room: int) -> dict[int, int]:
+    """Return the paragraphs to send, with their sizes: those around the queue's first lines."""
+    quotes, paragraphs = analysis.quotes, analysis.paragraphs
+    rest = sorted(range(len(quotes)), key=lambda index: quotes[index].confidence)
+    chosen: dict[int, int] = {}
+    for index in dict.fromkeys(chain(queue(analysis), rest)):
+        at = bisect_right(paragraphs, quotes[index].start, key=lambda span: span.start) - 1
+        window = range(max(0, at - _BEFORE), min(len(paragraphs), at + _AFTER + 1))
+        if quotes[index].confirmed or {at - 1, at, at + 1} <= chosen.keys():
+            continue
+        # Line numbers are counted as three digits, and a new excerpt needs a heading.
+        new = {p: len(_marked(analysis, p, [0] * 99)) + 1 for p in window if p not in chosen}
+        cost = sum(new.values()) + len(_heading(999)) + 1
+        if cost <= room:
+            chosen |= new
+            room -= cost
+    return chosen
+
+
+def _marked(analysis: Analysis, paragraph: int, numbered: list[int]) -> str:
+    """Return a paragraph with a mark before each quote, and add those quotes to `numbered`."""
+    whole = analysis.paragraphs[paragraph]
+    parts, at = [], whole.start
+    for index in touching(analysis.quotes, whole):
+        quote = analysis.quotes[index]
+        numbered.append(index)
+        mark = f"{{{len(numbered)} {_guess(quote)}}}"
+        for span in quote.spans:
+            parts += [_abridged(analysis, Span(at, span.start), _NARRATION), mark]
+            parts.append(_abridged(analysis, span, _SPEECH))
+            at, mark = span.end, ""
+    parts.append(_abridged(analysis, Span(at, whole.end), _NARRATION))
+    return " ".join("".join(parts).split())
+
+
+def _guess(quote: Quote) -> str:
+    if quote.confirmed:
+        return f"{quote.speaker or 'unknown'}!"
+    return quote.speaker if quote.speaker and quote.confidence >= _SHOWN_FROM else "?"
+
+
+def _abridged(analysis: Analysis, span: Span, kept: tuple[int, int]) -> str:
+    text, (head, tail) = mended(analysis.text, span, analysis.artifacts), kept
+    if len(text) <= head + tail + 30:
+        return text
+    return f"{text[:head].rpartition(' ')[0]} … {text[-tail:].partition(' ')[2]}"

@@ -1,0 +1,165 @@
+"""Putting a language model's answers into an analysis, and taking them out again."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import msgspec
+
+from kowairo.analysis import Analysis, Character, Quote
+from kowairo.analysis.consultation import ANSWERED, Answer, Consultation, Profile
+from kowairo.book import Chapter
+from kowairo.cast.names import key
+from kowairo.corrections import cast, lines
+from kowairo.corrections.editor import Model, shipped_model
+from kowairo.corrections.heirs import Heirs
+from kowairo.corrections.passages import Revision
+
+CONFIDENCE = 0.98
+
+
+class _Replaced(msgspec.Struct):
+    characters: list[Character] = []
+    chapters: list[Chapter] = []
+    quotes: list[Quote] = []
+
+
+def recast(analysis: Analysis, profiles: Sequence[Profile]) -> Analysis:
+    """Merge duplicates, and set genders and ages. Whoever the user has edited stays as they are."""
+    facts = analysis.corrections
+    edited = {record.id for record in facts.cast}
+    chosen = edited.union(
+        (quote.speaker or "" for quote in analysis.quotes if quote.confirmed),
+        *(voice.people for voice in facts.voices),
+    )
+    people = {character.id: character for character in analysis.characters}
+    for profile in (p for p in profiles if p.id in people and p.id not in edited):
+        old = people[profile.id]
+        people[old.id] = replace(
+            old,
+            gender=old.gender if profile.gender == "unknown" else profile.gender,
+            age=old.age if profile.age == "unknown" else profile.age,
+        )
+    heirs: dict[str, str] = {}
+    for profile in profiles:
+        heir = heirs.get(profile.same_as, profile.same_as)
+        if profile.id in people.keys() - chosen - {heir} and heir in people:
+            people[heir] = cast.joined(people[heir], [people.pop(profile.id)])
+            heirs = {id: heir if to == profile.id else to for id, to in heirs.items()}
+            heirs[profile.id] = heir
+    return cast.redirect(replace(analysis, characters=tuple(people.values())), heirs)
+
+
+def apply(analysis: Analysis, said: Consultation, model: Model = shipped_model) -> Analysis:
+    """Apply a consultation to an analysis that has none. The voices are left stale.
+
+    Each answer teaches the lines around it, as a reviewer's does. Confirmed lines never change.
+    """
+    new, speakers = _answered(recast(analysis, said.profiles), said.answers)
+    genders = {character.id: character.gender for character in analysis.characters}
+    revised = {c.id for c in new.characters if genders.get(c.id) != c.gender}
+    # Lines that were doubtful under a wrong gender are worth deciding again too.
+    around = {*speakers, *(i for i, q in enumerate(new.quotes) if q.speaker in revised)}
+    if around:
+        new = model(new).redecide(lines.assign(new, speakers), sorted(around))
+    mark = {"confirmed": False, "confidence": CONFIDENCE, "evidence": (ANSWERED + said.model,)}
+    quotes = tuple(replace(q, **mark) if i in speakers else q for i, q in enumerate(new.quotes))  # type: ignore[arg-type]
+    replaced = _Replaced(
+        [replace(character, voice=None) for character in analysis.characters],
+        [old for old, now in zip(analysis.chapters, new.chapters, strict=True) if old != now],
+        [old for old, now in zip(analysis.quotes, quotes, strict=True) if old != now],
+    )
+    said = replace(said, replaced=msgspec.json.decode(msgspec.json.encode(replaced)))
+    facts = replace(analysis.corrections, consultation=said)
+    return cast.ranked(replace(new, quotes=quotes, corrections=facts, stale_voices=True))
+
+
+def former(analysis: Analysis) -> tuple[list[Character], list[Quote]]:
+    """Return the cast before the consultation, and the quotes that it changed as they were."""
+    said = analysis.corrections.consultation
+    replaced = msgspec.convert(said.replaced if said else {}, _Replaced)
+    return replaced.characters, replaced.quotes
+
+
+def undo(analysis: Analysis) -> Analysis:
+    """Take back a consultation. What the user has corrected since then stays."""
+    facts = analysis.corrections
+    if facts.consultation is None:
+        return analysis
+    replaced = msgspec.convert(facts.consultation.replaced, _Replaced)
+    merged = {id: record.id for record in facts.cast for id in record.merged}
+    edited = {record.id for record in facts.cast}
+    before = {quote.spans: quote for quote in replaced.quotes}
+    quotes = tuple(q if q.confirmed else before.get(q.spans, q) for q in analysis.quotes)
+    narrators = {chapter.span: chapter.narrator for chapter in replaced.chapters}
+    chapters = [replace(c, narrator=narrators.get(c.span, c.narrator)) for c in analysis.chapters]
+    needed = edited.union(*map(_people_in, quotes), *(voice.people for voice in facts.voices))
+    people = {c.id: c for c in replaced.characters if c.id not in merged}
+    people |= {
+        c.id: c for c in analysis.characters if c.id in (edited if c.id in people else needed)
+    }
+    restored = replace(
+        analysis,
+        characters=tuple(people.values()),
+        chapters=tuple(chapters),
+        quotes=quotes,
+        corrections=replace(facts, consultation=None),
+        stale_voices=True,
+    )
+    return cast.ranked(cast.redirect(restored, merged))
+
+
+def _people_in(quote: Quote) -> set[str]:
+    return set(
+        filter(None, (quote.speaker, quote.addressee, *(id for id, _ in quote.alternatives)))
+    )
+
+
+def carried(said: Consultation, old: Analysis, new: Analysis) -> Consultation:
+    """Return a consultation in terms of a new analysis. Answers on rewritten lines are dropped."""
+    people = {c.id: c for c in (*old.characters, *former(old)[0])}
+    revision = Revision(old, new)
+    heirs = Heirs(people.values(), old, new, revision)
+    ids = {id: heir.id for id, person in people.items() if (heir := heirs.of(person))}
+    names = {id: person.name for id, person in people.items()} | ids
+    profiles = (
+        replace(
+            profile,
+            id=ids[profile.id],
+            same_as=ids.get(profile.same_as, ""),
+            toward=tuple(
+                replace(w, listener=ids[w.listener]) for w in profile.toward if w.listener in ids
+            ),
+        )
+        for profile in said.profiles
+        if profile.id in ids
+    )
+    answers = (
+        Answer(line=line, speaker=names.get(answer.speaker, answer.speaker))
+        for answer in said.answers
+        if (line := revision.unchanged(answer.line))
+    )
+    return replace(said, profiles=tuple(profiles), answers=tuple(answers))
+
+
+def _answered(analysis: Analysis, answers: Iterable[Answer]) -> tuple[Analysis, dict[int, str]]:
+    """Find each answer's quote and speaker, adding those whom the cast lacks."""
+    people = analysis.characters[::-1]
+    ids = {key(alias): c.id for c in people for alias in c.aliases}
+    ids |= {key(c.name): c.id for c in people} | {c.id: c.id for c in people}
+    ids |= {
+        id: record.id
+        for record in analysis.corrections.cast
+        for id in record.merged
+        if record.id in ids
+    }
+    speakers = {}
+    for answer in answers:
+        for index in lines.touching(analysis.quotes, answer.line)[:1]:
+            if analysis.quotes[index].confirmed:
+                continue
+            if (name := key(answer.speaker)) not in ids:
+                ids[name] = cast.new_id(analysis, answer.speaker)
+                new = Character(id=ids[name], name=answer.speaker)
+                analysis = replace(analysis, characters=(*analysis.characters, new))
+            speakers[index] = ids[name]
+    return analysis, speakers

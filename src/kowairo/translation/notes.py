@@ -1,0 +1,126 @@
+"""What a model is told beside a paragraph: who speaks, our guesses about them, and any orders."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+
+from kowairo.analysis import Analysis, Character
+from kowairo.analysis.consultation import Profile, Relation
+from kowairo.book import Span
+from kowairo.export.briefing import Briefing, Cue
+from kowairo.translation.glossary import Glossary
+from kowairo.translation.prompts import SourceParagraph
+
+_LATIN = re.compile(r"[A-Za-zÀ-ž][A-Za-zÀ-ž'’ -]*")
+_SETTINGS = {
+    "first_person": "first person {}",
+    "second_person": "second person {}",
+    "suffix": "{} after names",
+    "endings": "endings {}, sparingly",
+}
+
+
+class Annotator:
+    """Without `profiles`, a note is a voice sheet. `orders` go by speaker and listener."""
+
+    def __init__(
+        self,
+        analysis: Analysis,
+        glossary: Glossary,
+        profiles: Sequence[Profile] | None = None,
+        orders: Mapping[tuple[str, str | None], Sequence[str]] | None = None,
+    ) -> None:
+        self._briefing, self._glossary = Briefing(analysis), glossary
+        self._cast = {character.id: character for character in analysis.characters}
+        self._profiles = None if profiles is None else {p.id: p for p in profiles}
+        self._orders = orders or {}
+        self._short = _short_names(analysis)
+
+    def annotated(self, text: str, span: Span) -> SourceParagraph:
+        cues = [cue for cue in self._briefing.cues(span) if cue.speaker]
+        entries = dict.fromkeys(self._glossary.found_in(text))
+        relations = [(self._note(cue), way) for cue in cues if (way := self._relation(cue))]
+        return SourceParagraph(
+            text=text,
+            speakers=tuple(dict.fromkeys(cue.who for cue in cues)),
+            terms=tuple((entry.name, entry.spelling) for entry in entries),
+            orders=tuple(dict.fromkeys(order for cue in cues for order in self._ordered(cue))),
+            label="; ".join(dict.fromkeys(self._label(cue) for cue in cues if not cue.narrates)),
+            notes=tuple(filter(None, map(self._note, cues))),
+            relations=tuple(relations),
+        )
+
+    def _label(self, cue: Cue) -> str:
+        people = (self._short[id] for id in (cue.speaker, cue.listener) if id)
+        return "→".join(people) + "?" * cue.doubtful
+
+    def _note(self, cue: Cue) -> str:
+        if self._profiles is None:
+            return cue.voice
+        person = self._cast[cue.speaker or ""]
+        if not (profile := self._profiles.get(person.id)):
+            return f"{self._short[person.id]} narrates." * cue.narrates
+        traits = [
+            trait for trait in (person.gender, person.age) if trait not in ("unknown", "adult")
+        ]
+        is_set = person.voice and "first_person" in person.voice.ja.fixed
+        facts = [
+            ", ".join([*traits, *["the narrator"] * self._briefing.is_narrator(person.id)]),
+            profile.station,
+            profile.voice,
+            f"I={profile.first_person}" * bool(profile.first_person and not is_set),
+        ]
+        return f"{self._short[person.id]}: {'; '.join(f.rstrip('.。') for f in facts if f)}."
+
+    def _relation(self, cue: Cue) -> str:
+        profile = (self._profiles or {}).get(cue.speaker or "")
+        way = next(
+            (w for w in (profile.toward if profile else ()) if w.listener == cue.listener), None
+        )
+        return f"To {self._short[way.listener]}: {self._manner(way)}." if way else ""
+
+    def _manner(self, way: Relation) -> str:
+        return ", ".join(
+            filter(None, (way.politeness, self._spelled(way.calls), way.second_person))
+        )
+
+    def _spelled(self, address: str) -> str:
+        def spelling(name: re.Match[str]) -> str:
+            return "・".join(e.spelling for e in self._glossary.found_in(name[0])) or name[0]
+
+        return _LATIN.sub(spelling, address)
+
+    def _ordered(self, cue: Cue) -> Iterator[str]:
+        person = self._cast[cue.speaker or ""]
+        for listener in dict.fromkeys((None, cue.listener)):
+            orders = [*_settings(person, listener), *self._orders.get((person.id, listener), ())]
+            if orders:
+                who = " to ".join(self._short[id] for id in (person.id, listener) if id)
+                yield f"{who}: {'; '.join(orders)}."
+
+
+def _settings(person: Character, listener: str | None) -> Iterator[str]:
+    """Yield in words what the user has set for a speaker, or for one pair."""
+    sheet = person.voice.ja if person.voice else None
+    way = sheet.toward.get(listener) if sheet and listener else sheet
+    for name in way.fixed if way else ():
+        value = getattr(way, name)
+        if name == "politeness":
+            styles = {0: "plain style", 1: "polite style (です・ます)"}
+            yield styles.get(value, f"です・ます in about {value:.0%} of sentences")
+        elif name in _SETTINGS:
+            words = "、".join(value) if isinstance(value, tuple) else value
+            yield _SETTINGS[name].format(words or "nothing")
+
+
+def _short_names(analysis: Analysis) -> dict[str, str]:
+    """Return each character's commonest name that nobody else has."""
+    ways = {c.id: list(dict.fromkeys((c.name, *c.aliases))) for c in analysis.characters}
+    owners = Counter(name for names in ways.values() for name in names)
+    speaking = {id for q in analysis.quotes for id in (q.speaker, q.addressee)}
+    return {
+        id: max((n for n in names if owners[n] == 1), key=analysis.text.count, default=names[0])
+        if id in speaking
+        else names[0]
+        for id, names in ways.items()
+    }

@@ -1,0 +1,126 @@
+"""A model that is reached through files, in the format of OpenAI's Batch API."""
+
+import json
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from kowairo import files
+from kowairo.errors import KowairoError, Waiting
+from kowairo.files import StrPath, outputs
+from kowairo.translation import completions
+from kowairo.translation.engine import Failure, Pending, Request, key_of
+from kowairo.translation.server import BATCH
+
+UNNAMED = "MODEL"
+REQUESTS, REPLIES, ANSWERED = "requests.jsonl", "replies.jsonl", "answered.jsonl"
+
+
+class RequestFiles:
+    """Writes what is still needed to `requests.jsonl` in `folder`, and reads `replies.jsonl`.
+
+    Every reply is copied to `answered.jsonl`, so the user may replace `replies.jsonl` with each
+    batch's results. A run asks its questions again in the same order, and finds them answered.
+    """
+
+    jobs = 1
+
+    def __init__(self, folder: StrPath, model: str | None = None, *, batch: int = BATCH) -> None:
+        if batch < 1:
+            raise KowairoError("The batch must be a positive number.")
+        self.name, self.batch = (model or "").strip() or UNNAMED, batch
+        self._folder = Path(folder)
+        self._tries: Counter[str] = Counter()
+        self._pending: list[dict[str, Any]] = []
+        files.make_folder(self._folder)
+        outputs.check(self._folder / REQUESTS, signature=_is_requests)
+        self._replies = self._collect()
+
+    def complete(self, prompt: str, most_tokens: int) -> str:
+        return self.chat(Request(prompt, most_tokens))
+
+    def chat(self, request: Request) -> str:
+        topic = _short(request.topic or (request.system, request.prompt))
+        self._tries[topic] += 1
+        id = f"{topic}-{self._tries[topic]}"
+        if id not in self._replies:
+            body = completions.body(self.name, request)
+            self._pending.append(
+                {"custom_id": id, "method": "POST", "url": "/v1/chat/completions", "body": body}
+            )
+            raise Pending
+        response = self._replies[id]["response"]
+        try:
+            return completions.reply_in(response.get("status_code", 200), response.get("body"))
+        except completions.Error as error:
+            raise error.failure() from None
+
+    def is_answered(self, topic: str) -> bool:
+        return f"{_short(topic)}-1" in self._replies
+
+    def flush(self) -> None:
+        """Write the pending requests, or an empty file if there are none."""
+        pending, self._pending = self._pending, []
+        path = self._folder / REQUESTS
+        outputs.write({path: msgspec.json.Encoder().encode_lines(pending)}, signature=_is_requests)
+        if pending:
+            self._tries.clear()
+            size = sum(len(m["content"]) for each in pending for m in each["body"]["messages"])
+            unnamed = f' Their model is "{UNNAMED}": name a real one with --model.'
+            raise Waiting(
+                f"Requests waiting in {path}: {len(pending):,} ({size:,} characters). Save their "
+                f"replies as {self._folder / REPLIES}, and run the same command again."
+                + unnamed
+                * (self.name == UNNAMED)
+            )
+
+    def _collect(self) -> dict[str, dict[str, Any]]:
+        kept = _read(self._folder / ANSWERED)
+        replies = kept | _read(self._folder / REPLIES)
+        if replies != kept:
+            lines = msgspec.json.Encoder().encode_lines(list(replies.values()))
+            files.write_bytes(self._folder / ANSWERED, lines)
+        return replies
+
+
+def _short(topic: object) -> str:
+    return key_of(topic)[:24]
+
+
+def _read(path: Path) -> dict[str, dict[str, Any]]:
+    """Return a file's replies by id. A request that expired or met an outage is still to do."""
+    if not path.exists():
+        return {}
+    content = files.read_bytes(path)
+    replies = {}
+    text = content.decode(json.detect_encoding(content), errors="replace")
+    for number, line in enumerate(text.split("\n"), 1):
+        try:
+            if line.strip() and _is_answer(reply := msgspec.json.decode(line)):
+                replies[reply["custom_id"]] = reply
+        except (msgspec.DecodeError, LookupError, TypeError, AttributeError) as error:
+            raise KowairoError(
+                f"Line {number} of {path} is not a reply in the Batch format: "
+                'one line of JSON with a "custom_id" and a "response".'
+            ) from error
+    return replies
+
+
+def _is_answer(reply: dict[str, Any]) -> bool:
+    """Whether the model saw the request. A wrong key or model's name says nothing of the text."""
+    response = reply["response"] if not reply.get("error") else None
+    if not response:
+        return False
+    try:
+        completions.reply_in(response.get("status_code", 200), response.get("body"))
+    except completions.Error as error:
+        return error.is_about_the_text
+    except Failure:
+        pass
+    return True
+
+
+def _is_requests(path: Path) -> bool:
+    return outputs.head(path).startswith(b'{"custom_id"')
