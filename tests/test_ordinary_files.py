@@ -99,7 +99,10 @@ def test_a_book_has_the_same_cast_and_speakers(tmp_path, clean, way):
 
 def test_an_english_book_in_shift_jis(tmp_path):
     text = BOOK.replace("é", "e")
-    found = kowairo.analyze(readers.read(saved(tmp_path, text.encode("cp932")), "cp932"))
+    path = saved(tmp_path, text.encode("cp932"))
+    with pytest.raises(KowairoError, match="--encoding cp932"):
+        readers.read(path)
+    found = kowairo.analyze(readers.read(path, "cp932"))
     assert findings(found) == findings(kowairo.analyze(readers.from_text(text)))
 
 

@@ -66,6 +66,13 @@ def test_pages_leave_no_trace_in_the_story(style, titles):
     )
 
 
+@pytest.mark.parametrize("head", ["THE FERRY 12", "12 | The Ferry", "Page 12"])
+@pytest.mark.parametrize("before", ["“Not yet,”", "thickly"])
+def test_a_single_page_break(head, before):
+    text = f"THE FERRY\n{PAGES[0]}\n{PAGES[1]}tern.”"
+    assert story(from_text(text.replace(before, f"{head}\n{before}"))) == story(from_text(text))
+
+
 def test_a_name_or_a_speech_may_cross_a_page():
     analysis = kowairo.analyze(from_text(pasted("heads")))
     assert {c.name for c in analysis.characters} == {"Rosalind", "Barnaby"}

@@ -97,6 +97,20 @@ def test_an_authors_note_in_plain_text(note, paragraphs):
 
 
 @pytest.mark.parametrize(
+    "terms",
+    [
+        ["“Licensed Material” means the work, and “You” means whoever uses it."],
+        ["You are free to:", "Share: copy and redistribute it.", "No other terms may be added."],
+    ],
+)
+def test_a_short_licence_in_plain_text(terms, paragraphs):
+    notice = (
+        "This work is licensed under a Creative\nCommons Attribution 4.0 International License."
+    )
+    assert paragraphs(from_text("\n\n".join([*TALK, WINTER, notice, *terms]))) == [*TALK, WINTER]
+
+
+@pytest.mark.parametrize(
     ("sheet", "markup"),
     [
         (".x { display: none }", '<p class="a x">Stolen.</p>'),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import compress
 
 from kowairo.book import Span
 from kowairo.readers.blocks import Block, BlockKind, one_line
@@ -137,12 +138,18 @@ def mark_licences(text: str, blocks: list[Block]) -> list[Block]:
         named = [_names_licence(line) and not opens_speech(line) for line in words]
         if len(run) >= _FEWEST_CLAUSES and any(named):
             has_heading = run[0] > 0 and blocks[run[0] - 1].role is BlockKind.HEADING
-            roles |= dict.fromkeys(range(run[0] - has_heading, run[-1] + 1), BlockKind.MATTER)
-        else:
-            for index, line, is_named in zip(run, words, named, strict=True):
-                if is_named and _NOTICE.search(line) and not has_dialogue(line):
-                    roles[index] = BlockKind.ASIDE
+            end = len(blocks) if _ends_book(text, blocks, run[-1]) else run[-1] + 1
+            roles |= dict.fromkeys(range(run[0] - has_heading, end), BlockKind.MATTER)
+        elif any(_NOTICE.search(line) for line in compress(words, named)):
+            roles |= dict.fromkeys(run, BlockKind.ASIDE)
     return _with_role(blocks, roles)
+
+
+def _ends_book(text: str, blocks: list[Block], last: int) -> bool:
+    """Whether only a few more clauses follow the last block that is surely a licence's."""
+    if blocks[-1].span.end - blocks[last].span.end > _LONGEST_CLAUSE_GAP:
+        return False
+    return not any(b.level or _is_story(b.span.of(text)) for b in blocks[last + 1 :])
 
 
 def _names_licence(words: str) -> bool:

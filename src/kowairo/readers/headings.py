@@ -63,9 +63,11 @@ def mark_headings(text: str, blocks: list[Block]) -> list[Block]:
     usual_gap = Counter(gaps).most_common(1)[0][0] if gaps else 0
     marked: list[Block] = []
     untitled = False
-    listed = _list_items(text, blocks)
+    paragraphs = [block for block in blocks if block.role is BlockKind.PARAGRAPH]
+    interrupted = {block for block, rest in pairwise(paragraphs) if rest.resumes}
+    unfit = _list_items(text, blocks) | interrupted
     for block, gap in zip(blocks, [usual_gap, *gaps], strict=False):
-        line = "" if block in listed else _line(text, block)
+        line = "" if block in unfit else _line(text, block)
         level = _level(line)
         if not level and untitled and _is_title(line):
             marked[-1] = marked[-1]._replace(span=Span(marked[-1].span.start, block.span.end))

@@ -44,11 +44,7 @@ class _Candidate(NamedTuple):
 def find(lines: Sequence[str]) -> set[int]:
     """Return the indexes of the page numbers and running heads among stripped, non-empty lines."""
     candidates = _candidates(lines)
-    repeats = Counter(c.head for c in candidates)
-    numbered = {c.cluster for c in candidates if c.number is not None and not c.head}
-    sure = [
-        c for c in candidates if c.interrupts and (c.cluster in numbered or repeats[c.head] > 1)
-    ]
+    sure = _sure(lines, candidates)
     pages = sum(map(len, lines)) / _LONGEST_PAGE
     if not sure or len({c.cluster for c in sure}) * _PAGES_FOR_EACH_INTERRUPTION < pages:
         return set()
@@ -67,6 +63,22 @@ def find(lines: Sequence[str]) -> set[int]:
             found.add(candidate.line)
         seen[candidate.head] = candidate.offset
     return found
+
+
+def _sure(lines: Sequence[str], candidates: list[_Candidate]) -> list[_Candidate]:
+    """Return the candidates that cannot be headings or story."""
+    repeats = Counter(c.head for c in candidates)
+    numbered = {c.cluster for c in candidates if c.number is not None and not c.head}
+    titles = {c.head for c in candidates if c.line == 0 and c.number is None}
+
+    def is_sure(c: _Candidate) -> bool:
+        line = lines[c.line]
+        if c.number is not None and (c.head in titles or (not c.head and "page" in line.lower())):
+            return True
+        is_head = repeats[c.head] > 1 or (c.number is not None and line.isupper())
+        return c.interrupts and (is_head or c.cluster in numbered)
+
+    return list(filter(is_sure, candidates))
 
 
 def _candidates(lines: Sequence[str]) -> list[_Candidate]:

@@ -19,6 +19,10 @@ from kowairo.readers.trimming import find_credits, split_byline, trim
 from kowairo.readers.wording import names_end, names_matter
 
 _OPENING_PAGES = 5000
+_REMEDIES = {
+    "utf-8": "a file mixes two encodings; save it again as UTF-8",
+    "cp932": "Shift_JIS is taken for another encoding; give --encoding cp932, or save it as UTF-8",
+}
 _NO_CHOICES = Choices()
 
 
@@ -53,16 +57,13 @@ def assemble(document: MarkedText, choices: Choices = _NO_CHOICES) -> Book:
     return typography.annotated(book, document.spaced)
 
 
-def _refuse_garbled(text: str, encoding: str) -> None:
-    """Refuse UTF-8 that was read as another encoding, in which speech would go unseen."""
-    marks = {mark.encode().decode(encoding, "replace"): mark for mark in "“‘「"}
-    counts = Counter({garbled: text.count(garbled) for garbled in marks})
-    if counts.total() > sum(map(text.count, '"“‘「')):
-        [(garbled, _)] = counts.most_common(1)
-        raise Unreadable(
-            f"its quotation marks are garbled ({garbled!r} for {marks[garbled]}), as when "
-            "a file mixes two encodings; save it again as UTF-8"
-        )
+def _refuse_garbled(text: str, taken: str) -> None:
+    """Refuse a book whose speech would go unseen, since most of its marks are such as "â€œ"."""
+    marks = sum(map(text.count, '"“‘「'))
+    for encoding, remedy in _REMEDIES.items():
+        forms = {mark.encode(encoding).decode(taken, "replace") for mark in "“‘「"}
+        if sum(map(text.count, forms - set("“‘「"))) > marks:
+            raise Unreadable(f"its quotation marks are garbled, as when {remedy}")
 
 
 def _settle_headings(text: str, blocks: list[Block]) -> list[Block]:
