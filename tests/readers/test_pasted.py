@@ -73,6 +73,13 @@ def test_a_single_page_break(head, before):
     assert story(from_text(text.replace(before, f"{head}\n{before}"))) == story(from_text(text))
 
 
+def test_a_long_heading_between_full_lines(titles):
+    heading = "STAVE TWO. THE FIRST AND LAST OF THE THREE GREAT FOGS"
+    full = "He turned the wheel a little to the left and listened again for the bell."
+    text = "\n".join([PAGES[0], PAGES[1] + "tern.”", full, heading, PAGES[3].partition("\n")[2]])
+    assert titles(from_text(text)) == ["Chapter 1", heading]
+
+
 def test_a_name_or_a_speech_may_cross_a_page():
     analysis = kowairo.analyze(from_text(pasted("heads")))
     assert {c.name for c in analysis.characters} == {"Rosalind", "Barnaby"}

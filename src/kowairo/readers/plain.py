@@ -158,15 +158,23 @@ def _width(wraps: Sequence[tuple[_Line, _Line]]) -> int:
     return lengths[len(lengths) // 4] if len(wraps) > 20 and 3 * fitting > len(wraps) else longest
 
 
+def _is_heading(line: _Line) -> bool:
+    return is_numbered(line.text) and is_capitalised(line.text)
+
+
 def _stops_early(before: _Line, after: _Line, width: int) -> bool:
     """Whether `before` ends of its own accord, and not because the line was full."""
     if after.text[0].islower():
         return False
-    if is_numbered(before.text) and is_capitalised(before.text):
+    if _is_heading(before):
         return True
     if not ends_sentence(before.text):
         return len(before.text) < width * 0.6 and not before.text.endswith((",", ";"))
-    if opens_speech(after.text) or after.text.startswith(("CHAPTER ", "Chapter ")):
+    if (
+        opens_speech(after.text)
+        or after.text.startswith(("CHAPTER ", "Chapter "))
+        or _is_heading(after)
+    ):
         return True
     word = _FIRST_WORD.match(after.text)
     return len(before.text) + 1 + len(word[0] if word else "") <= width
