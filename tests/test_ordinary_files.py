@@ -110,7 +110,10 @@ def test_an_english_book_in_shift_jis(tmp_path):
 def test_a_draft_gets_the_same_changes(tmp_path, lantern, way):
     expected = kowairo.translate(lantern, draft=EXAMPLES / "the-lantern.draft.ja.txt")
     found = kowairo.translate(lantern, tmp_path / "out.txt", draft=saved(tmp_path, DRAFTS[way]))
-    assert expected.changes and not found.notes
+    assert expected.changes
+    assert ["not Unicode" in note for note in found.notes] == [True] * (
+        way in ("Shift_JIS", "EUC-JP")
+    )
     assert plain((tmp_path / "out.txt").read_text("utf-8")) == plain(expected.text)
 
 
