@@ -249,18 +249,18 @@ def test_a_parameter_that_the_server_refuses_is_dropped(folder, server, name):
     assert sum(name in request.body for request in server.requests) == 1
 
 
-def test_a_prompt_that_ollama_has_cut_stops_the_run(folder, server):
+def test_a_prompt_that_ollama_has_cut_stops_the_run_and_a_coincidence_does_not(folder, server):
+    counts = [2050, 2050]
+
     def script(request):
-        status, headers, body = faithful(request)
-        return (
-            status,
-            headers,
-            body | {"system_fingerprint": "fp_ollama", "usage": {"prompt_tokens": 2048}},
-        )
+        usage = {"system_fingerprint": "fp_ollama", "usage": {"prompt_tokens": counts.pop()}}
+        return 200, {}, faithful(request)[2] | usage
 
     server.script = script
     with pytest.raises(KowairoError, match="OLLAMA_CONTEXT_LENGTH"):
         translate(server)
+    counts += [2108, 2048]
+    assert Server(server.url, "m").complete('"No."', 10) == "「いいえ」"
 
 
 @pytest.mark.parametrize("is_padded", [True, False])

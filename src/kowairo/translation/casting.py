@@ -92,7 +92,7 @@ def cast_requests(
         some = listed[at : at + _TERMS_A_REQUEST]
         sections = {
             f"{credit}: the opening": [f"{opening}…"],
-            "Already settled by the translator": settled,
+            "Already settled by the translator": settled[:_TERMS_A_REQUEST],
             "People": people * (not at),
             "Names and words": some,
         }

@@ -36,7 +36,7 @@ _RATE_LIMIT_PAUSES = (2, 8, 20, 40, 60)
 """In seconds. They add up to more than the minute over which most limits are counted."""
 _LONGEST_PAUSE = 600
 _MOST_CHARACTERS_A_TOKEN = 7
-"""English has about four. With more than this, the server has counted only part of a prompt."""
+"""English has about four. With more than this, the server may have cut a prompt."""
 # A request that timed out may have been paid for, so it is sent again only once.
 _RETRY = Retry(
     connect=2, read=1, other=0, allowed_methods=["POST"], respect_retry_after_header=False
@@ -116,7 +116,7 @@ class Server:
             content = response.json()
         except (ValueError, RecursionError):
             content = response.reason
-        self._check_context(body, content)
+        self._check_context(body, response)
         try:
             return completions.reply_in(response.status_code, content)
         except Error as error:
@@ -127,15 +127,19 @@ class Server:
         time.sleep(pauses[retries] if asked is None else min(asked, _LONGEST_PAUSE))
         return self._send(body, retries + 1)
 
-    def _check_context(self, body: dict[str, Any], content: Any) -> None:
-        """Ollama drops the start of a prompt that is too long, and only its token count tells."""
+    def _check_context(self, body: dict[str, Any], response: requests.Response) -> None:
+        """Ollama drops the start of a prompt that is too long, and only its token count tells.
+
+        The count is then its context length or half of it, give or take a few. That may be chance,
+        so a longer prompt is sent to see whether the count grows.
+        """
+        *earlier, last = body["messages"]
         size = sum(len(message["content"]) for message in body["messages"])
-        with suppress(LookupError, TypeError):
-            is_ollama = content["system_fingerprint"] == "fp_ollama"
-            read = content["usage"]["prompt_tokens"]
-            # A cut prompt fills the context, whose size is a multiple of 1,024.
-            is_full = read > 1000 and -read % 1024 < 8
-            if is_ollama and read and (is_full or read * _MOST_CHARACTERS_A_TOKEN < size):
+        read = _tokens_read_by_ollama(response)
+        if read > 500 and ((read + 8) % 512 < 16 or read * _MOST_CHARACTERS_A_TOKEN < size):
+            longer = [*earlier, last | {"content": last["content"] + " and so on" * 20}]
+            probe = self._post({"model": self.name, "messages": longer, "max_tokens": 1})
+            if abs(_tokens_read_by_ollama(probe) - read) < 8:
                 raise KowairoError(
                     f"{self._shown} read only {read:,} tokens of a request; start Ollama with "
                     "OLLAMA_CONTEXT_LENGTH=32768, and run the same command again."
@@ -186,6 +190,14 @@ class Server:
             remedy = "your credit" if error.is_out_of_credit else "the address and the model's name"
             return KowairoError(f"{self._shown} refused the request ({said}); check {remedy}.")
         return error.failure(self._key)
+
+
+def _tokens_read_by_ollama(response: requests.Response) -> int:
+    with suppress(LookupError, TypeError, ValueError, RecursionError):
+        content = response.json()
+        if content["system_fingerprint"] == "fp_ollama":
+            return int(content["usage"]["prompt_tokens"])
+    return 0
 
 
 def _seconds(delay: str | None) -> float | None:

@@ -167,14 +167,11 @@ class ModelDraft:
         terms = names | {
             t: use for t, use in find_terms(analysis).items() if t not in self.glossary
         }
-        # An answer is cached, so that neither an ordinary word nor a deleted line is asked twice.
+        # An answer is cached, so that no word is asked about twice, even if it proves ordinary.
         keys = {term: key_of(self._engine.name, "term", term) for term in terms}
         cached = self._cache.get(list(keys.values()))
         known = {term: cached[key].partition("\t") for term, key in keys.items() if key in cached}
-        is_kept = self._paths.glossary.exists() and not self.glossary.notes
-        entries = [
-            Entry(t, new, kind=kind) for t, (new, _, kind) in known.items() if new and not is_kept
-        ]
+        entries = [Entry(t, new, kind=kind) for t, (new, _, kind) in known.items() if new]
         terms = {term: example for term, example in terms.items() if term not in known}
         said = self._cast or analysis.corrections.consultation
         settled = [f"{entry.name} is {entry.spelling}" for entry in self.glossary if entry.spelling]
