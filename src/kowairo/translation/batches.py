@@ -15,7 +15,7 @@ from typing import NamedTuple
 from kowairo.english.tokens import SENTENCE_END
 from kowairo.errors import KowairoError
 from kowairo.translation import replies
-from kowairo.translation.cache import Cache
+from kowairo.translation.cache import Cache, key_of
 from kowairo.translation.engine import (
     MOST_OUTAGES,
     ChatEngine,
@@ -28,7 +28,6 @@ from kowairo.translation.engine import (
     Request,
     Withheld,
     each,
-    key_of,
     parsed,
 )
 from kowairo.translation.prompts import Scene, SourceParagraph, Task, plain_prompt, scene_prompt
@@ -124,7 +123,7 @@ class Translator:
 
         def attempt(scene: range) -> None:
             if asked := [i for i in scene if i in faults and i in self.done and i not in revised]:
-                with suppress(Outage, Pending):
+                with suppress(Failure, Pending):
                     found = {i: self.done[i] for i in asked}
                     with suppress(CutShort):
                         found |= self._scene(scene, asked, faults)

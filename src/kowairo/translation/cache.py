@@ -1,14 +1,21 @@
-"""The finished paragraphs of a book, kept so that nothing is paid for twice."""
+"""A model's finished paragraphs and terms, kept so that nothing is paid for twice."""
 
+import hashlib
 import sqlite3
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from kowairo.errors import KowairoError
 
 _KEYS_AT_ONCE = 500
+
+
+def key_of(*parts: object) -> str:
+    return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()
 
 
 class Cache:

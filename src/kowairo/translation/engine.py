@@ -1,6 +1,5 @@
 """What a language model must do to be used here, and the ways in which it fails."""
 
-import hashlib
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -78,10 +77,6 @@ class ChatEngine(Engine, Protocol):
 
     def flush(self) -> None:
         """End a round of requests. Raise `Waiting` if any of them is pending."""
-
-
-def key_of(*parts: object) -> str:
-    return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()
 
 
 def each(

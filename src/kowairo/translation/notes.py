@@ -12,6 +12,7 @@ from kowairo.translation.glossary import Glossary
 from kowairo.translation.prompts import SourceParagraph
 
 _LATIN = re.compile(r"[A-Za-zÀ-ž][A-Za-zÀ-ž'’ -]*")
+_EVIDENT = ("", "person")
 _SETTINGS = {
     "first_person": "first person {}",
     "second_person": "second person {}",
@@ -48,6 +49,7 @@ class Annotator:
             label="; ".join(dict.fromkeys(self._label(cue) for cue in cues if not cue.narrates)),
             notes=tuple(filter(None, map(self._note, cues))),
             relations=tuple(relations),
+            kinds=tuple((e.name, e.kind) for e in entries if e.is_name and e.kind not in _EVIDENT),
         )
 
     def _label(self, cue: Cue) -> str:

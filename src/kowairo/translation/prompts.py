@@ -33,6 +33,8 @@ class SourceParagraph:
     """Our guesses about its speakers."""
     relations: tuple[tuple[str, str], ...] = ()
     """A speaker's note, and how they speak to one listener."""
+    kinds: tuple[tuple[str, str], ...] = ()
+    """What sort of thing each of its names is."""
     seam: int = 0
     """How good a place this is to start a request: 1 narration, 2 a scene, 3 a chapter."""
 
@@ -124,7 +126,8 @@ def scene_prompt(
         " ".join([note, *(way for whose, way in relations if whose == note)])
         for note in _once(note for passage in passages for note in passage.notes)
     ]
-    terms = _once(f"{name}={new}" for passage in passages for name, new in passage.terms)
+    kinds = {name: f" ({kind})" for passage in passages for name, kind in passage.kinds}
+    terms = _once(f"{name}={new}{kinds.get(name, '')}" for p in passages for name, new in p.terms)
     sections = {
         "People": people,
         "Orders": _once(order for passage in passages for order in passage.orders),

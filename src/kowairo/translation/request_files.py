@@ -11,7 +11,8 @@ from kowairo import files
 from kowairo.errors import KowairoError, Waiting
 from kowairo.files import StrPath, outputs
 from kowairo.translation import completions
-from kowairo.translation.engine import Failure, Pending, Request, key_of
+from kowairo.translation.cache import key_of
+from kowairo.translation.engine import Failure, Pending, Request
 from kowairo.translation.server import BATCH
 
 UNNAMED = "MODEL"

@@ -19,8 +19,8 @@ from kowairo.readers.blocks import one_line
 from kowairo.translation import cast_file, casting, layout
 from kowairo.translation import glossary as glossaries
 from kowairo.translation.batches import Translator, keys_of, needs_translating
-from kowairo.translation.cache import Cache
-from kowairo.translation.engine import ChatEngine, Engine, Outage, Withheld, key_of
+from kowairo.translation.cache import Cache, key_of
+from kowairo.translation.engine import ChatEngine, Engine, Outage, Withheld
 from kowairo.translation.glossary import Entry, Glossary
 from kowairo.translation.notes import Annotator
 from kowairo.translation.prompts import INTO_JAPANESE, NAMES, SourceParagraph
