@@ -1,5 +1,6 @@
 """From an English book to a Japanese one: a draft, and then each character's voice."""
 
+import logging
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -179,6 +180,9 @@ def _analysis(book: StrPath | Analysis, progress: Progress) -> Analysis:
         from kowairo.pipeline import analyze
 
         analysis = analyze(book, progress=progress)
+        if analysis.encoding and analysis.language == "en":
+            remark = decoding.remark(book, analysis.encoding, "kowairo analyze --encoding")
+            logging.getLogger("kowairo").warning(remark)
     if analysis.language != "en":
         raise KowairoError(
             "This book is already in Japanese; give the English book, and this one as --draft."

@@ -15,6 +15,7 @@ from kowairo.book import Book, Chapter, Span, mended, overlapping
 from kowairo.corrections.consultation import recast
 from kowairo.corrections.lines import touching
 from kowairo.errors import KowairoError
+from kowairo.readers import parts
 from kowairo.readers.blocks import one_line
 from kowairo.translation import cast_file, casting, layout
 from kowairo.translation import glossary as glossaries
@@ -240,6 +241,9 @@ def _credit(book: Book) -> str:
 
 
 def _on_matter(book: Book) -> list[str]:
+    """An analysis by the first release does not list the parts that it left out."""
+    if book.left_out:
+        return [parts.describe(book)]
     matter = [b.span for part in layout.parts(book) if not part.is_chapter for b in part.blocks]
     left = sum(end - start for start, end in matter)
     return [
