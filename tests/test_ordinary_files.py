@@ -178,7 +178,8 @@ GLOSSARY = "English,Japanese,Notes\nRenée,ルネ,少女\n\nTregear,トレギア
 def test_a_glossary_from_a_spreadsheet(tmp_path, way):
     names = glossary.load(saved(tmp_path, savings(GLOSSARY)[way]))
     for text in ("Renée Tregear", unicodedata.normalize("NFD", "Renée Tregear")):
-        assert list(names.found_in(text)) == [("Renée", "ルネ", ()), ("Tregear", "トレギア", ())]
+        found = [(entry.name, entry.spelling, entry.others) for entry in names.found_in(text)]
+        assert found == [("Renée", "ルネ", ()), ("Tregear", "トレギア", ())]
 
 
 def test_a_map_of_speech_engine_voices(tmp_path):
