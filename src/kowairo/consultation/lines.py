@@ -2,10 +2,11 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
+import numpy as np
+from numpy.typing import NDArray
 
 from kowairo.analysis import Analysis, Quote
 from kowairo.analysis.consultation import Answer, Profile
@@ -28,7 +29,9 @@ short description ("the porter"), always in the same words. Leave a line out if 
 _SHOWN_FROM = 0.95
 """A less sure guess is not shown, since a model tends to agree with what it is told."""
 _BEFORE, _AFTER = 3, 2
-_SPEECH, _NARRATION = (130, 70), (110, 150)
+_FIXED_COST = 150
+"""In characters. It favours one long excerpt, which is easier to follow, over several."""
+_SPEECH, _NARRATION = (100, 50), (80, 110)
 """The characters that are kept at the start and at the end of a long stretch."""
 _REQUEST_CHARACTERS = 24_000
 _MOST_PEOPLE, _LONGEST_NAME = 90, 60
@@ -104,22 +107,37 @@ def _heading(chapter: int) -> str:
 
 
 def _choose(analysis: Analysis, room: int) -> dict[int, int]:
-    """Return the paragraphs to send, with their sizes: those around the queue's first lines."""
+    """Return the paragraphs to send, with their sizes.
+
+    Each line in the review queue offers the paragraphs around it. The offer with the most
+    expected errors for each new character is taken, for as long as there is room.
+    """
     quotes, paragraphs = analysis.quotes, analysis.paragraphs
-    rest = sorted(range(len(quotes)), key=lambda index: quotes[index].confidence)
-    chosen: dict[int, int] = {}
-    for index in dict.fromkeys(chain(queue(analysis), rest)):
-        at = bisect_right(paragraphs, quotes[index].start, key=lambda span: span.start) - 1
-        window = range(max(0, at - _BEFORE), min(len(paragraphs), at + _AFTER + 1))
-        if quotes[index].confirmed or {at - 1, at, at + 1} <= chosen.keys():
-            continue
-        # Line numbers are counted as three digits, and a new excerpt needs a heading.
-        new = {p: len(_marked(analysis, p, [0] * 99)) + 1 for p in window if p not in chosen}
-        cost = sum(new.values()) + len(_heading(999)) + 1
-        if cost <= room:
-            chosen |= new
-            room -= cost
-    return chosen
+    starts = [span.start for span in paragraphs]
+    errors = np.zeros(len(paragraphs))
+    for quote in quotes:
+        errors[bisect_right(starts, quote.start) - 1] += len(quote.spans) * (1 - quote.confidence)
+    # Line numbers are counted as three digits.
+    sizes = np.array([len(_marked(analysis, p, [0] * 99)) + 1 for p in range(len(paragraphs))])
+    is_offered = np.zeros(len(paragraphs), bool)
+    is_offered[[bisect_right(starts, quotes[index].start) - 1 for index in queue(analysis)]] = True
+    is_free = np.ones(len(paragraphs), bool)
+
+    def around(values: NDArray[Any]) -> NDArray[Any]:
+        return np.convolve(values, np.ones(_BEFORE + 1 + _AFTER))[_AFTER : _AFTER + len(values)]
+
+    while True:
+        is_new_excerpt = around(~is_free) == 0
+        costs = around(sizes * is_free) + is_new_excerpt * len(f"{_heading(999)}\n")
+        worth = (around(errors * is_free) + errors * is_free) / (
+            costs + _FIXED_COST * is_new_excerpt + 1
+        )
+        worth *= is_offered & (costs <= room)
+        if not worth.any():
+            return {p: int(sizes[p]) for p in np.flatnonzero(~is_free).tolist()}
+        best = int(worth.argmax())
+        room -= costs[best]
+        is_free[max(0, best - _BEFORE) : best + _AFTER + 1] = False
 
 
 def _marked(analysis: Analysis, paragraph: int, numbered: list[int]) -> str:
