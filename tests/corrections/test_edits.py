@@ -163,3 +163,17 @@ def test_a_merge_joins_voice_settings_and_the_one_who_stays_prevails():
         ("nora", None): {"first_person": "あたし", "politeness": 1},
         ("tom", "nora"): {"suffix": "先生"},
     }
+
+
+def test_marking_speech_over_a_confirmed_line_keeps_its_speaker():
+    words = story.span_of(STORY, "You are late,” said Nora,")
+    marked = edited(Assign([0], "Tom"), MarkSpeech(*words))
+    assert [(q.speaker, q.confirmed) for q in marked.quotes[:2]] == [("tom", True)] * 2
+
+
+def test_marking_speech_over_two_confirmed_speakers_needs_a_speaker():
+    both = edited(Assign([5], "Miss Vale"), Assign([6], "Tom"))
+    span = both.quotes[5].start, both.quotes[6].end
+    with pytest.raises(KowairoError, match="different speakers"):
+        edited(MarkSpeech(*span), analysis=both)
+    assert edited(MarkSpeech(*span, speaker="Nora"), analysis=both).quotes[5].speaker == "nora"

@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from kowairo import Editor
+from kowairo.analysis import Question
 from kowairo.cast.names import find_character
 from kowairo.corrections.edits import Describe, SetVoice
 from kowairo.files import storage
@@ -92,7 +93,7 @@ def test_the_merge_question_takes_no_other_answer_and_can_be_put_aside(page, pat
 
 def test_two_people_are_not_asked_about_again(page, path):
     give_to_a_sailor(page)
-    page.get_by_role("button", name="No, two people").click()
+    page.get_by_role("button", name="No, different people").click()
     expect(page.locator("#changes")).to_contain_text("Kept Tom and A Sailor apart")
     assert storage.load(path).corrections.distinct == (("a-sailor", "tom"),)
 
@@ -209,3 +210,29 @@ def test_the_cast_shows_the_lines_that_an_edit_changed(server, visit, path):
     expect(page.locator("#outcome")).to_contain_text(re.compile("Edited Nora. 4 other lines"))
     page.locator("#outcome .entry").first.click()
     expect(page.locator(".speech.chosen")).to_contain_text("only rope")
+
+
+def test_the_queue_asks_about_the_cast_first_and_only_once(server, visit, path):
+    known = {"confidence": 0.6, "evidence": "she 6, he 4", "lines": 3}
+    questions = (
+        Question(kind="gender", character="tom", **known),
+        Question(kind="age", character="tom", **known),
+        Question(kind="duplicate", character="miss-vale", other="nora", **known),
+        Question(kind="narrator", character="tom", other="nora", chapters=(1,), **known),
+    )
+    storage.save(replace(STORY, questions=questions), path)
+    page = visit(server.url)
+    page.keyboard.press("n")
+    expect(page.locator("#line")).to_contain_text("she 6, he 4")
+    for words, key in (
+        ("What gender is Tom?", "1"),
+        ("How old is Tom?", "n"),
+        ("Is Miss Vale the same person as Nora?", "d"),
+        ("Who narrates “The Crossing”?", "2"),
+    ):
+        expect(page.locator(".question")).to_have_text(words)
+        page.keyboard.press(key)
+    expect(page.locator(".speech.chosen")).to_have_text("Mind the step!")
+    expect(page.locator("#queue .doubt")).to_have_text([re.compile("How old is Tom")])
+    saved = storage.load(path)
+    assert (find_character(saved, "tom").gender, saved.chapters[1].narrator) == ("female", "nora")

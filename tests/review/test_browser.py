@@ -193,10 +193,12 @@ def test_selected_words_become_speech_after_an_emoji_and_a_line_becomes_narratio
 
 
 def test_search_steps_through_the_matches(page):
+    click_line(page, "Mind the step")
     page.keyboard.press("/")
     page.keyboard.type("ROPE")
     page.keyboard.press("Enter")
     expect(page.locator("#found")).to_have_text("2 of 2")
+    expect(page.locator(".chosen")).to_have_count(0)
     for name, found in (("Previous match", "1 of 2"), ("Next match", "2 of 2")):
         press(page, name)
         expect(page.locator("#found")).to_have_text(found)

@@ -9,6 +9,7 @@ from kowairo.book import Span
 
 Gender = Literal["female", "male", "unknown"]
 Age = Literal["child", "adult", "old", "unknown"]
+Trait = Literal["gender", "age"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -24,6 +25,8 @@ class CastCorrection:
     """The ids of the characters who turned out to be this one."""
     disowned: tuple[str, ...] = ()
     """The aliases that the user took away."""
+    settled: tuple[Trait, ...] = ("gender", "age")
+    """What the user has stated; a new run decides the rest. The first release did not say."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

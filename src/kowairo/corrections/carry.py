@@ -101,14 +101,14 @@ def _confirmed_lines(
     old: Analysis, new: Analysis, revision: Revision
 ) -> tuple[Analysis, list[_Placed]]:
     """Place each confirmed line. One that the new run took for narration is made a quote again."""
-    reworded, titles = revision.quotes(old.quotes, new.quotes), _titles(old)
+    places, titles = revision.quotes(old.quotes, new.quotes), _titles(old)
     names: dict[str | None, str] = {c.id: c.name for c in old.characters}
     placed = []
     for index, quote in enumerate(old.quotes):
         if not quote.confirmed:
             continue
         span = Span(quote.start, quote.end)
-        place = revision.unchanged(span) or reworded.get(index)
+        place = places.get(index)
         if place and revision.is_verbatim(span) and not _quotes_at(new, place):
             moved = filter(None, map(revision.unchanged, quote.spans))
             spans = tuple(part for span in moved for part in lines.in_paragraphs(new, span))
@@ -201,7 +201,13 @@ def _recast(
             new = cast.put(new, whole)
             if record := records.get(id):
                 merged = [*record.merged, *(c.id for c in found[1:] if c.id != id)]
-                records[id] = replace(record, name=whole.name, merged=cast.unique(merged))
+                records[id] = replace(
+                    record,
+                    name=whole.name,
+                    gender=whole.gender,
+                    age=whole.age,
+                    merged=cast.unique(merged),
+                )
     return _with_facts(old, new, records.values(), ids), ids
 
 
@@ -258,7 +264,12 @@ def _corrected(
     others = {key(c.name) for c in new.characters if not is_described(c)}
     kept = (alias for alias in record.aliases if not is_gone(alias) and key(alias) not in others)
     aliases = cast.unique([*kept, *learned])
-    return replace(whole, aliases=aliases, gender=record.gender, age=record.age)
+    return replace(
+        whole,
+        aliases=aliases,
+        gender=record.gender if "gender" in record.settled or not found else whole.gender,
+        age=record.age if "age" in record.settled or not found else whole.age,
+    )
 
 
 def _is_in_book(person: Character, old: Analysis, new: Analysis) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from kowairo.analysis import Alternative, Analysis, Character, Quote
-from kowairo.analysis.corrections import CastCorrection
+from kowairo.analysis.corrections import CastCorrection, Trait
 from kowairo.cast.names import key, tidy, unique_ids
 from kowairo.errors import KowairoError
 from kowairo.voices import overrides
@@ -49,17 +49,23 @@ def put(analysis: Analysis, character: Character) -> Analysis:
     return replace(analysis, characters=tuple(cast.values()))
 
 
-def fix(analysis: Analysis, character: Character, merged: Iterable[str] = ()) -> Analysis:
+def fix(
+    analysis: Analysis,
+    character: Character,
+    merged: Iterable[str] = (),
+    settled: Iterable[Trait] = (),
+) -> Analysis:
     """Put a character in the cast, and record that this is how the user wants them."""
     edited = put(analysis, character)
     before = {c.id: c.aliases for c in analysis.characters}
     records = {record.id: record for record in analysis.corrections.cast}
-    absorbed = [records.pop(id, CastCorrection(id=id, name="")) for id in merged]
+    absorbed = [records.pop(id, CastCorrection(id=id, name="", settled=())) for id in merged]
     for c in edited.characters:
         if c.id == character.id or c.aliases != before[c.id]:
             earlier = [records[c.id]] if c.id in records else []
             earlier += absorbed if c.id == character.id else []
-            records[c.id] = _record(c, earlier, before.get(c.id, ()))
+            stated = settled if c.id == character.id else ()
+            records[c.id] = _record(c, earlier, before.get(c.id, ()), stated)
     facts = edited.corrections
     removed = tuple(record for record in facts.removed if key(record.name) != key(character.name))
     return replace(
@@ -87,6 +93,7 @@ def drop(analysis: Analysis, id: str) -> Analysis:
             replace(c, narrator=None) if c.narrator == id else c for c in analysis.chapters
         ),
         quotes=tuple(map(freed, analysis.quotes)),
+        questions=tuple(q for q in analysis.questions if id not in (q.character, q.other)),
         corrections=replace(
             facts,
             cast=tuple(record for record in facts.cast if record.id != id),
@@ -132,6 +139,13 @@ def redirect(analysis: Analysis, ids: Mapping[str, str]) -> Analysis:
     def new(id: str | None) -> str | None:
         return ids.get(id, id) if id else None
 
+    # A doubt about someone's gender or age is no doubt about whoever they are merged into.
+    staying = {c.id for c in analysis.characters} - ids.keys()
+    questions = tuple(
+        replace(q, character=ids.get(q.character, q.character), other=new(q.other))
+        for q in analysis.questions
+        if q.kind in ("duplicate", "narrator") or ids.get(q.character) not in staying
+    )
     facts = analysis.corrections
     unplaced = tuple(replace(p, speaker=new(p.speaker)) for p in facts.unplaced)
     return replace(
@@ -139,6 +153,7 @@ def redirect(analysis: Analysis, ids: Mapping[str, str]) -> Analysis:
         characters=tuple(c for c in analysis.characters if c.id not in ids),
         chapters=tuple(replace(c, narrator=new(c.narrator)) for c in analysis.chapters),
         quotes=tuple(_redirected(quote, ids) for quote in analysis.quotes),
+        questions=tuple(q for q in questions if q.character != q.other),
         corrections=replace(
             facts,
             unplaced=unplaced,
@@ -159,7 +174,9 @@ def _without(character: Character, keys: set[str]) -> Character:
     return replace(character, aliases=tuple(a for a in character.aliases if key(a) not in keys))
 
 
-def _record(c: Character, earlier: list[CastCorrection], had: Iterable[str]) -> CastCorrection:
+def _record(
+    c: Character, earlier: list[CastCorrection], had: Iterable[str], stated: Iterable[Trait]
+) -> CastCorrection:
     merged = (id for record in earlier for id in (record.id, *record.merged) if id != c.id)
     disowned = [*had, *(alias for record in earlier for alias in record.disowned)]
     return CastCorrection(
@@ -170,6 +187,7 @@ def _record(c: Character, earlier: list[CastCorrection], had: Iterable[str]) -> 
         age=c.age,
         merged=unique(merged),
         disowned=unique(alias for alias in disowned if alias not in c.aliases),
+        settled=tuple(sorted(set(stated).union(*(record.settled for record in earlier)))),
     )
 
 

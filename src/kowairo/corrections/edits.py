@@ -10,7 +10,7 @@ from typing import NamedTuple
 import msgspec
 
 from kowairo.analysis import Age, Analysis, Character, Gender
-from kowairo.analysis.corrections import CastCorrection
+from kowairo.analysis.corrections import CastCorrection, Trait
 from kowairo.analysis.voices import VOICE_FIELDS
 from kowairo.book import Span
 from kowairo.cast.names import find_character, key
@@ -19,6 +19,8 @@ from kowairo.dialogue import chapter_indexes
 from kowairo.errors import KowairoError
 from kowairo.voices import overrides
 from kowairo.voices.overrides import checked
+
+_TRAITS: tuple[Trait, ...] = ("gender", "age")
 
 
 class Edited(NamedTuple):
@@ -77,7 +79,8 @@ class Add(_Edit, frozen=True):
         names = cast.checked_names(analysis, id, [self.name, *self.aliases])
         taking = _taking(analysis, id, names, self.take)
         person = Character(id=id, name=names[0], aliases=names, gender=self.gender, age=self.age)
-        edited = _assigned(cast.fix(analysis, person), indexes, id)
+        known = [trait for trait in _TRAITS if getattr(self, trait) != "unknown"]
+        edited = _assigned(cast.fix(analysis, person, settled=known), indexes, id)
         return Edited(edited, f"Added {person.name}{taking}", indexes)
 
 
@@ -108,7 +111,8 @@ class Describe(_Edit, frozen=True):
         is_evidence = (new.gender, new.aliases) != (old.gender, old.aliases)
         summary = f"Edited {name}" if name == old.name else f"Renamed {old.name} to {name}"
         around = _lines_of(analysis, old.id) if is_evidence else []
-        return Edited(cast.fix(analysis, new), summary + taking, around)
+        stated = [trait for trait in _TRAITS if getattr(self, trait)]
+        return Edited(cast.fix(analysis, new, settled=stated), summary + taking, around)
 
 
 class Remove(_Edit, frozen=True):

@@ -8,7 +8,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 from kowairo.analysis import Analysis, Character, Quote
-from kowairo.book import Span
 from kowairo.cast.names import key, slug
 from kowairo.corrections import lines
 from kowairo.corrections.passages import Revision
@@ -17,6 +16,8 @@ from kowairo.dialogue import chapter_indexes
 SURE_LINE = 0.8
 _SAME_NAME, _OTHERS_ALIAS, _SHARED_ALIAS = 1.0, 0.7, 0.3
 """What names count for, beside the share of lines that two people have in common (0 to 1)."""
+_LINES_ALONE = 0.6
+"""Below `_OTHERS_ALIAS`, since the user may have given one person the lines of another."""
 
 
 def names(person: Character) -> set[str]:
@@ -100,9 +101,8 @@ class Heirs:
         chapters = chapter_indexes(self._fresh)
         for quote, chapter in zip(self._fresh.quotes, chapters, strict=True):
             self._meets[quote.speaker].add(chapter)
-        for quote in self._old.quotes:
-            span = revision.unchanged(Span(quote.start, quote.end))
-            if span and quote.speaker:
+        for index, span in revision.quotes(self._old.quotes, self._fresh.quotes).items():
+            if (quote := self._old.quotes[index]).speaker:
                 found = lines.touching(self._fresh.quotes, span)
                 self._met[quote.speaker].update(chapters[index] for index in found)
                 self._shared.update(
@@ -136,7 +136,7 @@ class Heirs:
             by_name = _SHARED_ALIAS
         else:
             is_mutual = 2 * shared > max(had, has)
-            return overlap if is_mutual and self._may_be_renamed(person, c) else 0.0
+            return _LINES_ALONE * overlap if is_mutual and self._may_be_renamed(person, c) else 0.0
         return 0.0 if self._is_elsewhere(person, c) else by_name + overlap
 
     def _may_be_renamed(self, person: Character, c: Character) -> bool:

@@ -25,7 +25,7 @@ from kowairo.corrections.lines import MARKS
 # Japanese has no spaces, so each of its characters counts as a word.
 _CJK = r"\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_CJK}]|(?:[^\W_{_CJK}][\u0300-\u036f]*)+")
-_INNER_CAPITAL = re.compile(r"(?<=[a-z,]\s)[A-Z]\w+")
+_INNER_CAPITAL = re.compile(r"(?:(?<=[a-z,]\s)|(?<=[MD]r\.\s)|(?<=Mrs\.\s))[A-Z]\w+")
 _PUNCTUATION = re.compile(rf"[^\w\s{MARKS}]*")
 _RUN_ON = re.compile(r",|.\W+[a-z]")
 _CLAUSE_END = re.compile(r"[.,;:!?…—。、！？]|--")
@@ -179,18 +179,15 @@ class Revision:
         )
 
     def quotes(self, old: Sequence[Quote], new: Sequence[Quote]) -> dict[int, Span]:
-        """Return where each confirmed quote of a changed paragraph is now, by its index."""
-        rivals = {
+        """Return where each old quote is now, by its index, if it is still there."""
+        found = {i: self.unchanged(Span(quote.start, quote.end)) for i, quote in enumerate(old)}
+        changed = {
             index: self._old.line(quote.spans)
             for index, quote in enumerate(old)
-            if self._old.paragraph_at(quote.start) in self._old_rest
+            if not found[index] and self._old.paragraph_at(quote.start) in self._old_rest
         }
-        candidates, competitors = _Index(self._changed(new)), _Index(rivals.values())
-        found = {
-            index: self._mutual_best(line, candidates, competitors)
-            for index, line in rivals.items()
-            if old[index].confirmed
-        }
+        candidates, rivals = _Index(self._changed(new)), _Index(changed.values())
+        found |= {i: self._mutual_best(line, candidates, rivals) for i, line in changed.items()}
         return {index: span for index, span in found.items() if span}
 
     def passage(self, span: Span, quotes: Sequence[Quote]) -> Span | None:
@@ -322,7 +319,8 @@ def _features(line: _Line) -> set[_Words]:
 
 
 def _sole_best(scores: dict[_Line, float]) -> _Line | None:
-    best = [line for line, score in scores.items() if 0 < score == max(scores.values())]
+    top = max(scores.values(), default=0)
+    best = [line for line, score in scores.items() if 0 < score == top]
     return best[0] if len(best) == 1 else None
 
 

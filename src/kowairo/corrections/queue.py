@@ -1,12 +1,13 @@
-"""What is most worth a reviewer's time: doubtful lines, and speakers who may be one person.
+"""What is most worth a reviewer's time: questions about the cast, then doubtful lines.
 
 A duplicate speaker's lines look sure, since a tag names them, so one of them is queued as well.
 """
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
-from kowairo.analysis import Analysis, Character, Quote
+from kowairo.analysis import Analysis, Character, Question, Quote
 from kowairo.corrections.edits import Add, Assign, Edit, Merge
 from kowairo.corrections.heirs import SURE_LINE, converse, is_described, names
 from kowairo.corrections.lines import open_speeches
@@ -15,6 +16,30 @@ from kowairo.dialogue import conversations
 # The chance that a minor speaker is a duplicate, and the lines at which it has fallen by half.
 _DESCRIBED, _NAMED = (0.25, 32), (0.1, 16)
 _FEW_LINES = 10
+
+
+def open_questions(analysis: Analysis) -> list[Question]:
+    """Return the doubts about the cast that the user has not answered, one way or another."""
+    facts = analysis.corrections
+    settled = {(trait, record.id) for record in facts.cast for trait in record.settled}
+
+    def is_answered(question: Question) -> bool:
+        if question.kind == "duplicate":
+            return any({question.character, question.other} == {*pair} for pair in facts.distinct)
+        if question.kind == "narrator":
+            return not _open_chapters(analysis, question)
+        return (question.kind, question.character) in settled
+
+    return [
+        replace(question, chapters=_open_chapters(analysis, question))
+        for question in analysis.questions
+        if not is_answered(question)
+    ]
+
+
+def _open_chapters(analysis: Analysis, question: Question) -> tuple[int, ...]:
+    narrated = analysis.corrections.narrated
+    return tuple(i for i in question.chapters if analysis.chapters[i].span.start not in narrated)
 
 
 def probes(analysis: Analysis) -> Iterator[tuple[int, float]]:

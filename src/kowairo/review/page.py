@@ -18,7 +18,7 @@ from kowairo.analysis import DOUBTFUL_BELOW, Analysis
 from kowairo.book import Span
 from kowairo.corrections.lines import open_speeches
 from kowairo.corrections.misfits import misfits
-from kowairo.corrections.queue import queue
+from kowairo.corrections.queue import open_questions, queue
 from kowairo.dialogue import chapter_names, ties, utterance
 
 STATIC = Path(__file__).with_name("static")
@@ -92,6 +92,7 @@ def state(analysis: Analysis) -> dict[str, object]:
 def work(analysis: Analysis) -> dict[str, object]:
     """Return what only the reviewer sees. It may quote text that the author has cut."""
     return {
+        "questions": open_questions(analysis),
         "queue": queue(analysis),
         "speeches": [(s.start, s.stop) for s in open_speeches(analysis.quotes) if len(s) > 1],
         "misfits": [{"description": m.description, "place": m.place} for m in misfits(analysis)],

@@ -1,8 +1,9 @@
 // Correcting lines. An answer applies to what the page showed when it was given, and no more.
 
-import { goTo, nextInQueue, step } from "./moves.js";
+import { goTo, letGo, nextInQueue, step } from "./moves.js";
 import { firstIndex } from "./offsets.js";
 import { pickCharacter } from "./picker.js";
+import { question } from "./questions.js";
 import { inTurn, send } from "./server.js";
 import { focused, store, update } from "./store.js";
 import { toast } from "./toast.js";
@@ -16,15 +17,8 @@ export const edit = (name, fields) => send("edit", { edit: { edit: name, ...fiel
 /** Return what the panel is asking about. Each key acts only where its button is showing. */
 export function subject() {
   if (store.selection) return "selection";
-  if (suggestion()) return "merge";
+  if (question()) return "question";
   return focused() ? "lines" : null;
-}
-
-/** Return the merge that the last answer hints at, while a line so answered is chosen. */
-export function suggestion() {
-  const { suggestion: merge, revision } = store.state;
-  if (!merge || store.dismissed === revision || !focused()?.confirmed) return null;
-  return [merge.into, ...merge.characters].includes(focused().speaker) ? merge : null;
 }
 
 /** Return the speakers that the digits offer: the model's alternatives, then whoever is near. */
@@ -73,21 +67,29 @@ export function assignByName() {
   const { selection, chosen: quotes } = store;
   if (!["lines", "selection"].includes(subject()) || isTooSoon()) return;
   const { revision } = store.state;
-  pickCharacter({ canAdd: !selection }, ({ id: speaker, name }) => {
+  pickCharacter({ title: "Who speaks?", canAdd: !selection }, ({ id: speaker, name }) => {
     if (selection) markSpeech(selection, speaker);
     else if (speaker) answer("Assign", { quotes, speaker, whole: false }, moveOn, revision);
     else answer("Add", { name, quotes, whole: false }, moveOn, revision);
   });
 }
 
-export function answerMerge(isOnePerson) {
-  if (subject() !== "merge") return;
-  const { characters, into } = suggestion();
-  if (isOnePerson) answer("Merge", { characters, into }, moveOn);
-  else answer("Distinguish", { character: characters[0], other: into }, moveOn);
+/** Give the answer that has this key, or with Enter the one that the analysis has now. */
+export function answerQuestion(key) {
+  const { answers, editFor } = question();
+  const given = answers.find((each) => (key === "Enter" ? each.isPresent : each.key === key));
+  const { revision } = store.state;
+  if (given) answer(...given.edit, moveOn);
+  else if (key === "S" && editFor && !isTooSoon())
+    pickCharacter({ title: "Who narrates?" }, ({ id }) => answer(...editFor(id), moveOn, revision));
 }
 
-export const dismissMerge = () => update({ dismissed: store.state.revision });
+/** Leave a question unanswered. The queue asks its own again once the rest is done. */
+export function putAside(goesOn = store.inQueue) {
+  if (focused()) update({ dismissed: store.state.revision });
+  else if (!goesOn) letGo();
+  if (goesOn) nextInQueue();
+}
 
 export function markSpeech(selection = store.selection, speaker = null) {
   if (!selection) return toast("Select the spoken words first.");
@@ -127,7 +129,7 @@ function isTooSoon() {
 }
 
 function moveOn() {
-  if (store.inQueue && !suggestion()) nextInQueue();
+  if (store.inQueue && !question()) nextInQueue();
 }
 
 function points(span) {

@@ -21,7 +21,12 @@ export function describeForm(old) {
     const { name, aliases, gender, age } = store.people.get(old.id) ?? old;
     return { name, aliases: aliases.join("\n"), gender, age };
   };
-  const submit = (values, take) => edit("Describe", { character: old.id, ...person(values), take });
+  const submit = (values, take) => {
+    const changed = Object.entries(person(values)).filter(
+      ([name]) => values.get(name) !== saved()[name],
+    );
+    return edit("Describe", { character: old.id, ...Object.fromEntries(changed), take });
+  };
   openForm(`Edit ${old.name}`, "Save", personFields(old), submit, saved);
 }
 

@@ -75,7 +75,9 @@ function follow(form, was, now) {
     if (control.value !== value) clashes.push(`“${value.replaceAll("\n", ", ")}”`);
   }
   if (clashes.length === 0) return;
-  throw new Error(`Another tab has just put ${clashes.join(" and ")} here. Save again to replace it.`);
+  throw new Error(
+    `Another tab has just put ${clashes.join(" and ")} here. Save again to replace it.`,
+  );
 }
 
 export const field = (label, control) =>

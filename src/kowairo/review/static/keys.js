@@ -13,8 +13,7 @@ const KEYS = [
     keys: ["n"],
     does: "Go to the next line in the queue",
     edits: true,
-    run: () =>
-      actions.subject() === "merge" ? actions.answerMerge(false) : actions.move(nextInQueue),
+    run: () => actions.move(nextInQueue),
   },
   { keys: ["Enter"], does: "Confirm the speaker and move on", edits: true, run: actions.confirm },
   {
@@ -37,12 +36,7 @@ const KEYS = [
     edits: true,
     run: actions.markNarration,
   },
-  {
-    keys: ["y"],
-    does: "Say yes to a question; N says no",
-    edits: true,
-    run: () => actions.answerMerge(true),
-  },
+  { keys: ["y", "d"], does: "Say that two people are the same, or different", edits: true },
   {
     keys: ["m"],
     does: "Mark the selection as speech",
@@ -72,7 +66,7 @@ const KEYS = [
   {
     keys: ["Escape"],
     does: "Let go of the question, the line, then the filter",
-    run: () => (actions.subject() === "merge" ? actions.dismissMerge() : letGo()),
+    run: () => (actions.subject() === "question" ? actions.putAside(false) : letGo()),
   },
   { keys: ["?"], does: "Show these keys", anywhere: true, run: showKeys },
 ];
@@ -124,5 +118,9 @@ function onKey(event) {
   if (!binding || !(binding.anywhere || store.view === "book")) return;
   event.preventDefault();
   // A key that is held down must not confirm lines that nobody has read.
-  if (!(event.repeat && binding.edits)) binding.run(event);
+  if (event.repeat && binding.edits) return;
+  const isAnswer = actions.subject() === "question" && binding.edits && !binding.anywhere;
+  if (!isAnswer) binding.run?.(event);
+  else if (name === "n") actions.move(() => actions.putAside());
+  else actions.answerQuestion(name.length === 1 ? name.toUpperCase() : name);
 }

@@ -4,6 +4,7 @@ import * as actions from "./actions.js";
 import { nameTag } from "./colours.js";
 import { button, byId, fill, html, key, percent, plural } from "./dom.js";
 import { chooseSpeech, isProbe } from "./moves.js";
+import { question } from "./questions.js";
 import { focused, nameOf, speechOf, store, update, watch } from "./store.js";
 
 const SAMPLES = 3;
@@ -21,7 +22,7 @@ export function startLine() {
 
 function content() {
   if (store.selection) return selectionCard();
-  if (actions.suggestion()) return mergeCard(actions.suggestion());
+  if (question()) return questionCard(question());
   if (store.chosen.length > 1) return manyCard();
   if (focused()) return lineCard(focused());
   if (store.state.quotes.length === 0 && store.readOnly) return null;
@@ -66,29 +67,28 @@ function partOfSpeech(quote) {
   return count > 1 && ["Part of a speech.", button(attributes, `Choose all ${count} paragraphs`)];
 }
 
-function mergeCard({ characters: [id], into }) {
-  const lines = store.state.quotes.filter((quote) => quote.speaker === id);
-  const theirs = plural(store.people.get(into).lines, "line");
-  const surest = lines.toSorted((a, b) => b.confidence - a.confidence).slice(0, SAMPLES);
+function questionCard({ words, note, evidence: signs, lines, about, answers: given, editFor }) {
+  const own = store.state.quotes.filter((quote) => quote.speaker === about);
+  const surest = own.sort((a, b) => b.confidence - a.confidence).slice(0, SAMPLES);
+  const option = ({ key: shortcut, label, isPresent }) =>
+    choice(
+      shortcut,
+      () => actions.answerQuestion(shortcut),
+      label,
+      isPresent && html("small", null, "as it stands"),
+    );
+  const stakes = note ?? `This bears on ${plural(lines, "line")}.`;
   return [
-    html(
-      "p",
-      { class: "question" },
-      "Is ",
-      nameTag(id),
-      " the same person as ",
-      nameTag(into),
-      "?",
-    ),
-    html("p", { class: "hint" }, `${nameOf(into)} has ${theirs}. ${nameOf(id)} has ${lines.length}:`),
-    surest.map((quote) => excerpt(quote.said)),
+    html("p", { class: "question" }, words),
+    html("p", { class: "hint" }, stakes, signs && ` Evidence: ${signs}`),
     html(
       "div",
       { class: "choices" },
-      choice("Y", () => actions.answerMerge(true), "Yes, merge them"),
-      choice("N", () => actions.answerMerge(false), "No, two people"),
-      choice("Esc", actions.dismissMerge, "Not now"),
+      given.map(option),
+      editFor && option({ key: "S", label: "Someone else…" }),
+      choice("N", () => actions.putAside(), "Not now"),
     ),
+    surest.map((quote) => excerpt(quote.said)),
   ];
 }
 

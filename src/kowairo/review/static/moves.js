@@ -2,11 +2,11 @@
 
 import { byId } from "./dom.js";
 import { firstIndex } from "./offsets.js";
-import { offsetsIn, reveal } from "./reader.js";
+import { isShown, offsetsIn, reveal } from "./reader.js";
 import { filterBy } from "./sidebar.js";
-import { focused, passesFilter, speechOf, store, update } from "./store.js";
+import { asked, focused, paragraphAt, passesFilter, speechOf, store, update } from "./store.js";
 
-/** The starts of the lines that were passed over. They return when the rest are done. */
+/** The starts of the lines, and the keys of the questions, that were passed over. They return when the rest are done. */
 export const skipped = new Set();
 
 export function startMoves() {
@@ -24,7 +24,7 @@ export function goTo(index, inQueue = false) {
   getSelection().removeAllRanges();
   const chosen = inQueue ? speechOf(quote) : [index];
   const filter = !passesFilter(quote) && { filter: null };
-  update({ chosen, inQueue, selection: null, view: "book", ...filter });
+  update({ chosen, inQueue, asking: null, selection: null, view: "book", ...filter });
   reveal(quote.start);
 }
 
@@ -53,12 +53,32 @@ export const isProbe = (quote) =>
     (q) => q.speaker === quote.speaker && (q.confirmed || q.confidence > quote.confidence),
   );
 
+/** Return the questions about the cast that concern the lines shown. */
+export const questions = () =>
+  store.state.questions.filter((q) => [null, q.character, q.other].includes(store.filter));
+
+/** Go to the next question about the cast, or else to the line most worth checking. */
 export function nextInQueue() {
+  if (asked()) skipped.add(asked().key);
   if (store.inQueue && focused() && !focused().confirmed) skipped.add(focused().start);
-  if (queued().every((quote) => skipped.has(quote.start))) skipped.clear();
-  const [next] = queued();
-  if (next) goTo(next.index, true);
-  else update({ chosen: [], inQueue: false });
+  const waiting = [...questions(), ...queued()];
+  const isFresh = (item) => !skipped.has(item.key ?? item.start);
+  if (!waiting.some(isFresh)) skipped.clear();
+  const next = waiting.find(isFresh);
+  if (!next) update({ chosen: [], asking: null, inQueue: false });
+  else if (next.key) ask(next);
+  else goTo(next.index, true);
+}
+
+/** Ask a question, beside the start of its chapters or a line of the one whom it is about. */
+export function ask({ key, character, chapters }) {
+  getSelection().removeAllRanges();
+  update({ chosen: [], asking: key, inQueue: true, selection: null, view: "book" });
+  const own = store.state.quotes.filter((quote) => quote.speaker === character);
+  const [surest] = own.sort((a, b) => b.confidence - a.confidence);
+  const opening = store.book.paragraphs[paragraphAt(store.book.chapters[chapters[0]]?.span[0])];
+  const offset = opening?.[0] ?? surest?.start;
+  if (offset !== undefined && isShown(offset)) reveal(offset, true);
 }
 
 export function chooseAllShown() {
@@ -70,7 +90,7 @@ export const chooseSpeech = () => focused() && update({ chosen: speechOf(focused
 
 export function letGo() {
   if (store.selection) getSelection().removeAllRanges();
-  else if (store.chosen.length > 0) update({ chosen: [], inQueue: false });
+  else if (focused() || asked()) update({ chosen: [], asking: null, inQueue: false });
   else if (store.filter !== null) filterBy(null);
 }
 
@@ -98,7 +118,7 @@ function onClick(event) {
     const others = store.chosen.filter((other) => other !== index);
     chosen = others.length < store.chosen.length ? others : [...others, index];
   }
-  update({ chosen, inQueue: false });
+  update({ chosen, asking: null, inQueue: false });
 }
 
 function onSelection() {

@@ -14,7 +14,11 @@ export function network(people) {
   const radius = Math.max(150, (ROW * Math.ceil(people.length / 2)) / 2);
   const places = ring(people, radius);
   const pairs = store.state.ties
-    .map(([speaker, listener, lines]) => ({ a: places.get(speaker), b: places.get(listener), lines }))
+    .map(([speaker, listener, lines]) => ({
+      a: places.get(speaker),
+      b: places.get(listener),
+      lines,
+    }))
     .filter(({ a, b }) => a && b)
     .sort((first, second) => first.lines - second.lines);
   const heaviest = Math.max(...pairs.map((pair) => pair.lines));

@@ -6,14 +6,14 @@ import { button, fill, html, plural } from "./dom.js";
 import { store } from "./store.js";
 
 /** Call `then` with a character, or with { name } for someone new, unless the user backs out. */
-export function pickCharacter({ canAdd }, then) {
+export function pickCharacter({ title, canAdd }, then) {
   const list = html("div", { class: "choices everyone" });
   const input = html("input", {
     "aria-label": "Name",
     placeholder: "Type a name",
     autocomplete: "off",
   });
-  const dialog = openDialog("Who speaks?", input, list);
+  const dialog = openDialog(title, input, list);
   let [entries, active] = [[], 0];
   const pick = (entry) => {
     dialog.close();

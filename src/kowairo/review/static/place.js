@@ -5,7 +5,7 @@ import { skipped } from "./moves.js";
 import { placeInView, showPlace } from "./reader.js";
 import { store, update, watch } from "./store.js";
 
-const KEPT = ["view", "filter", "inQueue", "showEvidence", "voiceOf"];
+const KEPT = ["view", "filter", "inQueue", "asking", "showEvidence", "voiceOf"];
 const THEME = "kowairo-theme";
 const PAUSE_MS = 150;
 
@@ -66,6 +66,6 @@ function restore({ settings, edition, place, ...lines }) {
   const indexes = new Map(store.state.quotes.map((quote) => [quote.start, quote.index]));
   const chosen = isSame ? lines.chosen.flatMap((start) => indexes.get(start) ?? []) : [];
   if (isSame) lines.skipped.forEach((start) => skipped.add(start));
-  update({ ...settings, filter, chosen, inQueue: settings.inQueue && chosen.length > 0 });
+  update({ ...settings, filter, chosen, inQueue: settings.inQueue && isSame });
   showPlace(place);
 }

@@ -3,10 +3,11 @@
 import { answer, move } from "./actions.js";
 import { nameTag } from "./colours.js";
 import { button, byId, fill, html, key, percent, plural } from "./dom.js";
-import { goTo, isProbe, nextInQueue, queued } from "./moves.js";
+import { ask, goTo, isProbe, nextInQueue, questions, queued } from "./moves.js";
 import { firstIndex } from "./offsets.js";
+import { worded } from "./questions.js";
 import { reveal } from "./reader.js";
-import { focused, nameOf, paragraphAt, store, update, watch } from "./store.js";
+import { asked, focused, nameOf, paragraphAt, store, update, watch } from "./store.js";
 
 const MOST_QUEUED = 5;
 const MOST_CHANGES = 50;
@@ -14,7 +15,7 @@ const MISFITS =
   "The book has changed. Answer a line again to settle it; each new analysis also tries these.";
 
 export function startProgress() {
-  watch(["state", "filter", "inQueue"], () => fill(byId("progress"), progress()));
+  watch(["state", "filter", "inQueue", "asking"], () => fill(byId("progress"), progress()));
   watch(["state"], () => fill(byId("changes"), changes()));
   watch(["state", "view"], drawOutcome);
   watch(["state"], () => fill(byId("misfits"), misfits()));
@@ -43,8 +44,9 @@ function progress() {
 }
 
 function queueButton() {
-  if (queued().length === 0) return html("p", { class: "hint" }, "Nothing is left in the queue.");
-  const label = store.inQueue ? "Skip this line" : "Check the queue";
+  if (queued().length + questions().length === 0)
+    return html("p", { class: "hint" }, "Nothing is left in the queue.");
+  const label = store.inQueue ? `Skip this ${asked() ? "question" : "line"}` : "Check the queue";
   const attributes = { class: "wide", onclick: () => move(nextInQueue) };
   return button(attributes, html("span", null, label), key("N"));
 }
@@ -76,12 +78,13 @@ function report({ summary, changes: changed, pending }) {
   ];
 }
 
-let closedAt = null;
+let [closedAt, shownIn] = [null, null];
 
 /** The other views hide the panels, so there a box says what an edit made in them has changed. */
 function drawOutcome() {
   const { revision, undoable } = store.state;
-  if (store.view === "book" || closedAt === null) closedAt = revision;
+  if (store.view === "book" || store.view !== shownIn) closedAt = revision;
+  shownIn = store.view;
   const onclick = () => {
     closedAt = revision;
     drawOutcome();
@@ -127,10 +130,22 @@ function upNext() {
   const odds = (quote) =>
     quote.speaker !== null &&
     html("small", null, isProbe(quote) ? "who is this?" : percent(quote.confidence));
-  return (
-    lines.length > 0 && [
-      html("h2", null, "Most worth checking"),
-      lines.slice(0, MOST_QUEUED).map((q) => entry(q, true, nameTag(q.speaker), odds(q))),
-    ]
-  );
+  const doubt = (question) =>
+    button(
+      { class: "entry doubt", onclick: () => ask(question) },
+      html(
+        "span",
+        null,
+        html("span", null, worded(question).words),
+        html("small", null, plural(question.lines, "line")),
+      ),
+    );
+  const entries = [
+    ...questions()
+      .filter((question) => question !== asked())
+      .slice(0, MOST_QUEUED)
+      .map(doubt),
+    ...lines.slice(0, MOST_QUEUED).map((q) => entry(q, true, nameTag(q.speaker), odds(q))),
+  ];
+  return entries.length > 0 && [html("h2", null, "Most worth checking"), entries];
 }

@@ -53,7 +53,8 @@ function find() {
 function move(by) {
   if (matches.length === 0) return;
   position = (position + by + matches.length) % matches.length;
-  update({ view: "book" });
+  // The keys must not go on answering a line that the search has left behind.
+  update({ view: "book", chosen: [], asking: null, inQueue: false });
   reveal(matches[position][0]);
   light();
 }

@@ -14,6 +14,8 @@ export const store = {
   chosen: [],
   /** Whether the chosen line came from the queue, so that answering moves on to the next. */
   inQueue: false,
+  /** The key of the question about the cast that the queue is asking. */
+  asking: null,
   /** The revision whose merge question the user has put aside. */
   dismissed: null,
   /** The [start, end] of the text that is selected with the pointer. */
@@ -64,6 +66,10 @@ export function setState(state) {
     if (speaker) speaker.lines += 1;
     if (speaker && quote.doubtful) speaker.doubtful += 1;
   }
+  for (const question of (state.questions ??= [])) {
+    const { kind, character, other, chapters } = question;
+    question.key = JSON.stringify([kind, character, other, chapters[0]]);
+  }
   // Marking speech renumbers the quotes, so the chosen ones are found again by position.
   const indexes = new Map(state.quotes.map((quote) => [quote.start, quote.index]));
   const chosen = store.chosen.flatMap((i) => indexes.get(store.state.quotes[i].start) ?? []);
@@ -71,6 +77,10 @@ export function setState(state) {
 }
 
 export const focused = () => store.state.quotes[store.chosen.at(-1)];
+
+/** Return the question about the cast that is being asked, until a line is chosen instead. */
+export const asked = () =>
+  store.chosen.length === 0 && store.state.questions.find(({ key }) => key === store.asking);
 
 export const nameOf = (id) => store.people.get(id)?.name ?? "Unknown";
 
