@@ -270,3 +270,9 @@ def test_answering_the_line_after_a_cut_one_does_not_discard_the_cut_one():
     source = story.SOURCE.replace("“{tom?:Ask the harbour master.}”\n\n", "")
     cut = carry_over(edited(Assign([3], "Nora")), story.analysis(source))
     assert len(misfits(edited(Assign([2, 3], "Nora"), analysis=cut))) == 1
+
+
+def test_a_line_is_not_given_to_someone_who_was_written_out():
+    carried = carry_over(edited(Assign([1], "Miss Vale")), story.analysis(FIRST, story.CAST[:2]))
+    assert len(carried.characters) == 2 and len(misfits(carried)) == 1
+    assert carry_over(carried, STORY).quotes[1].speaker == "miss-vale"

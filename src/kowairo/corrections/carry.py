@@ -177,26 +177,16 @@ def _recast(
     wanted = {anchor.speaker for anchor, _ in placed}.union(
         records, *facts.distinct, *(voice.people for voice in facts.voices)
     )
-    ids: dict[str, str] = {}
-    own: dict[str, list[Character]] = {}
-    """Those who keep their old id, each with the fresh characters who are them."""
-    for person in (person for person in people.values() if person.id in wanted):
-        heir = heirs.of(person)
-        if record := records.get(person.id):
-            own[person.id] = [*filter(None, [heir]), *heirs.claim_parts(person, record.merged)]
-            continue
-        # Two people to whom the user has given lines stay two, even if this run joins them.
-        if not heir and (joint := heirs.absorber(person)) and heirs.origin(joint) not in wanted:
-            heir = joint
-        if heir:
-            ids[person.id] = heir.id
-        else:
-            own[person.id] = []
+    ids, own = _matched(
+        [person for person in people.values() if person.id in wanted], records, heirs
+    )
     new, moves = _with_ids_freed(_without_removed(new, facts.removed, heirs), own)
     ids = {was: moves.get(id, id) for was, id in ids.items()}
     for id, found in own.items():
         person = people[id]
-        if found or (id in speaking and person.name) or _is_in_book(person, old, new):
+        is_needed = id in speaking or id in records or any(id in v.people for v in facts.voices)
+        is_walk_on = id in speaking and is_described(person)
+        if found or is_walk_on or (is_needed and _is_in_book(person, old, new)):
             whole = _corrected(person, records.get(id), found, old, new)
             new = cast.put(new, whole)
             if record := records.get(id):
@@ -209,6 +199,31 @@ def _recast(
                     merged=cast.unique(merged),
                 )
     return _with_facts(old, new, records.values(), ids), ids
+
+
+def _matched(
+    people: list[Character], records: Mapping[str, CastCorrection], heirs: Heirs
+) -> tuple[dict[str, str], dict[str, list[Character]]]:
+    """Return the fresh id of each person who takes one, and who the others are in the fresh cast.
+
+    The others keep their old ids: the user has edited them, or the fresh analysis lacks them.
+    """
+    ids: dict[str, str] = {}
+    own: dict[str, list[Character]] = {}
+    wanted = {person.id for person in people}
+    for person in people:
+        heir = heirs.of(person)
+        if record := records.get(person.id):
+            own[person.id] = [*filter(None, [heir]), *heirs.claim_parts(person, record.merged)]
+            continue
+        # Two people to whom the user has given lines stay two, even if this run joins them.
+        if not heir and (joint := heirs.absorber(person)) and heirs.origin(joint) not in wanted:
+            heir = joint
+        if heir:
+            ids[person.id] = heir.id
+        else:
+            own[person.id] = []
+    return ids, own
 
 
 def _people(old: Analysis) -> dict[str, Character]:

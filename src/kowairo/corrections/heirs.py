@@ -26,7 +26,7 @@ def names(person: Character) -> set[str]:
 
 def is_described(person: Character) -> bool:
     """Whether someone goes by a description, such as "the ferryman", and not by a name."""
-    return person.name[:1].islower() or key(person.name) == "narrator"
+    return person.name.islower() or key(person.name) == "narrator"
 
 
 def converse(quotes: Iterable[Quote], first: str, second: str) -> bool:

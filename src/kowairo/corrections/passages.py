@@ -1,8 +1,8 @@
 """Finding a passage of one edition of a book in the next.
 
-Whole paragraphs are linked first, by Heckel's diff algorithm, which follows moves. Only the
-paragraphs left over on both sides are compared loosely, and there every line competes, corrected
-or not. So a line that both editions have can never be taken for one that was cut.
+Whole paragraphs are linked first. Only those left over on both sides are compared loosely, and
+there every line competes, corrected or not, so a line that both editions have is never taken for
+one that was cut.
 """
 
 import re
@@ -20,6 +20,7 @@ from rapidfuzz.distance import Indel
 from kowairo.analysis import Quote
 from kowairo.analysis.corrections import AnchoredCorrection
 from kowairo.book import Book, Span
+from kowairo.corrections.diff import DISTINCTIVE, Words, grams, letters, link
 from kowairo.corrections.lines import MARKS
 
 # Japanese has no spaces, so each of its characters counts as a word.
@@ -32,8 +33,6 @@ _CLAUSE_END = re.compile(r"[.,;:!?…—。、！？]|--")
 _RENAMED = "§"
 """Stands for any name that only one of the editions uses."""
 
-_DISTINCTIVE = 14
-"""The letters at which a paragraph that is unique in both editions is taken to have moved."""
 _TELLING = 24
 """The letters at which a line is recognised with none of its context."""
 _NEAR = 3
@@ -44,15 +43,13 @@ _EDGE = 6
 _REWORDED, _RETOUCHED, _SAME_PLACE = 0.6, 0.85, 0.5
 """The similarity needed of a line in its place, of one that has moved, and of their contexts."""
 
-_Words = tuple[str, ...]
-
 
 def is_same_book(first: str, second: str) -> bool:
     """Whether two texts are editions of one book: a tenth of the shorter is in the longer."""
     if first == second:
         return True
     shorter, longer = sorted(
-        ({hash(g) for g in _grams(_words(t), 5)} for t in (first, second)), key=len
+        ({hash(g) for g in grams(_words(t), 5)} for t in (first, second)), key=len
     )
     return len(shorter & longer) >= len(shorter) / 10
 
@@ -62,10 +59,10 @@ class _Line(NamedTuple):
 
     span: Span
     paragraph: int
-    words: _Words
-    clauses: frozenset[_Words]
-    before: _Words
-    after: _Words
+    words: Words
+    clauses: frozenset[Words]
+    before: Words
+    after: Words
     narration: frozenset[str]
     """The words of the rest of its paragraph, which is where its tag is."""
     runs_on: bool
@@ -81,7 +78,7 @@ class _Edition:
         self.words: list[str] = []
         self.starts: list[int] = []
         self.ends: list[int] = []
-        self.keys: list[_Words] = []
+        self.keys: list[Words] = []
         for paragraph in book.paragraphs:
             first = len(self.words)
             for match in _WORD.finditer(book.text, *paragraph):
@@ -127,11 +124,11 @@ class _Edition:
             runs_on=bool(_RUN_ON.match(self.text, span.end - 1, self.paragraphs[paragraph].end)),
         )
 
-    def occurrences(self, words: _Words, paragraphs: Iterable[int]) -> Iterator[range]:
+    def occurrences(self, words: Words, paragraphs: Iterable[int]) -> Iterator[range]:
         for paragraph in paragraphs:
             if words and words[0] in (key := self.keys[paragraph]):
                 base = self.within(self.paragraphs[paragraph]).start
-                for at, gram in enumerate(_grams(key, len(words)), base):
+                for at, gram in enumerate(grams(key, len(words)), base):
                     if gram == words:
                         yield range(at, at + len(words))
 
@@ -143,7 +140,7 @@ class Revision:
         had, has = _names(old.text), _names(new.text)
         self._old = _Edition(old, had, _only_in(had, old.text, new.text))
         self._new = _Edition(new, has, _only_in(has, new.text, old.text))
-        self._links, contested = _link(self._old.keys, self._new.keys)
+        self._links, contested = link(self._old.keys, self._new.keys)
         taken = set(self._links.values())
         self._old_rest = {p for p in range(len(old.paragraphs)) if p not in self._links} - contested
         self._new_rest = {p for p in range(len(new.paragraphs)) if p not in taken}
@@ -218,7 +215,7 @@ class Revision:
             )
             # Text that the old edition had too is some other line, unless all around it agrees.
             is_new = new.paragraph_at(new.starts[at.start]) in self._new_rest
-            if sides == 2 or (is_new and (sides or _letters(words) >= _TELLING)):
+            if sides == 2 or (is_new and (sides or letters(words) >= _TELLING)):
                 fits.append((sides, new.around(at.start, at.stop)))
         best = [span for sides, span in fits if sides == max(fits)[0]]
         return best[0] if len(best) == 1 else None
@@ -264,15 +261,15 @@ class Revision:
         if self._is_retagged(old, new):
             return 0
         likeness = Indel.normalized_similarity(old.words, new.words)
-        shared = _letters(word for clause in old.clauses & new.clauses for word in clause)
-        is_shortened = new.clauses <= old.clauses and shared >= _DISTINCTIVE
+        shared = letters(word for clause in old.clauses & new.clauses for word in clause)
+        is_shortened = new.clauses <= old.clauses and shared >= DISTINCTIVE
         if old.clauses <= new.clauses or is_shortened:
             likeness = max(likeness, _RETOUCHED)
         sides = [
             max(Indel.normalized_similarity(*context), self._is_beside(old, new, step))
             for context, step in (((old.before, new.before), -1), ((old.after, new.after), 1))
         ]
-        is_telling = min(_letters(old.words), _letters(new.words)) >= _TELLING
+        is_telling = min(letters(old.words), letters(new.words)) >= _TELLING
         is_near = any(
             self._links.get(old.paragraph + step * a) == new.paragraph + step * b
             for step in (-1, 1)
@@ -294,7 +291,7 @@ class Revision:
             return True
         # Anyone may say "No", so the tag is all that such a line is known by.
         is_tag_gone = 2 * len(old.narration & new.narration) < len(old.narration)
-        return _letters(old.words) < _DISTINCTIVE and (old.runs_on != new.runs_on or is_tag_gone)
+        return letters(old.words) < DISTINCTIVE and (old.runs_on != new.runs_on or is_tag_gone)
 
     def _is_beside(self, old: _Line, new: _Line, step: int) -> bool:
         return self._links.get(old.paragraph + step) == new.paragraph + step
@@ -304,7 +301,7 @@ class _Index:
     """Lines by their clauses and pairs of words, to save comparing each with all the others."""
 
     def __init__(self, lines: Iterable[_Line]) -> None:
-        self._lines: dict[_Words, list[_Line]] = defaultdict(list)
+        self._lines: dict[Words, list[_Line]] = defaultdict(list)
         for line in lines:
             for feature in _features(line):
                 self._lines[feature].append(line)
@@ -314,74 +311,14 @@ class _Index:
         return {other.span: other for other in found}.values()
 
 
-def _features(line: _Line) -> set[_Words]:
-    return {line.words[:2], line.words[-2:], *line.clauses, *_grams(line.words, 3)}
+def _features(line: _Line) -> set[Words]:
+    return {line.words[:2], line.words[-2:], *line.clauses, *grams(line.words, 3)}
 
 
 def _sole_best(scores: dict[_Line, float]) -> _Line | None:
     top = max(scores.values(), default=0)
     best = [line for line, score in scores.items() if 0 < score == top]
     return best[0] if len(best) == 1 else None
-
-
-def _link(old: Sequence[_Words], new: Sequence[_Words]) -> tuple[dict[int, int], set[int]]:
-    """Link equal paragraphs. Also return the old ones that have two equally good readings."""
-    if old == new:
-        return {index: index for index in range(len(old))}, set()
-    links: dict[int, int] = {}
-    contested: set[int] = set()
-    # A paragraph with a twin may be unique once the twin is linked, or together with the next.
-    for size, is_last in ((1, False), (1, False), (2, False), (3, False), (1, True)):
-        here, there = (
-            _unique(old, {*links, *contested}, size),
-            _unique(new, {*links.values()}, size),
-        )
-        seeds = {
-            (here[run] + n, there[run] + n)
-            for run in here.keys() & there
-            if (_is_rare(run[0], old, new) if is_last else sum(map(_letters, run)) >= _DISTINCTIVE)
-            for n in range(size)
-        }
-        _settle(seeds, links, contested)
-        taken = set(links.values())
-        neighbours = set()
-        for step, ends in ((1, (-1, -1)), (-1, (len(old), len(new)))):
-            for a, b in [ends, *links.items()]:
-                a, b = a + step, b + step
-                while 0 <= a < len(old) and 0 <= b < len(new) and old[a] == new[b]:
-                    if a in links or a in contested or b in taken:
-                        break
-                    neighbours.add((a, b))
-                    a, b = a + step, b + step
-        _settle(neighbours, links, contested)
-    return links, contested
-
-
-def _unique(keys: Sequence[_Words], used: set[int], size: int) -> dict[tuple[_Words, ...], int]:
-    """Return where each run of unused paragraphs starts, if it occurs only once."""
-    runs = defaultdict(list)
-    for start in range(len(keys) - size + 1):
-        if used.isdisjoint(range(start, start + size)):
-            runs[tuple(keys[start : start + size])].append(start)
-    return {run: starts[0] for run, starts in runs.items() if len(starts) == 1}
-
-
-def _is_rare(words: _Words, *editions: Sequence[_Words]) -> bool:
-    """Whether a short paragraph is no stock phrase: no other paragraph has its words in a row."""
-    return len(words) > 2 and all(
-        sum(words[0] in key and words in _grams(key, len(words)) for key in keys) == 1
-        for keys in editions
-    )
-
-
-def _settle(pairs: set[tuple[int, int]], links: dict[int, int], contested: set[int]) -> None:
-    """Link the pairs that no other pair contradicts."""
-    olds, news = Counter(a for a, _ in pairs), Counter(b for _, b in pairs)
-    for a, b in pairs:
-        if olds[a] == news[b] == 1:
-            links[a] = b
-        else:
-            contested.add(a)
 
 
 def _names(text: str) -> Counter[str]:
@@ -400,13 +337,5 @@ def _fold(word: str) -> str:
     return word.lower() if word.isascii() else unicodedata.normalize("NFC", word).casefold()
 
 
-def _words(text: str) -> _Words:
+def _words(text: str) -> Words:
     return tuple(map(_fold, _WORD.findall(text)))
-
-
-def _letters(words: Iterable[str]) -> int:
-    return sum(map(len, words))
-
-
-def _grams(words: Sequence[str], length: int) -> Iterator[_Words]:
-    return zip(*(words[offset:] for offset in range(length)), strict=False)

@@ -51,7 +51,7 @@ def probes(analysis: Analysis) -> Iterator[tuple[int, float]]:
     for character in analysis.characters:
         own = spoken[character.id]
         if len(own) > 1 and not any(quotes[index].confirmed for index in own):
-            usual, half = _DESCRIBED if is_described(character) else _NAMED
+            usual, half = _DESCRIBED if character.name[:1].islower() else _NAMED
             chance = usual / (1 + (len(own) / half) ** 2)
             at_stake = sum(len(quotes[i].spans) * quotes[i].confidence for i in own) - 1
             # The merge that follows is one more action.
