@@ -19,7 +19,7 @@ from kowairo.book import Chapter, Span
 from kowairo.corrections.carry import carry_over
 from kowairo.quotes import find_quotes
 
-SEEDS = range(100, 110)
+SEEDS = range(200, 210)
 SHARES = (0.1, 0.5)
 SENTENCES = ["The clock struck.", "It had begun to rain again.", "Somewhere a door banged twice."]
 

@@ -275,14 +275,15 @@ class Revision:
             for step in (-1, 1)
             for a, b in product(range(1, _NEAR + 1), repeat=2)
         )
+        is_intact = self._old.keys[old.paragraph] == self._new.keys[new.paragraph]
         if (likeness >= _REWORDED and max(sides) >= _SAME_PLACE) or (
-            likeness >= _RETOUCHED and (is_telling or is_near)
+            likeness >= _RETOUCHED and is_near
         ):
             # Two lines of one paragraph have the same neighbours, and differ in their contexts.
             nearby = Indel.normalized_similarity(old.before + old.after, new.before + new.after)
-            is_intact = self._old.keys[old.paragraph] == self._new.keys[new.paragraph]
             return likeness + is_intact + (sum(sides) + nearby) / 3
-        return 0
+        # The context of a line that has moved is chance, and must not choose between twins.
+        return likeness + is_intact if likeness >= _RETOUCHED and is_telling else 0
 
     def _is_retagged(self, old: _Line, new: _Line) -> bool:
         """Whether two lines' tags say that they are different lines, whatever their words."""
