@@ -20,10 +20,10 @@ from kowairo.corrections.lines import open_speeches
 from kowairo.corrections.misfits import misfits
 from kowairo.corrections.queue import open_questions, queue
 from kowairo.dialogue import chapter_names, ties, utterance
+from kowairo.readers.typography import annotated
 
 STATIC = Path(__file__).with_name("static")
 _MAPPED = 24
-_EMPHASIS = re.compile(r"(?<!\w)_([^_\s](?:[^_\n]|\n(?!\n))*)_(?!\w)")
 _OPENING, _CLOSING = re.compile(r"[_*]+$"), re.compile(r"[_*]{1,3}")
 _WIDEST = 130
 """No margin is wider than this many characters."""
@@ -32,8 +32,8 @@ _WIDEST = 130
 def book(analysis: Analysis) -> dict[str, object]:
     """Return what no edit changes."""
     text = analysis.text
-    # The first release marked emphasis in the text alone.
-    emphasis = analysis.emphasis or [Span(*match.span(1)) for match in _EMPHASIS.finditer(text)]
+    # The first release stored no emphasis.
+    emphasis = analysis.emphasis or annotated(analysis).emphasis
     marks = [
         Span(*match.span())
         for start, end in emphasis
