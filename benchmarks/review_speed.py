@@ -58,12 +58,10 @@ def measure(browser: Browser, path: Path) -> dict[str, list[float]]:
 
 def correct(page: Page) -> dict[str, list[float]]:
     page.keyboard.press("n")
-    page.wait_for_selector(".speech.chosen")
 
     def timed(pause: int = 0) -> list[float]:
-        if page.locator(".question").count():
+        while page.locator(".question").count():
             page.keyboard.press("n")
-            page.wait_for_selector(".question", state="detached")
         page.wait_for_timeout(pause)
         return page.evaluate(CORRECTED)
 
