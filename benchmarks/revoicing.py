@@ -1,35 +1,39 @@
-"""The tables of docs/revoicing.md.
+"""The tables of docs/evaluation/revoicing.md.
 
-python benchmarks/revoicing.py DATA_DIR PAIRS_DIR FOLDS_DIR CACHE_DIR [--sample FILE]
+python benchmarks/revoicing.py DATA_DIR PAIRS_DIR CACHE_DIR [--folds 2 3] [--only MEASURE ...]
 
-FOLDS_DIR holds voice weights in 0/ to 3/, each trained without that fold's works. CACHE_DIR keeps
-the analysed and aligned pairs. --folds N scores some folds only. --sample writes 200 changed
-lines, to be read and labelled.
+CACHE_DIR keeps the analysed and aligned pairs. The shipped voice model has seen every pair, so each
+measure on pairs is made without its guess. --voices DIR adds a row with the guess: DIR holds voice
+weights, or else 0/ to 3/, each trained without that fold.
 """
 
 import argparse
-import random
-import time
+from bisect import bisect_left
 from collections import Counter, defaultdict
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from statistics import median
 
 from sacrebleu.metrics import CHRF
 
 from kowairo import analyze, readers
 from kowairo.align import align
-from kowairo.evaluate.pairs import FOLDS, list_pairs, load_pair
-from kowairo.japanese.lexicon import FIRST_PERSONS
-from kowairo.revoice import commonest_share, revoice
-from kowairo.revoice.choices import styles_shown
-from kowairo.revoice.passages import ParsedSpeech
-from kowairo.revoice.persons import ENGLISH
+from kowairo.evaluate.pairs import list_pairs, load_pair
+from kowairo.revoice import revoice
+from kowairo.revoice.lines import read_lines
+from kowairo.revoice.report import commonest_share
 from kowairo.voices.inference import give_voices
 from measures import cocoa
-from measures.revoicing import Draft, agreement, flatten, masked_words, scramble
+from measures.revoicing import (
+    Draft,
+    agreement,
+    flatten,
+    masked_words,
+    plant,
+    scramble,
+    without_guess,
+)
 
-SAMPLE = 200
 words_of = cache(masked_words)
 
 
@@ -40,23 +44,29 @@ def table(*rows):
     print(flush=True)
 
 
+def percent(part, whole):
+    return 100 * part / max(1, whole)
+
+
 def chrf(lines, references):
     return CHRF().corpus_score(lines, [references]).score
 
 
-def politeness(folder):
-    rows = [("CoCoA-MT", "matched accuracy", "judged", "references judged", "ratio, %")]
+def politeness(data):
+    rows = [("CoCoA-MT", "matched accuracy", "judged", "references judged")]
     for split in ("test", "train"):
         for register in ("formal", "informal"):
-            score = cocoa.score(cocoa.read_lines(folder, split), register)
-            rows.append((f"{split}, to {register}", *score, 100 * score[1] / score[2]))
+            score = cocoa.score(cocoa.read_lines(data / "cocoa-mt", split), register)
+            rows.append((f"{split}, to {register}", *score))
     table(*rows)
 
 
-def machine_drafts(folder):
-    """Return each changed line, before and after."""
-    texts, changed, counts = defaultdict(list), [], Counter()
-    for story in sorted(folder.iterdir()):
+def machine_drafts(data):
+    def paragraphs(text):
+        return [line for line in text.split("\n") if line.strip()]
+
+    texts, counts = defaultdict(list), Counter()
+    for story in sorted((data / "drafts").iterdir()):
         analysis = give_voices(analyze(story / "en.txt"))
         reference = paragraphs((story / "reference.txt").read_text())
         for path in sorted(story.glob("[A-Z]*.txt")):
@@ -67,208 +77,164 @@ def machine_drafts(folder):
             old, new = paragraphs(book.text), paragraphs(after.book.text)
             for name, rows in (("draft", old), ("revoiced", new), ("reference", reference)):
                 texts[name] += rows
-            changed += differences(draft.lines(), after.lines())
-            spoken = [span for line in draft.alignment.lines if line.marked for span in line.spans]
             flagged = {flag.span for flag in result.flags}
             counts["lines of speech"] += len(draft.alignment.lines)
+            counts["changed"] += sum(map(str.__ne__, draft.lines(), after.lines()))
             counts["left and flagged"] += sum(x.spans[0] in flagged for x in draft.alignment.lines)
             counts["drafts whose chrF falls"] += chrf(new, reference) < chrf(old, reference)
-            for change in result.changes:
-                if not any(a <= change.span.start and change.span.end <= b for a, b in spoken):
-                    is_pronoun = change.kind == "first person"
-                    counts["narrator's pronouns changed"] += is_pronoun
-                    counts["other changes to narration"] += not is_pronoun
     scores = [(f"chrF, {n}", f"{chrf(texts[n], texts['reference']):.2f}") for n in list(texts)[:2]]
-    table(("machine drafts", ""), *scores, ("lines changed", len(changed)), *counts.items())
-    return changed
+    table(("machine drafts", ""), *scores, *counts.items())
 
 
-def paragraphs(text):
-    return [line for line in text.split("\n") if line.strip()]
-
-
-def differences(before, after):
-    return [(old, new) for old, new in zip(before, after, strict=True) if old != new]
-
-
-def sure(work):
-    """Return the indexes of the lines that are surely aligned, with a speaker in doubt or not."""
-    kept = set(work.sure_lines())
-    return [index for index, line in enumerate(work.alignment.lines) if line in kept]
-
-
-def habits(works):
-    """Return what translators give each gender in each fold, and print their rates of pronouns."""
-    counts, kept, english = defaultdict(Counter), Counter(), Counter()
-    for work in works:
-        genders = {character.id: character.gender for character in work.analysis.characters}
-        for line in work.sure_lines():
-            reading = ParsedSpeech(line.words(work.japanese.text))
-            key = work.pair.fold, genders[line.speaker]
-            counts[*key, "polite"].update(styles_shown(reading))
-            for pronoun in reading.pronouns:
-                counts[*key, pronoun.person][pronoun.word] += 1
-                kept[pronoun.person] += not pronoun.plural
-            said = " ".join(work.analysis.quotes[n].words(work.analysis.text) for n in line.quotes)
-            english.update({who: len(pattern.findall(said)) for who, pattern in ENGLISH.items()})
-    rates = [(who, english[who], 100 * kept[who] / english[who]) for who in ENGLISH]
-    table(("person", "English pronouns", "Japanese for each 100"), *rates)
-    return counts
-
-
-def by_gender(analysis, counts, fold):
-    """Give everyone their gender's commonest pronouns and style in the other folds.
-
-    Their particles and honorifics are still the model's, which only helps this baseline.
-    """
-
-    def usual(gender, what):
-        others = (counts[other, gender, what] for other in range(FOLDS) if other != fold)
-        return sum(others, Counter()).most_common(1)[0][0]
-
-    def voiced(character):
-        sheet = replace(
-            character.voice.ja,
-            first_person=usual(character.gender, 1),
-            second_person=usual(character.gender, 2),
-            politeness=float(usual(character.gender, "polite")),
-            toward={},
+def published(works):
+    """Count the paragraphs of speech that change in translations that are taken to be right."""
+    counts, shares = Counter(), []
+    for work, run in works:
+        result, ends = (
+            run(Draft(work.japanese, work.alignment)),
+            [p.end for p in work.japanese.paragraphs],
         )
-        return replace(character, voice=replace(character.voice, ja=sheet))
-
-    cast = (
-        voiced(character) if character.voice else character for character in analysis.characters
-    )
-    return replace(analysis, characters=tuple(cast))
-
-
-def flattened(work, analysis, counts, weights):
-    """Return each sure line as the translator, the flat draft and the two revoicings have it."""
-    human = Draft(work.japanese, work.alignment)
-    flat = human.spoiled(flatten)
-    versions = {"translator": human, "flat": flat}
-    for name, voiced in (
-        ("gender", by_gender(analysis, counts, work.pair.fold)),
-        ("ours", analysis),
-    ):
-        versions[name] = flat.revoiced(revoice(voiced, *flat, weights=weights).changes)
-    lines = {name: version.lines() for name, version in versions.items()}
-    return [
-        {name: lines[name][index] for name in lines} | {"doubtful": is_doubtful(work, index)}
-        for index in sure(work)
-    ]
-
-
-def is_doubtful(work, index):
-    return all(work.analysis.quotes[n].doubtful for n in work.alignment.lines[index].quotes)
-
-
-def closeness(title, rows):
-    human = [row["translator"] for row in rows]
-    words = [words_of(line) for line in human]
-    scores = {}
-    for name in ("flat", "gender", "ours"):
-        lines = [row[name] for row in rows]
-        shared, total = agreement([words_of(line) for line in lines], words)
-        scores[name] = chrf(lines, human), 100 * shared / total
-    closed = {
-        name: [100 * (a - b) / (100 - b) for a, b in zip(score, scores["flat"], strict=True)]
-        for name, score in scores.items()
-    }
+        spans = [span for line in work.alignment.lines if line.marked for span in line.spans]
+        spoken = {bisect_left(ends, span.end) for span in spans}
+        changed = {bisect_left(ends, change.span.end) for change in result.changes}
+        flagged = {bisect_left(ends, flag.span.end) for flag in result.flags}
+        counts.update(
+            spoken=len(spoken), changed=len(changed & spoken), other=len(changed - spoken)
+        )
+        counts.update(findings=len(result.findings), flagged=len(flagged))
+        shares.append(percent(len(changed & spoken), len(spoken)))
     table(
-        (f"{title}: {len(rows)}", "chrF", "masked words, F1", "closed, chrF", "closed, words"),
-        *((name, *scores[name], *closed[name]) for name in scores),
+        (f"{len(shares)} published translations", ""),
+        ("paragraphs of speech", counts["spoken"]),
+        ("changed, %", f"{percent(counts['changed'], counts['spoken']):.2f}"),
+        ("in the median work, %", f"{median(shares):.2f}"),
+        ("in the worst work, %", f"{max(shares):.2f}"),
+        ("works over 2%", sum(share > 2 for share in shares)),
+        ("other paragraphs changed", counts["other"]),
+        ("findings for each 100 paragraphs", percent(counts["findings"], counts["spoken"])),
+        ("flagged, %", percent(counts["flagged"], counts["spoken"])),
     )
 
 
-def particles(rows):
-    figures = [("", "sentences with a particle, %", "polite sentences, %")]
-    for name in ("translator", "flat", "ours"):
-        readings = [ParsedSpeech(row[name]) for row in rows]
-        finals = [c for reading in readings for c in reading.clauses if c.place == "final"]
-        marked = [bool(c.ending) or c.text == "の" for c in finals if c.mood != "ask"]
-        styles = [style for reading in readings for style in styles_shown(reading)]
-        figures.append((name, 100 * sum(marked) / len(marked), 100 * sum(styles) / len(styles)))
-    table(*figures)
+def planted(works):
+    """A slip is located if a finding covers it, and restored if its line is as it was published."""
+    counts = defaultdict(Counter)
+    for work, run in works:
+        human = Draft(work.japanese, work.alignment)
+        slips = sorted(plant(read_lines(work.analysis, *human), work.pair.slug), key=lambda s: s[1])
+        draft = human.edited(edit for _, edit in slips)
+        result, shift = run(draft), 0
+        restored, original = draft.revoiced(result.changes).lines(), human.lines()
+        places = {f.span.start for f in result.findings if f.kind != "politeness"}
+        for use, (start, end, new) in slips:
+            at = next(
+                index
+                for index, line in enumerate(work.alignment.lines)
+                if any(span.start <= start < span.end for span in line.spans)
+            )
+            for name in use.trait, "all":
+                counts[name].update(
+                    planted=1,
+                    located=start + shift in places,
+                    restored=restored[at] == original[at],
+                )
+            shift += len(new) - (end - start)
+    table(
+        ("planted slips", "count", "located, %", "restored exactly, %"),
+        *(
+            (name, c["planted"], *(percent(c[k], c["planted"]) for k in ("located", "restored")))
+            for name, c in sorted(counts.items())
+        ),
+    )
 
 
-def scrambled(work, analysis, weights):
-    """Yield each first person of the sure lines: who says it to whom, and its three versions.
+def closeness(title, works, human_share):
+    """Flatten the speech after a share of each work, and score the surely aligned lines there."""
+    versions, each = defaultdict(list), []
+    for work, run in works:
+        human, first = (
+            Draft(work.japanese, work.alignment),
+            int(human_share * len(work.alignment.lines)),
+        )
+        flat, sure = human.spoiled(flatten, first), set(work.sure_lines())
+        kept = [n for n, line in enumerate(work.alignment.lines) if n >= first and line in sure]
+        own = {}
+        for name, draft in (
+            ("human", human),
+            ("flat", flat),
+            ("ours", flat.revoiced(run(flat).changes)),
+        ):
+            lines = draft.lines()
+            own[name] = [lines[n] for n in kept]
+            versions[name] += own[name]
+        before, after = (chrf(own[name], own["human"]) for name in ("flat", "ours"))
+        each.append(100 * (after - before) / (100 - before))
+    words, scores = [words_of(line) for line in versions["human"]], {}
+    for name in "flat", "ours":
+        shared, total = agreement([words_of(line) for line in versions[name]], words)
+        scores[name] = chrf(versions[name], versions["human"]), 100 * shared / total
+    closed = (
+        100 * (a - b) / (100 - b) for a, b in zip(scores["ours"], scores["flat"], strict=True)
+    )
+    table(
+        (f"{title}: {len(words):,} lines", "chrF", "masked words, F1"),
+        ("flat", *scores["flat"]),
+        ("revoiced", *scores["ours"]),
+        ("distance closed, %", *closed),
+        ("in the median work, %", median(each), ""),
+    )
 
-    One that revoicing fails to recognise stays as it was drawn. One that it drops is not counted.
-    """
-    draft = Draft(work.japanese, work.alignment).spoiled(scramble)
-    result = revoice(analysis, *draft, weights=weights)
-    chosen = {c.span.start: c.new for c in result.changes if c.kind == "first person"}
-    flagged = {flag.span for flag in result.flags}
-    for index in sure(work):
-        line = work.alignment.lines[index]
-        group = work.pair.slug, line.speaker, line.addressee
-        for span, spoiled in zip(line.spans, draft.alignment.lines[index].spans, strict=True):
-            reading, shift = ParsedSpeech(span.of(work.japanese.text)), spoiled.start
-            for start, end, drawn in scramble(reading):
-                if ours := chosen.get(start + shift, drawn):
-                    words = map(sheet_word, (reading.text[start:end], drawn, ours))
-                    yield group, *words, spoiled not in flagged
-                shift += len(drawn) - (end - start)
+
+def scrambled(works):
+    uses = defaultdict(list)
+    for work, run in works:
+        draft = Draft(work.japanese, work.alignment).spoiled(scramble)
+        for name, version in ("before", draft), ("after", draft.revoiced(run(draft).changes)):
+            uses[name] += [
+                ((work.pair.slug, line.speaker, line.listener), use.pronoun.word)
+                for line in read_lines(work.analysis, *version)
+                for use in line.uses
+                if use.trait == "first_person" and line.speaker and not line.is_narration
+            ]
+    rows = ((name, len(found), 100 * commonest_share(found)) for name, found in uses.items())
+    table(("scrambled first persons", "count", "steady, %"), *rows)
 
 
-def sheet_word(pronoun):
-    """Return 僕 for ぼくたち."""
-    return FIRST_PERSONS[max(filter(pronoun.startswith, FIRST_PERSONS), key=len)]
+ON_DATA = {"politeness": politeness, "machine": machine_drafts}
+ON_PAIRS = {
+    "published": published,
+    "planted": planted,
+    "third": lambda works: closeness("first third human", works, 1 / 3),
+    "flat": lambda works: closeness("wholly flat", works, 0),
+    "scrambled": scrambled,
+}
 
 
-def steadiness(uses):
-    rows = [("first persons", "count", "steady before", "steady after", "agree", "私 agrees")]
-    for name, kept in (("in lines not flagged", [u for u in uses if u[4]]), ("in all lines", uses)):
-        steady = (100 * commonest_share((use[0], use[n]) for use in kept) for n in (2, 3))
-        agree = 100 * sum(use[1] == use[3] for use in kept) / len(kept)
-        always = 100 * sum(use[1] == "私" for use in kept) / len(kept)
-        rows.append((name, len(kept), *steady, agree, always))
-    table(*rows)
-
-
-def speed(work, weights):
-    analysis = give_voices(work.analysis, weights)
-    draft = Draft(work.japanese, work.alignment).spoiled(flatten)
-    start = time.process_time()
-    revoice(analysis, *draft, weights=weights)
-    seconds = time.process_time() - start
-    table(("novel", "lines", "CPU seconds"), (work.pair.slug, len(work.alignment.lines), seconds))
+def runner(work, voices):
+    """Return a function that revoices a draft of a work, with the guess of some weights or none."""
+    weights = voices and (voices / str(work.pair.fold) if (voices / "0").is_dir() else voices)
+    analysis = give_voices(work.analysis, weights) if weights else without_guess(work.analysis)
+    return lambda draft: revoice(analysis, *draft, weights=weights)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("data", "pairs", "weights", "cache"):
+    for name in ("data", "pairs", "cache"):
         parser.add_argument(name, type=Path)
-    parser.add_argument("--folds", type=int, nargs="+", default=range(FOLDS))
-    parser.add_argument("--sample", type=Path)
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--folds", type=int, nargs="+", default=[2, 3])
+    parser.add_argument("--voices", type=Path)
+    parser.add_argument("--every", type=int, default=1, help="take only every Nth work")
+    parser.add_argument("--only", nargs="+", choices=[*ON_DATA, *ON_PAIRS])
     args = parser.parse_args()
-    politeness(args.data / "cocoa-mt")
-    from_drafts = machine_drafts(args.data / "drafts")
-    works = [load_pair(pair, args.cache) for pair in list_pairs(args.pairs) if not pair.old_kana]
-    counts = habits(works)
-    works = [work for work in works if work.pair.fold in args.folds]
-    rows, uses = [], []
-    for work in works:
-        weights = args.weights / str(work.pair.fold)
-        analysis = give_voices(work.analysis, weights)
-        rows += flattened(work, analysis, counts, weights)
-        uses += scrambled(work, analysis, weights)
-    closeness("all lines", rows)
-    rows = [row for row in rows if not row["doubtful"]]
-    closeness("lines whose speaker is sure", rows)
-    particles(rows)
-    steadiness(uses)
-    longest = max(works, key=lambda work: len(work.alignment.lines))
-    speed(longest, args.weights / str(longest.pair.fold))
-    if args.sample:
-        rng = random.Random(args.seed)
-        lines = rng.sample(from_drafts, min(len(from_drafts), SAMPLE // 2))
-        from_pairs = differences(*([row[name] for row in rows] for name in ("flat", "ours")))
-        lines += rng.sample(from_pairs, SAMPLE - len(lines))
-        args.sample.write_text("".join(f"{old}\t{new}\n" for old, new in lines))
+    wanted = args.only or [*ON_DATA, *ON_PAIRS]
+    for name in filter(ON_DATA.__contains__, wanted):
+        ON_DATA[name](args.data)
+    if ON_PAIRS.keys() & set(wanted):
+        pairs = [p for p in list_pairs(args.pairs) if p.fold in args.folds and p.is_ordinary_prose]
+        loaded = [load_pair(pair, args.cache) for pair in pairs[:: args.every]]
+        works = [(work, runner(work, args.voices)) for work in loaded]
+        for name in filter(ON_PAIRS.__contains__, wanted):
+            ON_PAIRS[name](works)
 
 
 if __name__ == "__main__":

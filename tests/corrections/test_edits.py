@@ -118,7 +118,7 @@ def test_spans_stay_ordered_apart_and_inside_paragraphs(marks):
         (Merge(["Tom"], into="the deckhand"), "two different"),
         (Split("Tom", "tom"), "keeps that name"),
         (SetVoice("Tom", "Tom"), "their own addressee"),
-        (SetVoice("Tom", politeness=80), "from 0 to 1"),
+        (SetVoice("Tom", politeness=80), "a share such as 40%"),
         (MarkSpeech(0, 8), "no words of the story"),
     ],
 )

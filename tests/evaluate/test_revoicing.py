@@ -1,5 +1,5 @@
 from kowairo.japanese.speech import apply
-from kowairo.revoice.passages import ParsedSpeech
+from kowairo.revoice.lines import Passage
 from measures import cocoa
 from measures.revoicing import agreement, flatten, masked_words, scramble
 
@@ -7,12 +7,12 @@ from measures.revoicing import agreement, flatten, masked_words, scramble
 def test_flattening_leaves_no_voice():
     text = "俺たちは行くぜ。トム君、お前も来るかい？いい天気だな。"
     flat = "私たちは行きます。トムさん、あなたも来ますか？いい天気ですね。"
-    assert apply(text, flatten(ParsedSpeech(text))) == flat
+    assert apply(text, flatten(Passage(text))) == flat
 
 
 def test_scrambling_changes_first_persons_alone():
     text = "僕は君を待つ。" * 20
-    result = apply(text, scramble(ParsedSpeech(text)))
+    result = apply(text, scramble(Passage(text)))
     assert result.count("は君を待つ。") == 20
     assert result.count("僕") < 10
 

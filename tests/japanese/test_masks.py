@@ -2,9 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kowairo.japanese.masks import mask_endings, mask_voice, person
+from kowairo.japanese.clauses import clauses, politeness
+from kowairo.japanese.masks import mask_endings, mask_voice
 from kowairo.japanese.morphology import is_old_kana, words
-from kowairo.japanese.speech import is_polite, sentences
+from kowairo.japanese.speech import Speech
 
 
 @pytest.mark.parametrize(
@@ -40,20 +41,20 @@ def test_a_verb_has_its_counterpart_as_the_wrong_answer(speech, answer, wrong, u
 
 
 def test_an_ending_is_hidden_whole_and_does_not_show_whether_there_is_one():
-    found = mask_endings(words("ぼくは漁師です。きれいだわね。"))
+    found = mask_endings(Speech("ぼくは漁師です。きれいだわね。"))
     assert found.text() == "[MASK]は漁師です[MASK]。きれいだ[MASK]。"
     assert [mask.usual for mask in found.masks] == ["僕", "", "わね"]
 
 
-def test_persons():
-    found = {w.surface: person(w) for w in words("わしは彼をあんたに預ける") if person(w)}
-    assert found == {"わし": 1, "あんた": 2}
-    assert not any(map(person, words("アシュビー君は")))
+def test_masks_hide_the_pronouns_that_revoicing_finds():
+    speech = Speech("アシュビー君、あたくしは彼をあんたに預ける。待っておれ。")
+    hidden = [mask.answer for mask in mask_endings(speech).masks if mask.kind == "pronoun"]
+    assert hidden == ["あたくし", "あんた"]
 
 
 def test_the_style_of_each_sentence():
-    found = words("船が出ますよ。船が出るぞ。おはよう。待ってください。")
-    assert [is_polite(found, each) for each in sentences(found)] == [True, False, None, True]
+    speech = Speech("船が出ますよ。船が出るぞ。おはよう。待ってください。")
+    assert politeness(clauses(speech)) == [True, False, True]
 
 
 def test_old_kana():
@@ -66,5 +67,5 @@ def test_words_point_into_the_text_and_masks_never_overlap(text):
     found = words(text)
     assert all(text[word.start : word.end] == word.surface for word in found)
     assert "".join(word.surface for word in found) == "".join(text.replace("\x00", "").split())
-    for masked in mask_voice(found), mask_endings(found):
+    for masked in mask_voice(found), mask_endings(Speech(text)):
         assert all(a.stop <= b.first for a, b in zip(masked.masks, masked.masks[1:], strict=False))

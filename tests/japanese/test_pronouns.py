@@ -8,8 +8,7 @@ from kowairo.japanese.speech import Edit, Speech, apply
 def swapped(text, first, second):
     edits = []
     for p in pronouns(Speech(text)):
-        new = p.replaced(text[p.start : p.end], first if p.person == 1 else second)
-        edits += [Edit(p.start, p.end, new)] if new else []
+        edits.append(Edit(p.start, p.end, p.replaced(first if p.person == 1 else second)))
     return apply(text, edits)
 
 

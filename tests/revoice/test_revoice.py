@@ -6,7 +6,7 @@ import pytest
 from kowairo.align.records import AlignedLine, Alignment, Bead
 from kowairo.analysis.voices import Address, Voice, VoiceCorrection, VoiceSheet
 from kowairo.book import Book, Chapter, Span
-from kowairo.revoice import endings, revoice
+from kowairo.revoice import revoice
 from kowairo.voices.inference import give_voices
 from kowairo.voices.overrides import override
 from measures.revoicing import Draft
@@ -42,11 +42,10 @@ def model(monkeypatch):
     """The probabilities that the model gives every mask, so that no test rests on its weights."""
     odds = {"": 1.0}
 
-    def fill(analysis, turns, weights):
+    def fill(self, turns):
         return [[odds] * len(turn.speech.masks) for turn in turns]
 
-    monkeypatch.setattr(endings, "fill", fill)
-    monkeypatch.setattr("kowairo.revoice.endings.fill", fill)
+    monkeypatch.setattr("kowairo.voices.model.Filler.__call__", fill)
     return odds
 
 
@@ -80,8 +79,8 @@ def paired(*rows, narrator=None, to=None):
     return analysis, Draft(book, Alignment(beads=beads, lines=lines, names=NAMES))
 
 
-def revoiced(analysis, draft, *corrections):
-    result = revoice(override(analysis, corrections), *draft)
+def revoiced(analysis, draft, *corrections, rewrite=True, **options):
+    result = revoice(override(analysis, corrections), *draft, rewrite=rewrite, **options)
     return draft.revoiced(result.changes).book.text.split("\n"), result
 
 
@@ -105,7 +104,10 @@ def test_speech_takes_each_voice_and_narration_stays(model):
     ]
     kinds = [change.kind for change in result.changes[:4]]
     assert kinds == ["first person", "second person", "politeness", "suffix"]
-    assert result.changes[2].reason == "Tom speaks plainly to Nora."
+    assert (
+        result.changes[2].reason
+        == "Tom to Nora: です・ます here, the English suggests the plain style."
+    )
 
 
 def test_one_speaker_is_polite_to_one_listener_and_blunt_to_another(model):
@@ -147,10 +149,12 @@ def test_speech_that_runs_into_narration_is_left(model):
     assert (lines, len(result.flags)) == (["「行きますか？私は尋ねた。"], 1)
 
 
-def test_a_rewrite_with_no_safe_form_is_flagged(model):
-    analysis, draft = paired(*says("tom", "そちらへ参ります。"))
-    (flag,) = revoiced(analysis, draft, VoiceCorrection(character="tom", politeness=0.0))[1].flags
-    assert flag.span.of(draft.book.text) == "参ります"
+def test_a_line_that_cannot_change_whole_is_left_and_flagged(model):
+    analysis, draft = paired(*says("tom", "私は元気です。そちらへ参ります。"))
+    result = revoiced(analysis, draft, VoiceCorrection(character="tom", politeness=0.0))[1]
+    assert result.changes == ()
+    (flag,) = result.flags
+    assert flag.reason == "No safe plain form was found for 参ります."
 
 
 def test_the_narrator_has_one_pronoun_and_nothing_else_changes(model):
@@ -166,12 +170,6 @@ def test_the_narrator_has_one_pronoun_and_nothing_else_changes(model):
     ]
 
 
-@pytest.mark.parametrize(("drafted", "chosen"), [("僕", "僕"), ("あたし", "俺"), ("私", "俺")])
-def test_a_draft_keeps_its_own_steady_and_plausible_pronoun(model, drafted, chosen):
-    lines, _ = revoiced(*paired(*says("tom", *[f"{drafted}の番だ。"] * 3)))
-    assert set(lines) == {f"「{chosen}の番だ。」"}
-
-
 def test_what_the_user_sets_holds_toward_everyone_whatever_the_draft_says(model):
     rows = says("tom", *["僕が行きます。"] * 4)
     setting = VoiceCorrection(
@@ -181,12 +179,12 @@ def test_what_the_user_sets_holds_toward_everyone_whatever_the_draft_says(model)
     assert set(lines) == {"「ボクが行く。」", "「ボクが行くぞ。」"}
 
 
-def test_particles_come_as_often_as_the_model_expects(model):
-    model.update({"": 0.6, "ぜ": 0.3, "よ": 0.1, "わ": 0.0})
-    lines, _ = revoiced(*paired(*says("tom", *["船が来ました。"] * 20)))
-    counts = [lines.count(f"「船が来た{ending}。」") for ending in ("", "ぜ", "よ")]
-    assert 8 <= counts[0] <= 12
-    assert counts[1] > counts[2] > 0
+def test_a_particle_is_added_where_the_model_expects_one_and_never_twice_running(model):
+    rows = says("tom", "船が来ました。", "船が来ました。雨も来ました。")
+    model.update({"": 0.9, "ぜ": 0.1})
+    assert revoiced(*paired(*rows))[0] == ["「船が来た。」", "「船が来た。雨も来た。」"]
+    model.update({"": 0.2, "ぜ": 0.8})
+    assert revoiced(*paired(*rows))[0] == ["「船が来たぜ。」", "「船が来たぜ。雨も来た。」"]
 
 
 def test_no_particle_turns_a_statement_or_a_question_into_something_else(model):
@@ -210,8 +208,7 @@ def test_an_honorific_needs_the_model_and_a_sure_subject(model):
 def test_pronouns_beyond_a_translators_share_are_dropped(model):
     rows = says("tom", *["私はそう思います。"] * 10, english="I think so.")
     lines, _ = revoiced(*paired(*rows))
-    assert lines[0] == "「俺はそう思う。」"
-    assert 3 <= lines.count("「そう思う。」") <= 7
+    assert set(lines) == {"「そう思う。」"}
 
 
 @pytest.mark.parametrize(
@@ -229,3 +226,147 @@ def test_the_shipped_model_gives_the_same_result_twice():
     lines, result = revoiced(analysis, draft, *plain)
     assert all("行く" in line for line in lines)
     assert revoiced(analysis, draft, *plain)[1] == result
+
+
+def talk(times, **slips):
+    """A fluent talk in which Tom says ぼく and きみ, against the model's 俺 and お前."""
+    turns = [
+        *says("tom", "ぼくの傘はきみの家にあるんだよ。"),
+        *says("nora", "わたしの鞄もあなたの船にあるわ、トムさん。"),
+    ] * times
+    for name, line in slips.items():
+        at = int(name.removeprefix("at"))
+        turns[at] = (turns[at][0], f"「{line}」")
+    return turns
+
+
+def checked(rows, *corrections, **options):
+    return revoiced(*paired(*rows), *corrections, rewrite=False, **options)
+
+
+def test_a_draft_with_voices_is_left_as_it_is(model):
+    model.update({"": 0.1, "ぜ": 0.9})
+    result = checked([*talk(10), *says("tom", "船が来た。")])[1]
+    assert (result.changes, result.findings, result.flags) == ((), (), ())
+
+
+@pytest.mark.parametrize(
+    ("slips", "kind", "found", "expected"),
+    [
+        ({"at20": "俺の傘はきみの家にあるんだよ。"}, "first person", "俺", "ぼく"),
+        ({"at20": "僕の傘はきみの家にあるんだよ。"}, "spelling", "僕", "ぼく"),
+        ({"at20": "ぼくの傘はお前の家にあるんだよ。"}, "second person", "お前", "きみ"),
+        ({"at21": "わたしの鞄もあなたの船にあるわ、トム様。"}, "suffix", "トム様", "トムさん"),
+    ],
+)
+def test_a_slip_is_located_and_restored_as_the_translator_writes(
+    model, slips, kind, found, expected
+):
+    analysis, draft = paired(*talk(16, **slips))
+    lines, result = revoiced(analysis, draft, rewrite=False)
+    assert lines == [japanese for _, japanese in talk(16)]
+    (finding,) = result.findings
+    assert (finding.kind, finding.found, finding.expected) == (kind, found, expected)
+    assert finding.span.of(draft.book.text) == found
+    assert finding.reason.endswith(f"{found} here, {expected} in 15 other places.")
+
+
+def test_a_lasting_change_is_no_slip(model):
+    later = {f"at{n}": "俺の傘はお前の家にあるんだよ。" for n in range(40, 60, 2)}
+    assert checked(talk(30, **later))[1].changes == ()
+
+
+def test_a_shift_of_register_alone_is_never_changed(model):
+    assert checked(talk(16, at20="ぼくの傘はきみの家にあります。"))[1].changes == ()
+
+
+def test_a_doubtful_line_goes_to_the_speaker_whose_voice_it_has(model):
+    rows = talk(10)
+    rows[11] = ("{tom?:Words.}", rows[11][1])
+    result = checked(rows)[1]
+    assert (result.changes, result.flags) == ((), ())
+    assert {entry.id: entry.lines for entry in result.report} == {"tom": 10, "nora": 10}
+
+
+FLAT = [*says("tom", "私の傘はあなたの家にあります。"), *says("nora", "私の鞄は赤いです。")] * 12
+
+
+def test_the_translators_voices_are_carried_into_a_flat_remainder(model):
+    lines, result = checked([*talk(10), *FLAT])
+    assert lines[:20] == [japanese for _, japanese in talk(10)]
+    assert {line[:-1].rstrip("。よわ") for line in lines[20:]} == {
+        "「ぼくの傘はきみの家にある",
+        "「わたしの鞄は赤い",
+    }
+    assert "24 lines" in result.notes[0]
+
+
+def test_an_earlier_volume_teaches_the_voices(model):
+    lines, _ = checked(FLAT, earlier=checked(talk(10))[1].learned)
+    assert lines[0].startswith("「ぼくの傘はきみの家にある")
+
+
+def test_first_persons_that_drift_at_random_are_made_steady(model):
+    words = ["僕", "俺", "私", "わたくし", "あたし", "俺", "私"] * 8
+    rows = [says(("tom", "nora")[n % 2], f"{w}の傘だよ。")[0] for n, w in enumerate(words)]
+    lines, _ = checked(rows)
+    assert (set(lines[::2]), set(lines[1::2])) == ({"「俺の傘だよ。」"}, {"「あたしの傘だよ。」"})
+
+
+def test_a_character_can_be_left_as_drafted(model):
+    result = checked(FLAT, VoiceCorrection(character="tom", as_drafted=True))[1]
+    assert {change.speaker for change in result.changes} == {"nora"}
+
+
+def test_a_share_of_politeness_is_obeyed_in_whole_speeches(model):
+    rows = says("tom", *["船が来ます。雨も来ます。"] * 10)
+    lines, _ = checked(rows, VoiceCorrection(character="tom", politeness=0.4))
+    assert sorted(lines) == ["「船が来ます。雨も来ます。」"] * 4 + ["「船が来る。雨も来る。」"] * 6
+
+
+def test_a_setting_changes_only_its_own_trait_in_a_draft_with_voices(model):
+    lines, result = checked(talk(8), VoiceCorrection(character="tom", first_person="俺"))
+    assert lines[0] == "「俺の傘はきみの家にあるんだよ。」"
+    assert [finding.confidence for finding in result.findings] == [1.0] * 8
+
+
+def test_ore_never_stands_beside_gozaimasu(model):
+    rows = [*talk(8), *says("tom", "私の傘でございます。", "私はうれしゅうございます。")]
+    lines, _ = checked(rows, VoiceCorrection(character="tom", first_person="俺"))
+    assert lines[-2:] == ["「俺の傘です。」", "「私はうれしゅうございます。」"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["余には深刻な問題であるぞ", "わしは船長じゃ。", "約束を果たしていただきに来ました、ノラさま"],
+)
+def test_a_role_or_deference_survives_even_a_full_rewrite(model, line):
+    assert revoiced(*paired(*says("tom", line)))[0] == [f"「{line}」"]
+
+
+def test_no_word_is_made_up(model):
+    polite = VoiceCorrection(character="tom", politeness=1.0)
+    assert checked(says("tom", "水をとってくるんだ。"), polite)[0] == ["「水をとってくるんです。」"]
+
+
+def test_a_contrast_keeps_its_pronouns(model):
+    rows = [
+        says(who, "私は頭だと思いました。", english="I thought it was a head.")[0]
+        for who in ("tom", "nora", "miss-vale") * 3
+    ]
+    assert all(re.match("「(俺|あたし|わたくし)は", line) for line in checked(rows)[0])
+
+
+def test_a_decision_about_one_line_leaves_the_others_alone(model):
+    model.update({"": 0.6, "よ": 0.4})
+    doubted = [("{tom?:Words.}", FLAT[0][1]), *FLAT[1:]]
+    assert checked(doubted)[0][1:] == checked(FLAT)[0][1:]
+
+
+def test_a_rare_spelling_of_a_name_is_pointed_out(model):
+    analysis, (book, alignment) = paired(
+        *says("tom", *["ヴェイルが来た。"] * 6, "ヴェールが来た。")
+    )
+    alignment = replace(alignment, names={"miss-vale": ("ヴェイル", "ヴェール")})
+    (finding,) = revoice(analysis, book, alignment).findings
+    assert (finding.kind, finding.found, finding.expected) == ("name", "ヴェール", "ヴェイル")

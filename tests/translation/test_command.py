@@ -1,5 +1,6 @@
 """`translate --draft`, as a user runs it."""
 
+import json
 import socket
 from dataclasses import replace
 
@@ -35,7 +36,7 @@ def test_a_draft_is_revoiced_with_no_network(folder, capsys, monkeypatch):
     draft, text = (path.read_text("utf-8") for path in (JAPANESE, folder / "out.txt"))
     assert "おいらが若かった頃" in text
     assert speech_removed(text) == speech_removed(draft)
-    [row] = [line for line in capsys.readouterr().out.splitlines() if "Captain Penhale" in line]
+    [row] = [line for line in capsys.readouterr().out.splitlines() if line.startswith("Captain")]
     assert "→ おいら" in row
     assert {path.stem for path in folder.iterdir()} == {"lantern", "draft", "voices", "out"}
 
@@ -45,6 +46,37 @@ def test_check_only_reports(folder, capsys, output):
     assert main(["translate", "lantern.json", "--draft", "draft.txt", "--check", *output]) == 0
     assert "Nora Penhale" in capsys.readouterr().out
     assert {path.name for path in folder.iterdir()} == {"lantern.json", "draft.txt"}
+
+
+def test_findings_point_into_the_users_file(folder, capsys):
+    text = JAPANESE.read_text("utf-8").replace("階段を数え", "階段《かいだん》を数え")
+    (folder / "draft.txt").write_text(text, "utf-8")
+    (folder / "voices.toml").write_text('["Mr. Ashby"]\nfirst_person = "僕"', "utf-8")
+    command = ["translate", "lantern.json", "--draft", "draft.txt", "--voices", "voices.toml"]
+    assert main([*command, "--check", "--json"]) == 0
+    findings = json.loads(capsys.readouterr().out)["findings"]
+    assert {(text[f["start"] : f["end"]], f["expected"]) for f in findings} == {("私", "僕")}
+    first = findings[0]
+    assert (first["speaker"], first["chapter"]) == ("mr-ashby", "Chapter 2")
+    assert "私はそれが何なのか" in text.split("\n")[first["line"] - 1]
+    assert main([*command, "--check"]) == 0
+    listed = f"Chapter 2, line {first['line']}: Mr. Ashby: 私 here, you have set 僕."
+    assert listed in capsys.readouterr().out
+
+
+def test_one_file_carries_settings_and_terms_through_a_series(folder, capsys):
+    (folder / "one.toml").write_text('[Nora]\nfirst_person = "あたし"', "utf-8")
+    (folder / "names.tsv").write_text("Ashby\tアッシュビー\tアシュビー", "utf-8")
+    command = ["translate", "lantern.json", "--draft", "draft.txt"]
+    first = ["--voices", "one.toml", "--glossary", "names.tsv", "--save-voices", "series.toml"]
+    assert main([*command, *first, "-o", "one.txt"]) == 0
+    with (folder / "series.toml").open("a", encoding="utf-8") as file:
+        file.write('\n[Absent]\nfirst_person = "俺"\n')
+    assert main([*command, "--voices", "series.toml", "-o", "two.txt"]) == 0
+    text = (folder / "two.txt").read_text("utf-8")
+    assert text == (folder / "one.txt").read_text("utf-8")
+    assert "あたし" in text and "アッシュビー" in text
+    assert "Nobody in this book is called 'Absent'" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("suffix", [".docx", ".epub", ".md", ".html"])

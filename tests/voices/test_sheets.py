@@ -8,7 +8,8 @@ import pytest
 import kowairo
 from kowairo.analysis.voices import Address, Voice, VoiceCorrection, VoiceSheet
 from kowairo.cli import main
-from kowairo.voices.overrides import load_voices, override
+from kowairo.voices.file import read_voices
+from kowairo.voices.overrides import override
 
 from .. import story
 
@@ -99,7 +100,7 @@ def test_a_starter_sets_nothing_until_it_is_edited_and_is_never_overwritten(path
     kowairo.save(analysis := voiced(twins), path)
     starter = path.with_name("voices.toml")
     run(capsys, path, "--starter", starter)
-    assert load_voices(starter, analysis) == []
+    assert list(read_voices(starter, analysis).corrections) == []
     edited = starter.read_text("utf-8").replace('# first_person = "僕"', 'first_person = "俺"')
     starter.write_text(edited, "utf-8")
     assert run(capsys, path, "--voices", starter).count("俺 (set by you)") == 3

@@ -7,10 +7,11 @@ import kowairo
 from kowairo import readers
 from kowairo.japanese.masks import mask_endings, mask_voice
 from kowairo.japanese.morphology import words
+from kowairo.japanese.speech import Speech
 from kowairo.voices import features
 from kowairo.voices.features import Tie
 from kowairo.voices.inference import give_voices
-from kowairo.voices.model import Turn, fill
+from kowairo.voices.model import Filler, Turn
 
 HOUSE = """\
 “If you please, my lady, the carriage is at the door,” said the maid.
@@ -75,15 +76,15 @@ def test_voices_follow_the_speakers_as_they_stand(house):
 def test_a_book_with_no_speech_has_no_voices():
     analysis = kowairo.analyze(readers.from_text("The tide went out, and the boats lay still."))
     assert not any(character.voice for character in analysis.characters)
-    assert fill(analysis, []) == []
+    assert Filler(analysis)([]) == []
 
 
 def test_the_same_masks_are_filled_differently_for_each_speaker(house):
     speech = mask_voice(words("私はここで待っている。"))
-    ending = mask_endings(words("ここで待っている。"))
+    ending = mask_endings(Speech("ここで待っている。"))
     lady, boy = named(house, "Ormsby").id, named(house, "Tom").id
     turns = [Turn(each, who) for each in (speech, ending) for who in (lady, boy)]
-    hers, his, her_ending, his_ending = (masks[0] for masks in fill(house, turns))
+    hers, his, her_ending, his_ending = (masks[0] for masks in Filler(house)(turns))
     assert his["僕"] > 5 * hers.get("僕", 0.001)
     assert her_ending["わ"] > 3 * his_ending.get("わ", 0.001)
 

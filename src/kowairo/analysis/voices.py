@@ -1,9 +1,11 @@
 """How a character would speak Japanese, and what the user has set instead."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 VOICE_FIELDS = ("first_person", "second_person", "politeness", "endings", "suffix")
+SETTINGS = (*VOICE_FIELDS, "as_drafted")
+"""All that a user can set."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -21,6 +23,7 @@ class Address:
     """The lines spoken to this person."""
     endings: tuple[str, ...] | None = None
     """Only where the user has set them for this person; otherwise the sheet's hold."""
+    as_drafted: bool = False
     fixed: tuple[str, ...] = ()
     """The fields that the user has set for this person, besides those in the sheet's `fixed`."""
 
@@ -43,6 +46,8 @@ class VoiceSheet:
     """By id, for each person whom they speak to or name."""
     suffix: str | None = None
     """Only where the user has set one for everybody's name."""
+    as_drafted: bool = False
+    """Whether the user wants their lines left as the draft has them."""
     fixed: tuple[str, ...] = ()
     """The fields that the user has set. They hold toward everyone for whom they are not set."""
 
@@ -66,6 +71,7 @@ class VoiceCorrection:
     politeness: float | None = None
     endings: tuple[str, ...] | None = None
     suffix: str | None = None
+    as_drafted: bool | None = None
 
     @property
     def people(self) -> set[str]:
@@ -73,4 +79,16 @@ class VoiceCorrection:
 
     def settings(self) -> dict[str, Any]:
         """Return the fields that are set, by name."""
-        return {name: value for name in VOICE_FIELDS if (value := getattr(self, name)) is not None}
+        return {name: value for name in SETTINGS if (value := getattr(self, name)) is not None}
+
+
+class Habit(NamedTuple):
+    """How often a translator gave one character each form of one trait."""
+
+    speaker: str
+    trait: str
+    other: str | None
+    """A listener's id for pronouns and politeness, a name for a suffix, or a kind of sentence."""
+    counts: dict[str, int]
+    is_this_book: bool = False
+    """Whether it was saved from a draft of the book at hand, which may be the very same draft."""

@@ -1,16 +1,15 @@
 """Translate a book into Japanese, with each character in their own voice."""
 
 import argparse
-import sys
 from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kowairo.cli.display import print_table, progress_bar, say
+from kowairo.cli import findings
+from kowairo.cli.display import progress_bar
 from kowairo.errors import KowairoError
 
 if TYPE_CHECKING:
-    from kowairo.translation import Translation
     from kowairo.translation.engine import Engine
 
 
@@ -37,9 +36,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--chapters", metavar="3-5", help="only these chapters, with the whole book's cast"
     )
     parser.add_argument(
-        "--check", action="store_true", help="only report on the draft's consistency"
-    )
-    parser.add_argument(
         "--voices", type=Path, metavar="FILE", help="your changes to the voice sheets, in TOML"
     )
     parser.add_argument(
@@ -48,6 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="the spelling of each name (with a model, by default BOOK.glossary.tsv beside OUT)",
     )
+    findings.add_arguments(parser)
     add_engine(parser, "BOOK.cache.sqlite beside OUT").add_argument(
         "--cast-only", action="store_true", help="stop once the cast and the glossary are saved"
     )
@@ -93,10 +90,7 @@ def retry_advice(args: argparse.Namespace) -> str:
 
 
 def run(args: argparse.Namespace) -> None:
-    if args.check and not args.draft:
-        raise KowairoError("--check needs the translation to be checked, as --draft.")
-    if not (args.check or args.output or args.cast_only):
-        raise KowairoError("Name the output with -o, or ask only for the report with --check.")
+    findings.check_arguments(args)
     with progress_bar() as progress:
         from kowairo.translation import translate
 
@@ -109,12 +103,13 @@ def run(args: argparse.Namespace) -> None:
             model=(args.server or args.model) if args.draft else engine_of(args),
             chapters=args.chapters,
             cast_only=args.cast_only,
+            rewrite=args.rewrite,
             voices=args.voices,
             glossary=args.glossary,
             cache=args.cache,
             progress=progress,
         )
-    _report(translation, args)
+    findings.show(translation, args)
     if causes := Counter(untranslated.cause for untranslated in translation.untranslated):
         from kowairo.translation.sources import MARK
 
@@ -123,23 +118,3 @@ def run(args: argparse.Namespace) -> None:
             f"Paragraphs not translated: {causes.total():,} ({listed}). They are marked {MARK}; "
             + retry_advice(args)
         )
-
-
-def _report(translation: "Translation", args: argparse.Namespace) -> None:
-    from kowairo.translation import records
-
-    messages = list(translation.notes)
-    if rows := list(records.table(translation)):
-        print_table(records.HEADINGS, rows, sys.stdout)
-        sys.stdout.flush()
-        say("", f"{records.LEGEND} An arrow shows what revoicing changes.")
-    changes, flags = len(translation.changes), len(translation.flags)
-    if args.check:
-        messages.append(
-            f"Nothing was written. Revoicing would make {changes:,} changes; "
-            "to see each of them, leave out --check and give -o PAGE.html."
-        )
-    else:
-        messages.append(f"Changes: {changes:,}. Flagged as doubtful: {flags:,}.")
-        messages.append(f"Wrote {args.output}")
-    say(*messages)

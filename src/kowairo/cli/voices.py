@@ -59,7 +59,8 @@ def _show(
     for sheet in sheets[:full]:
         traits = [trait for trait in (sheet.gender, sheet.age) if trait != "unknown"]
         print(f"{names[sheet.id]} ({', '.join([*traits, _lines(sheet.lines)])})")
-        rows = [*_usual(sheet.ja), *_calls(sheet.ja, names, most_called), *_changes(sheet, names)]
+        rows = [("Lines", "as drafted" + _YOURS)] * sheet.ja.as_drafted
+        rows += [*_usual(sheet.ja), *_calls(sheet.ja, names, most_called), *_changes(sheet, names)]
         for (label, value), (above, _) in zip(rows, [("", ""), *rows], strict=False):
             print(f"  {'' if label == above else label:<15}{printable(value)}")
         print()

@@ -23,7 +23,7 @@ SURE_ABOVE = 0.8
 
 _VERSION = re.compile(r"--v\d+$")
 _CREDIT = re.compile(r"\s|(?:改?[訳譯]|やく)$")
-_SPELLINGS = {"莵": "菟", "おおくぼ": "大久保"}
+_ORDINARY_SPEECHES = range(150, 1301)
 # JSON has no ranges, so a bead's are stored as their two ends.
 _DECODER = msgspec.json.Decoder(
     tuple[Analysis, Book, Alignment], dec_hook=lambda _, ends: range(*ends)
@@ -44,6 +44,13 @@ class Pair:
     """Whether it is lent under a Creative Commons licence, and so not old enough to be free."""
     old_kana: bool
     fold: int
+    speeches: int = 0
+    """In the Japanese, by the index, if the work is prose."""
+
+    @property
+    def is_ordinary_prose(self) -> bool:
+        """Whether it has enough speech to show habits, and too little to outweigh the others."""
+        return self.speeches in _ORDINARY_SPEECHES and not self.old_kana
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,8 +81,8 @@ def list_pairs(folder: files.StrPath) -> list[Pair]:
     found = sorted(p.parent for p in root.glob("*/en.txt") if p.with_name("ja.txt").is_file())
     if not found:
         raise KowairoError(f"{root} holds no folder with both an en.txt and a ja.txt.")
-    index = _index(root / "index.tsv")
-    groups = {path: _group(path, index.get(path.name, {})) for path in found}
+    index = _index(root)
+    groups = {path: _group(path.name, index.get(path.name, {})) for path in found}
     sizes: Counter[str] = Counter()
     for path in found:
         sizes[groups[path]] += (path / "en.txt").stat().st_size
@@ -85,11 +92,12 @@ def list_pairs(folder: files.StrPath) -> list[Pair]:
             slug=path.name,
             folder=path,
             group=groups[path],
-            translator=_translator(index.get(path.name, {}).get("translator_ja", "")),
+            translator=_translator(index.get(path.name, {})),
             author=index.get(path.name, {}).get("author", ""),
             present_day=index.get(path.name, {}).get("ja_licence", "").startswith("CC"),
             old_kana=is_old_kana(aozora.resolve(read_text(path / "ja.txt")[:40_000])),
             fold=folds[groups[path]],
+            speeches=_speeches(index.get(path.name, {})),
         )
         for path in found
     ]
@@ -114,34 +122,33 @@ def load_pair(pair: Pair, cache: Path | None = None) -> PairedWork:
 
 
 def save_pair(work: PairedWork, cache: Path) -> None:
-    try:
-        cache.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise KowairoError(f"Cannot make {cache}: {files.cause(error)}.") from error
+    files.make_folder(cache)
     parts = (work.analysis, work.japanese, work.alignment)
     content = msgspec.json.encode(parts, enc_hook=lambda run: (run.start, run.stop))
     files.write_bytes(cache / f"{work.pair.slug}.json", content)
 
 
-def _index(path: Path) -> dict[str, dict[str, str]]:
-    if not path.exists():
-        return {}
-    rows = csv.reader(read_text(path).splitlines(), delimiter="\t", quoting=csv.QUOTE_NONE)
-    columns = [name.strip().lower() for name in next(rows, [])]
-    if "slug" not in columns:
-        raise KowairoError(f"{path} has no column named slug.")
-    records = [dict(zip(columns, map(str.strip, row), strict=False)) for row in rows]
-    return {record.get("slug", ""): record for record in records}
+def _index(folder: Path) -> dict[str, dict[str, str]]:
+    """Join `index.tsv` and any other `index*.tsv` by slug."""
+    index: dict[str, dict[str, str]] = {}
+    for path in sorted(folder.glob("index*.tsv")):
+        rows = csv.reader(read_text(path).splitlines(), delimiter="\t", quoting=csv.QUOTE_NONE)
+        columns = [name.strip().lower() for name in next(rows, [])]
+        if "slug" not in columns:
+            raise KowairoError(f"{path} has no column named slug.")
+        for row in rows:
+            record = {name: cell.strip() for name, cell in zip(columns, row, strict=False) if cell}
+            index.setdefault(record.get("slug", ""), {}).update(record)
+    return index
 
 
-def _group(folder: Path, row: dict[str, str]) -> str:
-    """Slugs start with the author's name, or else with that of a series' hero."""
-    hero = folder.name.partition("-")[0]
-    if row.get("author") and hero not in row["author"].lower():
-        text = read_text(folder / "en.txt")
-        if text.count(hero.title()) > text.count(hero):
-            return hero
-    return row.get("work_group") or _VERSION.sub("", folder.name)
+def _group(slug: str, row: dict[str, str]) -> str:
+    return row.get("series") or row.get("work_group") or _VERSION.sub("", slug)
+
+
+def _speeches(row: dict[str, str]) -> int:
+    count = row.get("ja_speech_count", "")
+    return int(count) if count.isdecimal() and row.get("kind") == "prose" else 0
 
 
 def _folds(sizes: Counter[str]) -> dict[str, int]:
@@ -153,8 +160,6 @@ def _folds(sizes: Counter[str]) -> dict[str, int]:
     return folds
 
 
-def _translator(credit: str) -> str:
-    name = _CREDIT.sub("", credit.rpartition("/")[2])
-    for variant, usual in _SPELLINGS.items():
-        name = name.replace(variant, usual)
-    return name
+def _translator(row: dict[str, str]) -> str:
+    """The `translator` column gives one spelling to a name that the credits spell in several."""
+    return row.get("translator") or _CREDIT.sub("", row.get("translator_ja", "").rpartition("/")[2])

@@ -13,6 +13,7 @@ from kowairo.evaluate.pairs import PairedWork, list_pairs, load_pair
 from kowairo.files import StrPath
 from kowairo.japanese import morphology
 from kowairo.japanese.masks import Mask, mask_voice
+from kowairo.japanese.speech import Speech
 from kowairo.voices import model
 from kowairo.voices.features import Tie
 from kowairo.voices.inference import give_voices
@@ -139,7 +140,7 @@ def first_persons(work: PairedWork, fewest_lines: int = ENOUGH_LINES) -> dict[st
     uses: defaultdict[str, np.ndarray] = defaultdict(lambda: np.zeros(len(FIRST_PERSON.options)))
     for tie, text in spoken_lines(work):
         lines[tie.speaker] += 1
-        uses[tie.speaker] += tally(morphology.words(text))[FIRST_PERSON.columns]
+        uses[tie.speaker] += tally(Speech(text))[FIRST_PERSON.columns]
     return {
         who: FIRST_PERSON.options[counts.argmax()]
         for who, counts in uses.items()

@@ -5,11 +5,10 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from kowairo.japanese.grammar import ENDINGS, WORDS, Mood
-from kowairo.japanese.lexicon import usual_spelling
-from kowairo.japanese.masks import person
+from kowairo.japanese.lexicon import tagged_person, usual_spelling
 from kowairo.japanese.morphology import Word
 from kowairo.japanese.predicates import Predicate, bare_noun, predicate_at
-from kowairo.japanese.speech import STOPS, Speech, is_mark, is_stop
+from kowairo.japanese.speech import STOPS, Speech, is_mark, is_stop, sentences
 
 Place = Literal["final", "pause", "inside"]
 
@@ -24,6 +23,7 @@ _TAIL = re.compile(rf"({_LINK})?({_ENDING})(?=[^\w「『“〈《・]|\Z|{_LAUGH
 _FINAL = re.compile(rf"\s*(?:[{STOPS}]|\.(?!\.)|\Z)|{_LAUGH}")
 _FADING = re.compile(rf"(?:[…‥]+|\.\.+)(?:[{STOPS}]|\Z)")
 _STOP = re.compile(f"[{STOPS}.]+")
+_COURTEOUS = ("です", "ます", "ん", "う", "なさる", "くださる", "下さる", "いらっしゃる")
 _KATAKANA = re.compile(r"[ァ-ヶー・]+")
 
 
@@ -105,6 +105,30 @@ def unparsed(speech: Speech, found: Sequence[Clause]) -> Iterator[Word]:
             rest = speech.words[index + 1 : index + 6]
             if not any(w.surface in WORDS["quoting"] or w.surface == "よう" for w in rest):
                 yield word
+
+
+def unparsed_plain(speech: Speech, found: Sequence[Clause]) -> Iterator[Word]:
+    """Yield the last word of each plain sentence that is in no clause, such as an order."""
+    covered = {at for clause in found for at in range(clause.start, clause.end)}
+    for sentence in sentences(speech.words):
+        word = speech.words[sentence.particles - 1]
+        is_plain = word.tag.form.startswith(("基本形", "命令")) and word.tag.lemma not in _COURTEOUS
+        if is_plain and word.start not in covered:
+            yield word
+
+
+def politeness(found: Sequence[Clause]) -> list[bool]:
+    """Return whether each sentence that shows a style is in です・ます.
+
+    A guess shows none, since でしょう is also a woman's plain speech.
+    """
+    return [
+        clause.predicate.is_polite
+        for clause in found
+        if clause.place == "final"
+        and (clause.addressed or clause.predicate.is_polite)
+        and clause.predicate.kind != "guess"
+    ]
 
 
 def _close(speech: Speech, predicate: Predicate) -> Clause | None:
@@ -215,7 +239,7 @@ def _is_vocative(rest: Sequence[Word]) -> bool:
         return False
     last = words[-1]
     is_name = last.tag.finer == "人名" or _KATAKANA.fullmatch(last.surface)
-    return bool(is_name or last.surface in WORDS["addresses"] or person(last) == 2)
+    return bool(is_name or last.surface in WORDS["addresses"] or tagged_person(last) == 2)
 
 
 def _asks_what(earlier: Sequence[Word]) -> str:

@@ -6,7 +6,6 @@ from itertools import pairwise
 from kowairo.japanese import lexicon
 from kowairo.japanese.clauses import Clause
 from kowairo.japanese.grammar import TABLES, WORDS, Form, Verb, conjugate, stem_of, verb_after
-from kowairo.japanese.masks import person
 from kowairo.japanese.predicates import Predicate, conjugated
 from kowairo.japanese.speech import Edit, Speech
 
@@ -166,5 +165,5 @@ def _honours_another(speech: Speech, index: int) -> bool:
 def _courtesy(speech: Speech, index: int) -> str:
     """Return the kind of honorific that fits a sentence's subject, if it has only one."""
     subjects = [a for a, b in pairwise(speech.earlier(index)) if b.surface in ("は", "が", "も")]
-    who = person(subjects[0]) if len(subjects) == 1 else None
+    who = lexicon.tagged_person(subjects[0]) if len(subjects) == 1 else None
     return {1: "humble", 2: "respectful", None: ""}[who]

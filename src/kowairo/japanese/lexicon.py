@@ -5,6 +5,9 @@ import tomllib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from importlib.resources import files
+from typing import Literal
+
+from kowairo.japanese.morphology import Word
 
 _TABLES = tomllib.loads((files(__package__) / "words.toml").read_text(encoding="utf-8"))
 
@@ -40,6 +43,20 @@ _USUAL = FIRST_PERSONS | SECOND_PERSONS | _spellings("others")
 def usual_spelling(word: str) -> str:
     """Return the one spelling of a pronoun or a particle: 僕 for ぼく."""
     return _USUAL.get(word, word)
+
+
+Person = Literal[1, 2]
+
+_TAGGED_AS_NOUNS = ("わし", "あっし", "貴様")
+
+
+def tagged_person(word: Word) -> Person | None:
+    """Return the person that IPAdic's tag gives one word. `pronouns.pronouns` corrects the tags."""
+    if word.tag.detail != "代名詞" and word.surface not in _TAGGED_AS_NOUNS:
+        return None
+    if word.surface in FIRST_PERSONS:
+        return 1
+    return 2 if word.surface in SECOND_PERSONS else None
 
 
 _KATAKANA = "ァ-ヶー"

@@ -7,12 +7,12 @@ from typing import Literal, NamedTuple
 from kowairo.japanese import lexicon, morphology
 from kowairo.japanese.grammar import Stem, conjugate, stem_of
 from kowairo.japanese.morphology import Word
-from kowairo.japanese.speech import sentences
+from kowairo.japanese.pronouns import pronouns
+from kowairo.japanese.speech import Speech, sentences
 
 Kind = Literal["pronoun", "particle", "verb", "copula", "empty", "ending"]
 
 _FINAL = ("です", "ます", "だ")
-_TAGGED_AS_NOUNS = ("わし", "あっし", "貴様")
 _COUNTERPARTS = {
     verb: counterpart
     for plain, kinds in reversed(lexicon.HONORIFICS.items())
@@ -71,24 +71,20 @@ def mask_voice(words: Sequence[Word]) -> Masked:
     return Masked(words, sorted([*masks.values(), *empty]))
 
 
-def mask_endings(words: Sequence[Word]) -> Masked:
+def mask_endings(speech: Speech) -> Masked:
     """Hide each sentence's final particles as one, whether it has any or not.
 
     The paper's masks show whether there is a particle, since です stays in view only before one.
     First and second persons are hidden too, as a draft's say nothing of the speaker.
     """
+    words = speech.words
     masks = [Mask(s.particles, s.stop, "ending", s.ending(words)) for s in sentences(words)]
-    masks += [Mask(i, i + 1, "pronoun", w.surface) for i, w in enumerate(words) if person(w)]
+    taken = {index for mask in masks for index in range(mask.first, mask.stop)}
+    for pronoun in pronouns(speech):
+        first, stop = speech.index(pronoun.start), speech.index(pronoun.start + len(pronoun.stem))
+        if taken.isdisjoint(range(first, stop)):
+            masks.append(Mask(first, stop, "pronoun", pronoun.stem))
     return Masked(words, sorted(masks))
-
-
-def person(word: Word) -> Literal[1, 2] | None:
-    """Return which person a word is, if it is a pronoun for the speaker or the listener."""
-    if word.tag.detail != "代名詞" and word.surface not in _TAGGED_AS_NOUNS:
-        return None
-    if word.surface in lexicon.FIRST_PERSONS:
-        return 1
-    return 2 if word.surface in lexicon.SECOND_PERSONS else None
 
 
 def _mask_word(words: Sequence[Word], index: int) -> Mask | None:

@@ -25,6 +25,7 @@ _INFLECTING = ("動詞", "形容詞", "助動詞")
 _REQUESTS = dict.fromkeys(("くださいませ", "下さいませ", "ください", "下さい"), True)
 _REQUESTS |= dict.fromkeys(("くれたまえ", "おくれ", "くれ", "ちょうだい"), False)
 _BARE_REQUEST = re.compile(r"(\w{1,8}?[てで])([よね])?(?:[。！!]|\Z)")
+_PLAIN_AND_N = re.compile("[ぁ-ゖ]+[うくぐすつぬぶむる]ん")
 _AFTER_TE = re.compile(r"ね?(?!\w)")
 _COPULAS = sorted(
     (
@@ -67,6 +68,8 @@ def predicate_at(speech: Speech, index: int) -> Predicate | None:
         return found
     if word.surface in ("の", "ん", "なん"):
         return _explanation(speech, index)
+    if _PLAIN_AND_N.fullmatch(word.surface) and speech.before(word.start).endswith(("て", "で")):
+        return _explained(speech, word.end)  # IPAdic reads とってくるんだ as "took and wrapped".
     if word.surface[0] in "だで" and (found := _noun(speech, index)):
         return found
     if word.tag.lemma in ("ない", "無い") and _is_negated_aru(speech.word(index - 1)):
@@ -97,6 +100,8 @@ def _verb_at(speech: Speech, index: int) -> Verb | None:
         return None
     if word.tag.lemma in WORDS["misread"] or (before and before.tag.pos == "連体詞"):
         return None  # The かえる of そのかえる is a frog.
+    if _PLAIN_AND_N.fullmatch(word.surface) and not (before and before.surface == "を"):
+        return None  # くるんだ may be くる and んだ, or the past of くるむ.
     if word.surface in TABLES["homographs"]:
         return verb_after(speech.before(word.start), TABLES["homographs"][word.surface])
     return Verb(word.tag.lemma, word.tag.conjugation)
@@ -227,8 +232,13 @@ def _explanation(speech: Speech, index: int) -> Predicate | None:
             return None
     elif not _explains(speech, index):
         return None
-    lead, start = word.surface[-1], word.end - 1
-    if found := _copula(speech, word.end):
+    return _explained(speech, word.end)
+
+
+def _explained(speech: Speech, end: int) -> Predicate | None:
+    """Return the predicate that starts with the の or ん before `end`."""
+    lead, start = speech.text[end - 1], end - 1
+    if found := _copula(speech, end):
         kind = "explanation" if found.kind == "noun" else found.kind
         return found._replace(start=start, lead=lead, kind=kind)
     return (

@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from kowairo.japanese.clauses import Clause
 from kowairo.japanese.grammar import WORDS
-from kowairo.japanese.lexicon import FIRST_PERSONS, SECOND_PERSONS
-from kowairo.japanese.masks import person
+from kowairo.japanese.lexicon import (
+    FIRST_PERSONS,
+    SECOND_PERSONS,
+    Person,
+    tagged_person,
+    usual_spelling,
+)
 from kowairo.japanese.morphology import Tag, Word
 from kowairo.japanese.speech import Edit, Speech, is_mark
-
-Person = Literal[1, 2]
 
 _SPELLINGS = sorted(
     (FIRST_PERSONS | SECOND_PERSONS).keys() - WORDS["unsafe_pronouns"] - {"俺ら"},
@@ -30,17 +33,25 @@ class Pronoun(NamedTuple):
     start: int
     end: int
     person: Person
-    word: str
-    """As a voice sheet spells it."""
+    stem: str
+    """As it is written, without what follows: the おまえ of おまえさんたち."""
+    suffix: str = ""
     plural: str = ""
 
-    def replaced(self, written: str, word: str, *, respell: bool = False) -> str | None:
-        """Return another pronoun in the same number, or None if it is that one already."""
-        if written.startswith(word) or (self.word == word and not respell):
-            return None
+    @property
+    def word(self) -> str:
+        """As a voice sheet spells it."""
+        return usual_spelling(self.stem)
+
+    def replaced(self, word: str) -> str:
+        """Return another pronoun, or another spelling of this one, in the same number."""
+        if usual_spelling(word) == self.word and not self.suffix:
+            return word + self.plural
         if not self.plural:
             return word
         is_formal = word in WORDS["formal_pronouns"]
+        if self.plural in ("方", "がた") and word.startswith(("あなた", "あんた")):
+            return word + self.plural
         keeps = self.plural in ("たち", "達") or (self.plural in "ら等" and not is_formal)
         return word + (self.plural if keeps and not word.endswith("ら") else "たち")
 
@@ -53,10 +64,8 @@ def pronouns(speech: Speech) -> Iterator[Pronoun]:
         if speech.text.startswith("らし", match.end(1)):
             plural, end = "", match.end(1)
         if _is_pronoun(speech, match.start(), surface, end):
-            if surface in FIRST_PERSONS:
-                yield Pronoun(match.start(), end, 1, FIRST_PERSONS[surface], plural)
-            else:
-                yield Pronoun(match.start(), end, 2, SECOND_PERSONS[surface], plural)
+            person: Person = 1 if surface in FIRST_PERSONS else 2
+            yield Pronoun(match.start(), end, person, surface, match[2] or "", plural)
 
 
 def _is_pronoun(speech: Speech, start: int, surface: str, end: int) -> bool:
@@ -72,8 +81,8 @@ def _is_pronoun(speech: Speech, start: int, surface: str, end: int) -> bool:
     if surface == "君":
         # IPAdic often mistakes the pronoun for the suffix of ワトソン君, and the other way round.
         is_suffix = after_noun and tag.detail in ("固有名詞", "一般", "サ変接続")
-        return not is_suffix and word.end <= end and (person(word) == 2 or stands_alone)
-    is_tagged = word.tag.detail == "代名詞" or person(word)
+        return not is_suffix and word.end <= end and (tagged_person(word) == 2 or stands_alone)
+    is_tagged = word.tag.detail == "代名詞" or tagged_person(word)
     if is_tagged and word.end <= end and word.surface.startswith(surface):
         has_case = speech.text.startswith(tuple("はがのをにも"), end)
         return has_case or before + surface not in ("ておれ", "でおれ")  # 待っておれ.

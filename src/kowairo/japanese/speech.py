@@ -1,4 +1,4 @@
-"""A stretch of speech: its sentences, their endings and politeness, and edits to it."""
+"""A stretch of speech: its sentences, their endings, and edits to it."""
 
 import re
 from bisect import bisect_left
@@ -10,10 +10,6 @@ from kowairo.japanese.lexicon import usual_spelling
 from kowairo.japanese.morphology import Word
 
 STOPS = "。．！？!?‼⁉"
-_POLITE = frozenset({"です", "ます", "ござる", "でございます"})
-_REQUESTS = frozenset({"ください", "下さい", "なさい", "ちょうだい", "ごらん"})
-_REACH = 5
-"""The words from its end within which a sentence shows its style."""
 
 
 class Sentence(NamedTuple):
@@ -47,24 +43,6 @@ def sentences(words: Sequence[Word]) -> Iterator[Sentence]:
         if stop > first:
             yield Sentence(first, particles, stop)
         first = index + 1
-
-
-def is_polite(words: Sequence[Word], sentence: Sentence) -> bool | None:
-    """Return whether a sentence is in the です・ます style, or None if it has no style to show."""
-    last = words[max(sentence.first, sentence.particles - _REACH) : sentence.particles]
-    for word in reversed(last):
-        tag = word.tag
-        if tag.pos == "助動詞" and tag.lemma in _POLITE:
-            return True
-        if word.surface in _REQUESTS:
-            return True if tag.lemma in ("くださる", "下さる") else None
-        if tag.pos in ("動詞", "形容詞") or tag.conjugation == "特殊・ダ":
-            ends_there = last[-1].tag.pos != "助詞" or sentence.particles < sentence.stop
-            return False if ends_there else None
-        if tag.pos == "名詞" and tag.detail != "非自立":
-            break
-    after_noun = sentence.particles < sentence.stop and last[-1].tag.pos == "名詞"
-    return False if after_noun else None
 
 
 CLOSERS = dict(zip('「『“‘〝〈《«"＂', '」』”’〟〉》»"＂', strict=True))

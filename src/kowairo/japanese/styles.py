@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from kowairo.book import Span
 from kowairo.japanese import honorifics
-from kowairo.japanese.clauses import Clause, clauses, unparsed
+from kowairo.japanese.clauses import Clause, clauses, unparsed, unparsed_plain
 from kowairo.japanese.grammar import ENDINGS, TABLES, WORDS, Ending, Manner
 from kowairo.japanese.speech import Edit, Speech, apply
 
@@ -19,7 +19,9 @@ class Style(NamedTuple):
     polite: bool
     manner: Manner = "neutral"
     casual: bool = False
-    """Whether plain speech has んだ, じゃない and けど for のだ, ではない and が."""
+    """Whether plain speech has んだ and じゃない for のだ and ではない."""
+    keeps_ga: bool = False
+    """Whether casual speech has が, and not けど."""
 
 
 def describe(ending: str) -> Ending:
@@ -118,7 +120,7 @@ def _question_ending(clause: Clause, style: Style, same: bool) -> str:
     if clause.slot == "noun" and clause.before:
         stands_alone = clause.before.tag.detail == "形容動詞語幹" or clause.asks_what
         return "" if stands_alone and not clause.follows(*_NAN) else "の"
-    return "の" if clause.asks_what and clause.slot != "verb" else ""
+    return "の" if clause.asks_what else ""
 
 
 def restyle(clause: Clause, style: Style, ending: str) -> Edit:
@@ -201,6 +203,7 @@ def _plain_copula(clause: Clause, style: Style, ending: str) -> str:
 
 def _link(clause: Clause, style: Style) -> str:
     soft = style.manner == "feminine" or (style.casual and clause.predicate.is_polite)
+    soft = soft and not style.keeps_ga
     return "けど" if clause.link == "が" and soft else clause.link
 
 
@@ -224,11 +227,12 @@ class Restyling(NamedTuple):
     words: list[Edit]
     """Everyday words for the honorific ones inside the sentences that become plain."""
     left: list[Span]
-    """What is polite and has no safe plain form."""
+    """What is in the other style and has no safe form in this one."""
 
 
 def prepare(speech: Speech, found: Sequence[Clause], style: Style) -> Restyling:
-    left = [] if style.polite else [Span(word.start, word.end) for word in unparsed(speech, found)]
+    unread = unparsed_plain if style.polite else unparsed
+    left = [Span(word.start, word.end) for word in unread(speech, found)]
     result, done = Restyling([], [], left), 0
     for clause in found:
         fit = clause if can_restyle(clause, style) else None

@@ -1,140 +1,240 @@
-"""One way of speaking for each speaker toward each listener, so that nobody drifts.
+"""The voice that a line should have: as the user set it, as the translator showed, or as guessed.
 
-The voice sheet decides. The draft has a say only where it shows a choice of its own: 私 and です
-everywhere are what machine translation writes when it knows nothing.
+The translator's counts are smoothed toward the model's guess, so the guess decides only where they
+show little. A part of the draft that is not believed counts only by how one speaker differs from
+the rest of it: 私 and です everywhere say nothing.
 """
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Literal, NamedTuple
 
 from kowairo.analysis import Character
 from kowairo.analysis.voices import Address, VoiceSheet
 from kowairo.japanese.grammar import TABLES, WORDS, Manner
-from kowairo.japanese.pronouns import Person
 from kowairo.japanese.styles import Style, describe, own_ending
-from kowairo.revoice.passages import ParsedSpeech, Utterance
+from kowairo.revoice.habits import ANYONE, Habits, by_word
+from kowairo.revoice.lines import NARRATION, PLAIN, POLITE, UNMARKED, Line, Trait, Use, word_of
 
-Pair = tuple[str, str | None]
+Source = Literal["user", "translator", "model"]
+Odds = dict[str, float]
 
-UNMARKED: dict[Person, str] = {1: "私", 2: "あなた"}
-_STEADY_USES, _STEADY_SHARE, _PLAUSIBLE = 3, 0.8, 0.03
-_POLITE_FROM = 0.5
-_DRAFT_WEIGHT = 0.8
-_FEW_SENTENCES = 2
-_HONOURED = re.compile("(?:[^神同模有]様|陛下|殿下|閣下)(?:[、。？！?!]|$)")
-_LEAST_USUAL = 0.2
-"""Even in a draft that is plain throughout, a plain sentence counts a little."""
-
-
-@dataclass(frozen=True, slots=True)
-class Choice:
-    pronouns: Mapping[Person, str]
-    style: Style
-    endings: tuple[str, ...] | None
-    """Those that the user has set, if they have."""
-    fixed: frozenset[str]
+_SPEAKER_PRIOR, _PAIR_PRIOR = 1.5, 1.5
+"""The uses that the guess is worth for a speaker, and the speaker's habit for one listener."""
+_PEERS_PRIOR = 3.0
+"""The speakers that the guess is worth, against the translator's others of the same gender."""
+_UNBELIEVED = 4.0
+"""The most uses that an unbelieved draft is worth."""
+_DEFERENCE = 2.0
+_SURE_SUFFIX = 0.6
+_ENOUGH = 2
 
 
-def styles_shown(reading: ParsedSpeech) -> list[bool]:
-    """Return whether each sentence that shows a style is polite.
-
-    A guess shows none, since でしょう is also a woman's plain speech.
-    """
-    return [
-        clause.predicate.is_polite
-        for clause in reading.clauses
-        if clause.place == "final"
-        and (clause.addressed or clause.predicate.is_polite)
-        and clause.predicate.kind != "guess"
-    ]
+class Choice(NamedTuple):
+    form: str
+    confidence: float
+    source: Source
+    seen: int = 0
+    """How often the translator has it."""
 
 
-def choose(passages: Sequence[Utterance], cast: Mapping[str, Character]) -> dict[Pair, Choice]:
-    styles: defaultdict[Pair, list[bool]] = defaultdict(list)
-    uses: defaultdict[tuple[Pair | str, Person], Counter[str]] = defaultdict(Counter)
-    deference: defaultdict[Pair, list[bool]] = defaultdict(list)
-    for passage in passages:
-        styles[passage.pair] += styles_shown(passage.reading)
-        deference[passage.pair].append(_defers(passage.reading))
-        for pronoun in passage.reading.pronouns:
-            uses[passage.pair, pronoun.person][pronoun.word] += 1
-            uses[passage.speaker, pronoun.person][pronoun.word] += 1
-    usual = sum(map(sum, styles.values())) / max(1, sum(map(len, styles.values())))
-    usual = max(usual, _LEAST_USUAL)
-    choices = {}
-    for pair, shown in styles.items():
-        lean = (sum(shown) - usual * len(shown)) / (len(shown) + _FEW_SENTENCES)
-        lean += sum(deference[pair]) / (len(deference[pair]) + 1)
-        drafted = {who: (uses[pair, who], uses[pair[0], who]) for who in UNMARKED}
-        choices[pair] = _choice(cast[pair[0]], pair[1], lean, drafted)
-    return choices
+class Chooser:
+    def __init__(
+        self, cast: Sequence[Character], believed: Habits, unbelieved: Sequence[Line]
+    ) -> None:
+        self._cast = {character.id: character for character in cast}
+        self._believed, self._drafted = believed, Habits(unbelieved)
+        self._deference = Counter((x.speaker, x.listener) for x in unbelieved if x.defers)
+        self._shares: dict[Line, bool] = {}
+        self._choose, self._peers = cache(self._weigh), cache(self._of_peers)
 
+    def sheet(self, speaker: str | None) -> VoiceSheet | None:
+        character = self._cast.get(speaker or "")
+        return character.voice.ja if character and character.voice else None
 
-def sheet_of(character: Character) -> VoiceSheet:
-    assert character.voice
-    return character.voice.ja
+    def setting(self, speaker: str | None, other: str | None, field: str) -> object:
+        """Return what the user has set for a speaker toward someone, or None."""
+        if sheet := self.sheet(speaker):
+            for source in sheet.toward.get(other or ""), sheet:
+                if source and field in source.fixed:
+                    return getattr(source, field)
+        return None
 
+    def endings(self, line: Line) -> tuple[str, ...] | None:
+        """Return the final particles that the user has set, if they have."""
+        typed = self.setting(line.speaker, line.listener, "endings")
+        return tuple(map(own_ending, typed)) if isinstance(typed, tuple) else None
 
-def steady(uses: Iterable[Counter[str]], odds: Mapping[str, float], who: Person) -> str | None:
-    """Return a pronoun that the draft keeps to, if the model finds it plausible."""
-    for counts in uses:
-        if counts.total() >= _STEADY_USES:
-            word, count = counts.most_common(1)[0]
-            is_steady = count >= _STEADY_SHARE * counts.total() and word != UNMARKED[who]
-            return word if is_steady and odds.get(word, 0) >= _PLAUSIBLE else None
-    return None
+    def as_set(self, line: Line, use: Use) -> Choice | None:
+        if use.trait == "politeness":
+            return self.politeness_as_set(line)
+        value = self.setting(line.speaker, use.named or line.listener, use.trait)
+        return None if value is None else Choice(str(value), 1.0, "user")
 
+    def politeness_as_set(self, line: Line) -> Choice | None:
+        """Besides a politeness, お前 asks for the plain style, and so do endings such as ぜ."""
+        share = self.setting(line.speaker, line.listener, "politeness")
+        if isinstance(share, int | float):
+            return Choice(POLITE if self._shares.get(line, share >= 0.5) else PLAIN, 1.0, "user")
+        endings = self.endings(line)
+        is_blunt = self.setting(line.speaker, line.listener, "second_person") in WORDS["blunt"]
+        if is_blunt or (endings and not any(describe(ending).polite for ending in endings)):
+            return Choice(PLAIN, 1.0, "user")
+        return None
 
-def _defers(reading: ParsedSpeech) -> bool:
-    """Return whether a speech honours its listener in a way that no draft does by default."""
-    verbs = tuple(WORDS["deferential"])
-    in_verb = any(c.predicate.is_polite and c.text.startswith(verbs) for c in reading.clauses)
-    return in_verb or bool(_HONOURED.search(reading.speech.text))
+    def share_out(self, lines: Sequence[Line]) -> None:
+        """Obey a politeness such as 40%: whole speeches are polite, to the most respected first."""
+        groups: defaultdict[tuple[object, ...], list[Line]] = defaultdict(list)
+        for line in lines:
+            share = self.setting(line.speaker, line.listener, "politeness")
+            if isinstance(share, float) and 0 < share < 1 and line.styles:
+                groups[line.speaker, share].append(line)
+        for (_, share), group in groups.items():
+            assert isinstance(share, float)
+            wanted = share * sum(len(line.styles) for line in group)
+            for line in sorted(group, key=self._respect, reverse=True):
+                self._shares[line] = wanted >= len(line.styles) / 2
+                wanted -= len(line.styles) * self._shares[line]
 
+    def _respect(self, line: Line) -> tuple[bool, float, float]:
+        choice = self.guess(line, "politeness", line.listener)
+        chance = choice.confidence if choice.form == POLITE else 1 - choice.confidence
+        return line.defers, sum(line.styles) / len(line.styles), chance
 
-def _choice(
-    character: Character,
-    addressee: str | None,
-    lean: float,
-    drafted: Mapping[Person, Iterable[Counter[str]]],
-) -> Choice:
-    """`lean` is how much more polite the draft is between these two than it is elsewhere."""
-    sheet = sheet_of(character)
-    address = sheet.toward.get(addressee or "")
-    source: Address | VoiceSheet = address or sheet
-    fixed = frozenset((*sheet.fixed, *source.fixed))
-    first, second = source.first_person, source.second_person
-    if "first_person" not in fixed:
-        first = steady(drafted[1], sheet.first_persons, 1) or first
-    if "second_person" not in fixed:
-        second = steady(drafted[2], sheet.second_persons, 2) or second
-    endings = None
-    if "endings" in fixed:
-        endings = tuple(
-            map(own_ending, sheet.endings if source.endings is None else source.endings)
+    def guess(
+        self, line: Line, trait: Trait, other: str | None, named: str | None = None
+    ) -> Choice:
+        """Return the likeliest form, leaving the user's settings aside."""
+        assert line.speaker
+        return self._choose(line.speaker, trait, other, named)
+
+    def form(self, line: Line, use: Use, *, polite: bool, titled: bool) -> Choice | None:
+        """Return the form of a pronoun or a suffix in a line that is not believed."""
+        if choice := self.as_set(line, use):
+            return choice
+        choice = self.guess(line, use.trait, use.other, use.named)
+        is_guess = choice.source == "model"
+        if is_guess and word_of(choice.form) == word_of(use.form) and not use.pronoun:
+            return None
+        if use.trait == "second_person" and polite and choice.form in WORDS["blunt"]:
+            return None if use.form not in WORDS["blunt"] else choice._replace(form="あなた")
+        if use.trait == "suffix":
+            # A guess may take a machine's さん away, but adds no suffix, and takes no 様 or Mr.
+            is_safe = use.form == UNMARKED["suffix"] and not titled
+            loses_title = titled and use.form and not choice.form
+            if choice.confidence < _SURE_SUFFIX or loses_title or (is_guess and not is_safe):
+                return None
+        return choice
+
+    def _weigh(self, speaker: str, trait: Trait, other: str | None, named: str | None) -> Choice:
+        pair = self._believed.of(speaker, trait, other)
+        # For a suffix, what others call this person says more than what the speaker calls others.
+        wider = (ANYONE, trait, other) if trait == "suffix" else (speaker, trait, ANYONE)
+        own = self._believed.of(*wider)
+        odds = self._prior(speaker, trait, named or other)
+        if trait == "first_person":
+            odds = _smoothed(self._lean(speaker, trait, ANYONE), odds, _SPEAKER_PRIOR)
+        elsewhere: Mapping[str, float] = by_word(own - pair)
+        if trait != "first_person":  # Another listener is a weaker guide to these.
+            elsewhere = _capped(elsewhere, 2 * _SPEAKER_PRIOR)
+        if trait in ("second_person", "politeness") and other:
+            # How others address this listener shows their rank.
+            toward = by_word(self._believed.of(ANYONE, trait, other) - pair)
+            odds = _smoothed(_capped(toward, _SPEAKER_PRIOR), odds, _SPEAKER_PRIOR)
+        odds = _smoothed(elsewhere, odds, _SPEAKER_PRIOR)
+        if trait != "first_person":
+            odds = _smoothed(self._lean(speaker, trait, other), odds, _PAIR_PRIOR)
+        odds = _smoothed(by_word(pair), odds, _PAIR_PRIOR * (2 if trait == "first_person" else 1))
+        word = max(odds, key=odds.__getitem__)
+        seen = by_word(pair)[word] or (trait != "suffix") * by_word(own)[word]
+        spellings = (
+            pair if other == NARRATION else own,
+            self._believed.of(ANYONE, trait),
+            self._drafted.of(speaker, trait),
+            self._drafted.of(ANYONE, trait),
         )
-    polite = source.politeness >= _POLITE_FROM
-    if "politeness" not in fixed:
-        polite = source.politeness + _DRAFT_WEIGHT * lean >= _POLITE_FROM
-        asked_blunt = "second_person" in fixed and second in WORDS["blunt"]
-        if asked_blunt or (endings and not any(describe(ending).polite for ending in endings)):
-            polite = False
-    if polite and second in WORDS["blunt"] and "second_person" not in fixed:
-        second = UNMARKED[2]
-    manner = _manner(character, first, endings)
-    casual = manner == "feminine" or first not in WORDS["formal_pronouns"]
-    return Choice({1: first, 2: second}, Style(polite, manner, casual), endings, fixed)
+        forms = (form for table in spellings for form, _ in table.most_common())
+        form = next((form for form in forms if word_of(form) == word), word)
+        return Choice(form, round(odds[word], 3), "translator" if seen else "model", seen)
+
+    def _prior(self, speaker: str, trait: Trait, other: str | None) -> Odds:
+        sheet = self.sheet(speaker)
+        assert sheet
+        address = sheet.toward.get(other or "")
+        source: Address | VoiceSheet = address or sheet
+        if trait == "suffix" and address:
+            return dict(address.suffixes) or {address.suffix: 1.0}
+        if trait == "suffix":
+            return {"さん": 0.5, "": 0.5}
+        if trait == "politeness":
+            odds = {POLITE: source.politeness, PLAIN: 1 - source.politeness}
+        else:
+            table = sheet.first_persons if trait == "first_person" else sheet.second_persons
+            odds = dict(table) or {getattr(sheet, trait): 1.0}
+            # The sheet has a table for the speaker, and only the best word for each listener.
+            best, usual = getattr(source, trait), max(odds, key=odds.__getitem__)
+            odds[best], odds[usual] = odds[usual], odds.get(best, 0.0)
+            odds[best] = max(odds.values()) or 1.0
+        peers = self._peers(self._cast[speaker].gender, trait)
+        return _smoothed(_capped(peers, 2 * _PEERS_PRIOR), odds, _PEERS_PRIOR)
+
+    def _of_peers(self, gender: str, trait: Trait) -> Odds:
+        """Return the translator's words for the people of one gender, each person counting once."""
+        total: defaultdict[str, float] = defaultdict(float)
+        for character in self._cast.values():
+            if character.gender == gender:
+                for word, n in _capped(by_word(self._believed.of(character.id, trait)), 1).items():
+                    total[word] += n
+        return total
+
+    def _lean(self, speaker: str, trait: Trait, other: str | None) -> Odds:
+        """Return, as counts, how much more of each word a speaker has than the unbelieved draft."""
+        own = by_word(self._drafted.of(speaker, trait, other))
+        everyone = by_word(self._drafted.of(ANYONE, trait))
+        weight = _UNBELIEVED * own.total() / (own.total() + 2)
+        lean = {
+            word: weight * max(0.0, count / own.total() - everyone[word] / everyone.total())
+            for word, count in own.items()
+        }
+        if trait == "politeness" and own:
+            share = self._deference[speaker, other] / (own.total() + 1)
+            lean[POLITE] = lean.get(POLITE, 0) + _UNBELIEVED * _DEFERENCE * share
+        return lean
+
+    def style(self, line: Line, *, polite: bool) -> Style:
+        assert line.speaker
+        first = self.setting(line.speaker, line.listener, "first_person")
+        first = word_of(str(first or self.guess(line, "first_person", line.listener).form))
+        manner = self._manner(line, first)
+        is_formal = first in WORDS["formal_pronouns"] and manner != "feminine"
+        casual = self._prefers(line, "contraction", "ん", 0.4 if is_formal else 0.8)
+        keeps_ga = self._prefers(line, "conjunction", "が", 0.8 if is_formal else 0.4)
+        return Style(polite, manner, casual, keeps_ga)
+
+    def _prefers(self, line: Line, trait: str, form: str, guess: float) -> bool:
+        odds = _smoothed(_capped(self._believed.of(ANYONE, trait), 6), {form: guess}, 2)
+        return _smoothed(self._believed.of(line.speaker, trait), odds, 2)[form] >= 0.5
+
+    def _manner(self, line: Line, first: str) -> Manner:
+        """Go by the user's endings, the translator's, the first person, and last the gender."""
+        shown = self._believed.of(line.speaker, "manner")
+        by_gender: dict[str, Manner] = {"female": "feminine", "male": "masculine"}
+        signs = (
+            {describe(ending).manner for ending in self.endings(line) or ()},
+            {manner for manner, n in shown.items() if n >= max(_ENOUGH + 1, 0.7 * shown.total())},
+            {TABLES["manners"].get(first, "neutral")},
+            {by_gender.get(self._cast[line.speaker or ""].gender, "neutral")},
+        )
+        marked = (sign - {"neutral"} for sign in signs)
+        return next((sign.pop() for sign in marked if len(sign) == 1), "neutral")  # type: ignore[misc]
 
 
-def _manner(character: Character, first: str, endings: Sequence[str] | None) -> Manner:
-    """Go by the user's endings, then the first person, then the gender."""
-    by_gender: dict[str, Manner] = {"female": "feminine", "male": "masculine"}
-    signs = (
-        {describe(ending).manner for ending in endings or ()},
-        {TABLES["manners"].get(first, "neutral")},
-        {by_gender.get(character.gender, "neutral")},
-    )
-    marked = (sign - {"neutral"} for sign in signs)
-    return next((sign.pop() for sign in marked if len(sign) == 1), "neutral")
+def _smoothed(counts: Mapping[str, float], prior: Mapping[str, float], weight: float) -> Odds:
+    total = sum(counts.values()) + weight
+    return {w: (counts.get(w, 0) + weight * prior.get(w, 0)) / total for w in (*prior, *counts)}
+
+
+def _capped(counts: Mapping[str, float], most: float) -> Odds:
+    scale = min(1.0, most / (sum(counts.values()) or 1))
+    return {word: scale * count for word, count in counts.items()}

@@ -1,171 +1,166 @@
-"""Final particles and honorific verbs, where the voice model expects them of a speaker.
+"""Final particles and honorific verbs, for lines that have no voice of their own.
 
-Taking the likeliest ending of each sentence would give nearly none, and sampling would give another
-book at each run. So each speaker gets the expected number, in the sentences that rank highest.
+The voice model's guess for each sentence is the prior, and the translator's own endings in that
+kind of sentence outweigh it. Each sentence is decided alone, so that no line depends on another.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from math import ceil
-from pathlib import Path
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from kowairo.analysis import Analysis
 from kowairo.japanese import honorifics
 from kowairo.japanese.grammar import WORDS
 from kowairo.japanese.masks import mask_endings, mask_voice
-from kowairo.japanese.styles import describe, may_follow, suits
-from kowairo.revoice.rewrite import Plan, Rewrite
-from kowairo.voices.model import Turn, fill
+from kowairo.japanese.styles import Style, describe, may_follow, suits
+from kowairo.revoice.habits import ANYONE, Habits, sentence_kind
+from kowairo.revoice.rewrite import Part, Plan, Rewrite
+from kowairo.voices.model import Turn
+
+Fill = Callable[[Sequence[Turn]], list[list[dict[str, float]]]]
+"""Gives the probabilities of the words for each mask of each turn."""
+
+_GUESS_WORTH, _DRAFT_WORTH = 12.0, 3.0
+"""The sentences that the guess is worth against everyone's, and both against the speaker's own."""
+_NEEDED = {False: (0.4, 0.2), True: (0.5, 0.35)}
+"""The probability of a particle at which a sentence gets one, by whether it is polite and whether
+it ends the speech. A plain speech that ends on a bare verb sounds like narration."""
+_NEAR_MOODS = {"agree": "tell", "wonder": "ask"}
+_UNSEEN = 1e-4
 
 
-def set_honorifics(analysis: Analysis, rewrites: Sequence[Rewrite], weights: Path) -> None:
+def set_honorifics(rewrites: Sequence[Rewrite], fill: Fill) -> None:
+    """Raise a verb whose subject is the speaker or the listener, where the model prefers that."""
     turns, waiting = [], []
-    for rewrite in rewrites:
-        speech = rewrite.passage.reading.speech
-        if not rewrite.choice.style.polite:
-            continue
-        raised = [honorifics.courteous(speech, plan.clause) for plan in rewrite.plans]
-        if any(raised):
-            words, placed = rewrite.preview()
-            masked = mask_voice(words)
+    for rewrite in (r for r in rewrites if r.target.is_full and r.style.polite):
+        for part in rewrite.parts:
+            raised = [honorifics.courteous(part.passage.speech, plan.clause) for plan in part.plans]
+            if not any(raised):
+                continue
+            speech, placed = rewrite.preview(part)
+            masked = mask_voice(speech.words)
             verbs = {
-                words[m.first].start: n for n, m in enumerate(masked.masks) if m.kind == "verb"
+                speech.words[mask.first].start: number
+                for number, mask in enumerate(masked.masks)
+                if mask.kind == "verb"
             }
-            turns.append(Turn(masked, *rewrite.passage.pair))
-            waiting.append(
-                [
-                    (plan, clause, verbs[start])
-                    for plan, (start, _), clause in zip(rewrite.plans, placed, raised, strict=True)
-                    if clause and start in verbs
-                ]
-            )
-    for turn, plans, answers in zip(turns, waiting, fill(analysis, turns, weights), strict=True):
+            turns.append(Turn(masked, rewrite.line.speaker or "", rewrite.line.listener))
+            rows = zip(part.plans, placed, raised, strict=True)
+            waiting.append([(p, new, verbs[at]) for p, (at, _), new in rows if new and at in verbs])
+    for turn, plans, answers in zip(turns, waiting, fill(turns), strict=True):
         for plan, clause, mask in plans:
             odds, everyday = answers[mask], turn.speech.masks[mask].usual
-            honorific = clause.predicate.polite.rpartition("ま")[0]
-            if odds.get(honorific, 0) > odds.get(everyday, 0):
+            if odds.get(clause.predicate.polite.rpartition("ま")[0], 0) > odds.get(everyday, 0):
                 plan.clause = clause
 
 
-_ASKED_SHARE = 1 / 3
-"""The least share of sentences that get an ending which the user has asked for."""
-_NEAR_MOODS = {"agree": "tell", "wonder": "ask"}
-_UNSEEN = 1e-4
-_RATE = 1.3
-"""Makes up for the requests, guesses and exclamations to which no particle can safely be added."""
-
-
-@dataclass(slots=True)
-class Place:
-    rewrite: Rewrite
-    index: int
-    """Among the passage's plans."""
-    odds: dict[str, float]
-    """The probability of each ending that may stand here, that of none among them."""
-
-    @property
-    def plan(self) -> Plan:
-        return self.rewrite.plans[self.index]
-
-    @property
-    def neighbours(self) -> set[str]:
-        """The endings of the clauses on either side, since わ。わ。わ。 is a caricature."""
-        return {plan.ending for plan in self.rewrite.plans[max(0, self.index - 1) : self.index + 2]}
-
-    @property
-    def chance(self) -> float:
-        return 1 - self.odds[""]
-
-
-def set_endings(analysis: Analysis, rewrites: Sequence[Rewrite], weights: Path) -> None:
-    statements: defaultdict[tuple[str, tuple[str, ...] | None], list[Place]] = defaultdict(list)
-    for place in _places(analysis, rewrites, weights):
-        plan, asked = place.plan, place.rewrite.choice.endings
-        best = max(place.odds, key=lambda ending: (bool(ending and asked), place.odds[ending]))
-        if plan.clause.mood == "tell" and (
-            not plan.ending or asked is None or plan.ending in asked
-        ):
-            statements[place.rewrite.passage.speaker, asked].append(place)
-        else:
-            plan.ending = best
-    for (_, asked), places in statements.items():
-        _share_out(places, ceil(_ASKED_SHARE * len(places)) if asked else 0)
-
-
-def _share_out(places: Sequence[Place], least: int) -> None:
-    """Add endings to one speaker's statements, until they have the expected number of each."""
-    wanted: defaultdict[str, float] = defaultdict(float)
-    for place in places:
-        for ending, probability in place.odds.items():
-            wanted[ending] += probability
-    used = Counter(place.plan.ending for place in places)
-    missing = max(least, round(_RATE * (len(places) - wanted[""]))) - (len(places) - used[""])
-    for place in sorted(places, key=lambda place: -place.chance):
-        if missing <= 0:
-            return
-        options = [ending for ending in place.odds if ending and ending not in place.neighbours]
-        if options and not place.plan.ending:
-            best = max(options, key=lambda e: place.odds[e] * (wanted[e] + 1) / (used[e] + 1))
-            place.plan.ending = best
-            used[best] += 1
-            missing -= 1
-
-
-def _places(analysis: Analysis, rewrites: Sequence[Rewrite], weights: Path) -> Iterator[Place]:
-    turns, waiting = [], []
+def set_endings(rewrites: Sequence[Rewrite], habits: Habits, fill: Fill) -> None:
     for rewrite in rewrites:
-        if not any(_options(rewrite, plan) for plan in rewrite.plans):
-            continue
-        words, placed = rewrite.preview()
-        masked = mask_endings(words)
-        ends = {words[m.stop - 1].end: n for n, m in enumerate(masked.masks) if m.kind == "ending"}
-        turns.append(Turn(masked, *rewrite.passage.pair))
-        waiting.append(
-            (rewrite, [(n, ends[span.end]) for n, span in enumerate(placed) if span.end in ends])
-        )
-    for (rewrite, plans), answers in zip(waiting, fill(analysis, turns, weights), strict=True):
-        for index, mask in plans:
-            if options := _options(rewrite, rewrite.plans[index]):
-                yield Place(rewrite, index, _odds(answers[mask], options, rewrite.choice.endings))
+        if (asked := rewrite.target.endings) is not None:
+            _set_asked(rewrite, asked)
+    free = [r for r in rewrites if r.target.is_full and r.target.endings is None]
+    for rewrite, part, index, guess in _guesses(free, fill):
+        plan, style = part.plans[index], rewrite.style
+        kind = sentence_kind(plan.clause, polite=style.polite)
+        own, everyone = (habits.of(who, "ending", kind) for who in (rewrite.line.speaker, ANYONE))
+        odds = _odds(_options(plan, style, own), guess, own, everyone)
+        # わ。わ。わ。 is a caricature.
+        beside = {other.ending for other in part.plans[max(0, index - 1) : index + 2]} - {
+            plan.ending
+        }
+        if plan.clause.mood == "tell" and not plan.ending:
+            is_last = part is rewrite.parts[-1] and plan is part.plans[-1]
+            others = {ending: p for ending, p in odds.items() if ending and ending not in beside}
+            if others and sum(others.values()) >= _NEEDED[style.polite][is_last]:
+                plan.ending = max(others, key=others.__getitem__)
+        elif own.total() > 1 or (plan.clause.mood == "ask" and style.manner == "masculine"):
+            plan.ending = max(odds, key=odds.__getitem__)
 
 
 def _odds(
-    answer: dict[str, float], options: Sequence[str], asked: Sequence[str] | None
+    options: Sequence[str], guess: Mapping[str, float], own: Counter[str], everyone: Counter[str]
 ) -> dict[str, float]:
-    odds = {ending: answer.get(ending, 0) + _UNSEEN for ending in options}
-    if asked and (own := [ending for ending in options if ending]):
-        # The user's endings stand wherever the model expects any.
-        odds |= dict.fromkeys(own, (1 + _UNSEEN - answer.get("", 0)) / len(own))
-    total = sum(odds.values())
-    return {ending: probability / total for ending, probability in odds.items()}
+    odds = {ending: guess.get(ending, 0) + _UNSEEN for ending in options}
+    for counts, worth in (Counter[str](), 1.0), (everyone, _GUESS_WORTH), (own, _DRAFT_WORTH):
+        mass, seen = sum(odds.values()), sum(counts[ending] for ending in options)
+        # However long the draft, its other speakers count for no more than the guess.
+        scale = min(1.0, worth / (seen or 1)) if counts is everyone else 1.0
+        odds = {e: scale * counts[e] + worth * p / mass for e, p in odds.items()}
+    return {ending: p / sum(odds.values()) for ending, p in odds.items()}
 
 
-def _options(rewrite: Rewrite, plan: Plan) -> list[str]:
-    """Return the endings that a clause may have, or none if it has no choice."""
-    clause, style, asked = plan.clause, rewrite.choice.style, rewrite.choice.endings
-    if clause.place != "final" or clause.link or not clause.addressed:
-        return []
-    if asked is not None:
-        fits = [e for e in asked if e and _may_be_asked(rewrite, plan, e)]
-        if clause.mood == "tell":
-            return ["", *fits] if clause.is_statement else []
-        return fits if plan.ending not in asked else []
+def _has_choice(plan: Plan) -> bool:
+    clause = plan.clause
+    return (
+        clause.place == "final" and not clause.link and clause.addressed and clause.slot != "phrase"
+    )
+
+
+def _guesses(
+    rewrites: Sequence[Rewrite], fill: Fill
+) -> Iterator[tuple[Rewrite, Part, int, dict[str, float]]]:
+    """Yield the model's odds for the ending of each plan that has a choice."""
+    turns, waiting = [], []
+    for rewrite in rewrites:
+        for part in (part for part in rewrite.parts if any(map(_has_choice, part.plans))):
+            speech, placed = rewrite.preview(part)
+            masked = mask_endings(speech)
+            ends = {
+                speech.words[mask.stop - 1].end: number
+                for number, mask in enumerate(masked.masks)
+                if mask.kind == "ending"
+            }
+            turns.append(Turn(masked, rewrite.line.speaker or "", rewrite.line.listener))
+            waiting.append((rewrite, part, [ends.get(span.end) for span in placed]))
+    for (rewrite, part, masks), answers in zip(waiting, fill(turns), strict=True):
+        for index, mask in enumerate(masks):
+            if mask is not None and _has_choice(part.plans[index]):
+                yield rewrite, part, index, answers[mask]
+
+
+def _options(plan: Plan, style: Style, own: Counter[str]) -> list[str]:
+    """Return the endings that a clause may have. The first is the one that it has."""
+    clause = plan.clause
     if clause.mood == "ask":
-        # The draft's own plain questions are left as they are.
         is_open = (clause.has_question_mark or clause.asks_what) and not clause.protests
-        changed = clause.predicate.is_polite and not style.polite and is_open
-        table = WORDS["question_endings"] if changed and style.manner == "masculine" else ()
-        return [e for e in sorted(table) if may_follow(clause, style, e)]
-    if not clause.is_statement:
-        return []
-    table = WORDS["polite_endings"] if style.polite else WORDS["plain_endings"]
-    return ["", *(e for e in sorted(table) if may_follow(clause, style, e) and suits(e, style))]
+        is_turned = clause.predicate.is_polite and not style.polite
+        table = (
+            WORDS["question_endings"] if is_open and style.manner == "masculine" else frozenset()
+        )
+        # A question with no か needs its mark.
+        shown = {e for e in own if e.startswith("か") or clause.has_question_mark}
+        more = (
+            (table | shown) if is_turned and not clause.protests and not clause.is_loud else set()
+        )
+    elif clause.mood == "agree":
+        more = set(own)
+    elif clause.is_statement:
+        more = {*WORDS["polite_endings" if style.polite else "plain_endings"], *own} - {""}
+    else:
+        more = set()
+    fits = (e for e in sorted(more) if may_follow(clause, style, e) and suits(e, style))
+    return list(dict.fromkeys([plan.ending, *fits]))
 
 
-def _may_be_asked(rewrite: Rewrite, plan: Plan, ending: str) -> bool:
+def _set_asked(rewrite: Rewrite, asked: Sequence[str]) -> None:
+    """Put the user's endings in place of others, and at the end of two speeches in three."""
+    plans = [plan for part in rewrite.parts for plan in part.plans if _has_choice(plan)]
+    turn, last = sum(rewrite.line.quotes[:1]), None
+    statements = [plan for plan in plans if plan.clause.is_statement]
+    for number, plan in enumerate(plans):
+        fits = [e for e in asked if e and e != last and _may_be_asked(plan, rewrite.style, e)]
+        is_statement = any(plan is each for each in statements)
+        if plan.ending in asked:
+            pass
+        elif is_statement:
+            is_due = plan.ending or (plan is statements[-1] and turn % 3 < 2)
+            plan.ending = fits[(turn // 3 + number) % len(fits)] if fits and is_due else ""
+        elif fits and plan.clause.mood != "tell":
+            plan.ending = fits[0]
+        last = plan.ending
+
+
+def _may_be_asked(plan: Plan, style: Style, ending: str) -> bool:
     """A user who asks for ね or かしら wants them in plain statements and questions."""
     clause, mood = plan.clause, describe(ending).mood
     if _NEAR_MOODS.get(mood) == clause.mood:
         clause = clause._replace(mood=mood)
-    return may_follow(clause, rewrite.choice.style, ending)
+    return may_follow(clause, style, ending)

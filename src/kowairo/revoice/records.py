@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from kowairo.analysis.voices import Habit
 from kowairo.book import Span
 
 Kind = Literal[
@@ -70,11 +71,27 @@ class Consistency:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Reversal:
+    """A character's usual form toward one listener, where revoicing has made it another."""
+
+    listener: str | None
+    name: str | None
+    """For a suffix, the name that it follows. It then holds toward any listener."""
+    kind: Kind
+    before: str
+    after: str
+    uses: int
+    """Of `before`, in the draft."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class CharacterReport:
     id: str
     lines: int
+    """The character's lines in the English that the draft translates, as `analyze` counts them."""
     before: Consistency
     after: Consistency
+    reversals: tuple[Reversal, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -85,3 +102,7 @@ class Revoicing:
     report: tuple[CharacterReport, ...]
     findings: tuple[Finding, ...] = ()
     """The surest come first."""
+    learned: tuple[Habit, ...] = ()
+    """What the believed part of the draft shows of each voice."""
+    notes: tuple[str, ...] = ()
+    """How far the draft was believed, a sentence each."""

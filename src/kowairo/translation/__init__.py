@@ -26,8 +26,8 @@ from kowairo.translation.glossary import Glossary
 from kowairo.translation.records import Draft, Progress, Translation
 from kowairo.translation.respelling import merge, respell
 from kowairo.translation.sources import MARK, ModelDraft, Workfiles, excerpt
+from kowairo.voices.file import VoicesFile, read_voices
 from kowairo.voices.inference import with_current_voices
-from kowairo.voices.overrides import load_voices, override
 
 __all__ = ["Translation", "choose_engine", "translate"]
 
@@ -53,6 +53,7 @@ def translate(
     glossary: StrPath | None = None,
     cache: StrPath | None = None,
     cast_only: bool = False,
+    rewrite: bool = False,
     progress: Progress = _quietly,
 ) -> Translation:
     """Translate an English book, or its analysis, and write it to `output` if that is given.
@@ -60,7 +61,8 @@ def translate(
     The draft is the file `draft`; or else `model` makes it, on `server`, through files in the
     folder `requests`, or on this machine. `model` may also be an engine, such as a `Server` with
     settings of its own. A model's `glossary`, `cache` and cast file are by default beside the
-    output, and named after the book. `chapters` is a choice such as "3-5".
+    output, and named after the book. `chapters` is a choice such as "3-5". With `rewrite`, every
+    line is revoiced, even in a draft that has voices of its own.
 
     Raises `Waiting` while request files lack replies, and with `cast_only`, once the cast is
     saved. A paragraph on which the model fails raises nothing: see `Translation.untranslated`.
@@ -75,10 +77,11 @@ def translate(
     if draft is not None:
         made = _read_draft(Path(draft), draft_encoding)
         spellings = glossaries.load(Path(glossary)) if glossary else Glossary()
-        analysis = _with_settings(_analysis(book, progress), voices)
+        settings = _with_settings(_analysis(book, progress), voices)
+        analysis, spellings = settings.analysis, spellings.with_terms(settings.terms)
         if within := _spans(analysis, chapters):
             analysis = excerpt(analysis, within)
-        translation = _revoiced(analysis, made, spellings, progress)
+        translation = _revoiced(analysis, made, spellings, settings, rewrite, progress)
         return outputs.write(translation, target, made.path) if target else translation
     paths = _workfiles(origin, target, glossary, cache)
     files.check_output(paths.glossary, *map(Path, filter(None, [origin, voices])))
@@ -87,11 +90,12 @@ def translate(
     source = ModelDraft(model, paths)
     analysis = _analysis(book, progress)
     within = _spans(analysis, chapters)
-    _with_settings(analysis, voices)  # A mistake in the file is reported before anything is paid.
-    analysis = _with_settings(source.cast(analysis, progress, {}), voices)
+    # A mistake in the file is reported before anything is paid.
+    terms = _with_settings(analysis, voices).terms
+    settings = _with_settings(source.cast(analysis, progress, terms), voices)
     if cast_only:
         raise Waiting(" ".join([*source.notes, "To translate, leave out --cast-only."]))
-    translation = by_model(analysis, source, within, progress)
+    translation = by_model(settings.analysis, source, within, progress, settings, rewrite=rewrite)
     return outputs.write(translation, target) if target else translation
 
 
@@ -100,13 +104,17 @@ def by_model(
     source: ModelDraft,
     within: Sequence[Span] | None = None,
     progress: Progress = _quietly,
+    settings: VoicesFile | None = None,
+    *,
+    rewrite: bool = False,
 ) -> Translation:
     """Translate a book that is already cast, or some spans of it, asking again where it drifts."""
     story = excerpt(analysis, within) if within else analysis
+    voices = settings or VoicesFile(analysis=analysis)
     checked: list[Translation] = []
 
     def check(draft: Draft) -> list[tuple[Span, str]]:
-        checked.append(_revoiced(story, draft, source.glossary))
+        checked.append(_revoiced(story, draft, source.glossary, voices, rewrite))
         findings = (f for f in checked[0].findings if f.confidence >= _WORTH_ASKING_AGAIN)
         # A misspelled name is mended here, for nothing.
         return [(f.span, f.reason) for f in findings if f.kind not in ("name", "spelling", "term")]
@@ -115,7 +123,7 @@ def by_model(
     if checked and checked[0].draft == draft.book:
         notes = (*checked[0].notes, *draft.notes)
         return replace(checked[0], untranslated=draft.untranslated, notes=notes)
-    return _revoiced(story, draft, source.glossary, progress)
+    return _revoiced(story, draft, source.glossary, voices, rewrite, progress)
 
 
 def choose_engine(
@@ -167,8 +175,8 @@ def _spans(analysis: Analysis, chapters: str | None) -> list[Span] | None:
     return [analysis.chapters[index].span for index in choose_chapters(analysis, str(chapters))]
 
 
-def _with_settings(analysis: Analysis, voices: StrPath | None) -> Analysis:
-    return analysis if voices is None else override(analysis, load_voices(voices, analysis))
+def _with_settings(analysis: Analysis, voices: StrPath | None) -> VoicesFile:
+    return VoicesFile(analysis=analysis) if voices is None else read_voices(voices, analysis)
 
 
 def _analysis(book: StrPath | Analysis, progress: Progress) -> Analysis:
@@ -201,7 +209,12 @@ def _is_analysis(path: Path) -> bool:
 
 
 def _revoiced(
-    analysis: Analysis, draft: Draft, glossary: Glossary, progress: Progress = _quietly
+    analysis: Analysis,
+    draft: Draft,
+    glossary: Glossary,
+    voices: VoicesFile,
+    rewrite: bool,
+    progress: Progress = _quietly,
 ) -> Translation:
     progress("Aligning", 0)
     japanese = draft.book
@@ -213,7 +226,8 @@ def _revoiced(
         notes = check_match(analysis, japanese, alignment, draft.path)
         japanese = with_title(japanese)
     progress("Revoicing", 0.5)
-    revoicing = revoice(analysis, japanese, _without_english(alignment, japanese.text))
+    spoken = _without_english(alignment, japanese.text)
+    revoicing = revoice(analysis, japanese, spoken, rewrite=rewrite, earlier=voices.learned)
     rows = tuple(layout.rows(analysis, japanese, alignment.beads))
     translated = [row for row in rows if MARK not in row.japanese.of(japanese.text)]
     names = list(respell(analysis.text, japanese.text, translated, glossary))
@@ -228,8 +242,9 @@ def _revoiced(
         terms=glossary.terms(),
         flags=tuple(sorted(revoicing.flags, key=lambda flag: flag.span)),
         report=revoicing.report,
+        learned=revoicing.learned,
         untranslated=draft.untranslated,
-        notes=(*glossary.notes, *draft.notes, *notes),
+        notes=(*glossary.notes, *voices.notes, *draft.notes, *notes, *revoicing.notes),
     )
 
 

@@ -14,7 +14,8 @@ from kowairo.analysis.voices import VoiceCorrection
 from kowairo.cast.names import find_character
 from kowairo.errors import KowairoError
 from kowairo.readers.decoding import read_text
-from kowairo.voices.overrides import checked, quoted
+from kowairo.voices.file import quoted
+from kowairo.voices.overrides import checked
 
 _PREFACE = """\
 # A language model's guesses about the cast. Edit freely: this file is never written again.

@@ -1,7 +1,7 @@
-"""A user's draft: joining its wrapped lines, finding its chapters, and checking it is this book."""
+"""A user's draft: its wrapped lines, its chapters, its match with the book, and places in it."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
@@ -11,8 +11,12 @@ from typing import NamedTuple
 from kowairo.align.records import Alignment, Bead
 from kowairo.analysis import Analysis
 from kowairo.book import Book, Chapter, Span
+from kowairo.dialogue import chapter_names
 from kowairo.errors import KowairoError
+from kowairo.readers import decoding
 from kowairo.readers.blocks import one_line
+from kowairo.translation.outputs.in_place import file_offsets
+from kowairo.translation.records import Translation
 
 _WIDTHS = range(20, 81)
 _FULL = 0.8
@@ -149,3 +153,32 @@ def check_match(analysis: Analysis, draft: Book, alignment: Alignment, path: Pat
         )
         if count > _NOTABLE * len(book.paragraphs)
     ]
+
+
+class Place(NamedTuple):
+    span: Span
+    """In the file's own text if it is plain text or Markdown, and otherwise in the text as read."""
+    line: int
+    """From 1, in that same text."""
+    chapter: str
+    """As the English book has it; empty if that has only one."""
+
+
+def locate(translation: Translation, path: Path) -> Iterator[Place]:
+    """Yield where each finding lies in the draft at `path`."""
+    analysis, draft = translation.analysis, translation.draft
+    source, offsets = draft.text, {}
+    if path.suffix.lower() in (".txt", ".md") and path.is_file():
+        source = decoding.read(path, draft.encoding).text
+        offsets = {} if source == draft.text else file_offsets(draft.text, source)
+    line_ends = [found.start() for found in re.finditer("\n", source)]
+    names = [f"Chapter {number}" if number else title for number, title in chapter_names(analysis)]
+    starts = [chapter.span.start for chapter in analysis.chapters]
+    rows = [row for row in translation.rows if all(a < b for a, b in (row.english, row.japanese))]
+    for finding in translation.findings:
+        inside = [offsets[at] for at in range(*finding.span) if at in offsets]
+        span = Span(inside[0], inside[-1] + 1) if inside else finding.span
+        row = bisect_right(rows, finding.span.start, key=lambda row: row.japanese.start) - 1
+        chapter = bisect_right(starts, rows[max(0, row)].english.start) - 1 if rows else 0
+        name = names[max(0, chapter)] if len(names) > 1 else ""
+        yield Place(span, bisect_left(line_ends, span.start) + 1, name)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from kowairo.align.records import Bead
 from kowairo.analysis import Analysis
+from kowairo.analysis.voices import Habit
 from kowairo.book import Book, Span
 from kowairo.revoice.records import Change, CharacterReport, Finding, Flag
 
@@ -43,6 +44,7 @@ class Respelling:
     reason: str
     kind: str = "name"
     confidence: float = 1.0
+    line: Span | None = None
 
 
 Edit = Change | Respelling
@@ -68,6 +70,8 @@ class Translation:
     report: tuple[CharacterReport, ...]
     findings: tuple[Finding, ...] = ()
     """What `--check` lists, the surest first."""
+    learned: tuple[Habit, ...] = ()
+    """What the draft shows of each voice, for `save_voices`."""
     untranslated: tuple[Untranslated, ...] = ()
     """The paragraphs on which the model failed. Each stands in the text in English, marked."""
     notes: tuple[str, ...] = ()
@@ -122,7 +126,6 @@ HEADINGS = (
     "Steady politeness",
 )
 LEGEND = "Steady is how often a character keeps to their usual form toward the same listener."
-_WORDS_SHOWN = 3
 
 
 def table(translation: Translation) -> Iterator[tuple[str | int, ...]]:
@@ -143,10 +146,24 @@ def table(translation: Translation) -> Iterator[tuple[str | int, ...]]:
         yield (names[entry.id], entry.lines, *cells)
 
 
+def reversals(translation: Translation) -> Iterator[str]:
+    """Yield a sentence for each usual form that revoicing has made another."""
+    names = {character.id: character.name for character in translation.analysis.characters}
+    for entry in translation.report:
+        grouped: dict[tuple[str, str, str], list[str]] = {}
+        for each in entry.reversals:
+            name = "" if each.name is None else each.name
+            to = names.get(each.listener or "") or ("others" if each.name is None else "")
+            key = each.kind, name + each.before, name + each.after
+            grouped.setdefault(key, []).append(f"{to} ({each.uses:,})".strip())
+        for (kind, before, after), listeners in grouped.items():
+            toward = ("" if listeners[0].startswith("(") else "to ") + ", ".join(listeners)
+            yield f"{names[entry.id]}, {kind}: {before} → {after} {toward}"
+
+
 def _words(counts: dict[str, int]) -> str:
     ranked = sorted(counts.items(), key=lambda item: -item[1])
-    shown = [f"{word} {count}" for word, count in ranked[:_WORDS_SHOWN]]
-    return ", ".join(shown + ["…"] * (len(ranked) > _WORDS_SHOWN)) or "–"
+    return ", ".join(f"{word} {count}" for word, count in ranked) or "–"
 
 
 def _share(share: float | None) -> str:

@@ -13,7 +13,6 @@ from kowairo.analysis import Analysis, Character
 from kowairo.arrays import Floats, Ints
 from kowairo.english import lexicon
 from kowairo.voices import style
-from kowairo.voices.style import name_hider
 
 BY_GIVEN_NAME, BY_SURNAME = "<given name>", "<surname>"
 """Stand among the words for a name that is used without a title."""
@@ -53,17 +52,21 @@ def words(text: str) -> list[str]:
     return _WORD.findall(_plain(text))
 
 
-def find_talks(analysis: Analysis) -> dict[Tie, Talk]:
+def find_talks(
+    analysis: Analysis, portraits: Mapping[str, style.Portrait] | None = None
+) -> dict[Tie, Talk]:
     """Return the ties of everyone who speaks or narrates. Each has one to nobody in particular."""
     found: defaultdict[Tie, Talk] = defaultdict(Talk)
-    hide = name_hider(analysis.characters)
+    portraits = style.portraits(analysis) if portraits is None else portraits
+    hidden_lines = {who: iter(portrait.lines) for who, portrait in portraits.items()}
     owners = {name: c.id for c in analysis.characters[::-1] for name in (c.name, *c.aliases)}
     for quote in analysis.quotes:
         if quote.speaker:
             line = quote.words(analysis.text)
-            talk, hidden = found[Tie(quote.speaker, quote.addressee)], hide(line)
+            talk = found[Tie(quote.speaker, quote.addressee)]
+            hidden = _plain(next(hidden_lines[quote.speaker]))
             talk.lines += 1
-            talk.said.update(words(hidden))
+            talk.said.update(_WORD.findall(hidden))
             talk.calls.update(_calls(hidden))
             for other, form in _names(line, owners):
                 if other != quote.speaker:
@@ -89,7 +92,7 @@ def _plain(text: str) -> str:
 
 
 def _calls(line: str) -> Iterator[str]:
-    for phrase in _CALL.findall(_plain(line)):
+    for phrase in _CALL.findall(line):
         parts = phrase.split()
         if parts[-1] in _STANDINGS and _NOT_IN_CALLS.isdisjoint(parts):
             yield from parts
@@ -152,7 +155,8 @@ class Features:
 
 
 def features(analysis: Analysis, vectors: WordVectors) -> Features:
-    talks, portraits = find_talks(analysis), style.portraits(analysis)
+    portraits = style.portraits(analysis)
+    talks = find_talks(analysis, portraits)
     involved = {who for tie in talks for who in tie}
     cast = [character for character in analysis.characters if character.id in involved]
     numbers = {character.id: number for number, character in enumerate(cast)}

@@ -1,8 +1,8 @@
 """The voice sheets of a book, as a reader wants them and as a voices file to start from."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,8 +12,8 @@ from kowairo.analysis.voices import VOICE_FIELDS, Address, VoiceSheet
 from kowairo.cast.names import find_character
 from kowairo.errors import KowairoError
 from kowairo.files import StrPath, storage
+from kowairo.voices.file import TOWARD, heading, quoted, read_voices
 from kowairo.voices.inference import with_current_voices
-from kowairo.voices.overrides import TOWARD, load_voices, override, quoted
 
 _ENOUGH_LINES = 5
 _POLITENESS_SHIFT = 0.15
@@ -43,7 +43,10 @@ def voice_sheets(
     analysis = storage.opened(analysis)
     analysis = with_current_voices(analysis)
     if voices is not None:
-        analysis = override(analysis, load_voices(voices, analysis))
+        settings = read_voices(voices, analysis)
+        analysis = settings.analysis
+        for note in settings.notes:
+            logging.getLogger(__name__).warning("%s", note)
     if character is None:
         return stored_sheets(analysis)
     wanted = find_character(analysis, character)
@@ -91,6 +94,7 @@ _PREFACE = f"""\
 #   politeness  "polite", "plain", or the share of sentences in です・ます, from 0 to 1
 #   endings     sentence-final particles; [] is none
 #   suffix      what follows the other's name; "" is the bare name
+#   as_drafted  true leaves their lines as the draft has them
 #
 # What is set under ["A"] holds toward everyone, unless it is set under ["A".{TOWARD}."B"].
 """
@@ -107,23 +111,18 @@ def write_starter(
 
 
 def _tables(analysis: Analysis, sheet: CharacterSheet) -> Iterator[str]:
-    name, toward = _heading(analysis, sheet.id), sheet.ja.toward
+    name, toward = quoted(heading(analysis, sheet.id)), sheet.ja.toward
     yield from ("", f"[{name}]", *_settings(sheet.ja))
     closest = sorted(toward, key=lambda other: -toward[other].lines)[:_MOST_ADDRESSEES]
     for other in dict.fromkeys([*closest, *sheet.changes]):
-        yield from ("", f"[{name}.{TOWARD}.{_heading(analysis, other)}]", *_settings(toward[other]))
+        table = f"[{name}.{TOWARD}.{quoted(heading(analysis, other))}]"
+        yield from ("", table, *_settings(toward[other]))
 
 
 def _settings(manner: VoiceSheet | Address) -> Iterator[str]:
     for field in VOICE_FIELDS:
-        if (value := getattr(manner, field)) is not None:
-            yield f"# {field} = {quoted(round(value, 2) if field == 'politeness' else value)}"
-
-
-def _heading(analysis: Analysis, id: str) -> str:
-    """Use a character's name, unless it would not lead back to them."""
-    character = find_character(analysis, id)
-    with suppress(KowairoError):
-        if character.name.isprintable() and find_character(analysis, character.name) is character:
-            return quoted(character.name)
-    return quoted(id)
+        value = getattr(manner, field)
+        if field == "politeness" and field not in manner.fixed:
+            value = "polite" if value >= 0.5 else "plain"  # A share would be obeyed as a mixture.
+        if value is not None:
+            yield f"# {field} = {quoted(value)}"

@@ -88,7 +88,7 @@ class Voiced(NamedTuple):
     today: Floats
     """For each tie, the voice in present-day Japanese."""
     shares: Floats
-    """For each tie, today's probability of each option in `habits.CHOICES`."""
+    """For each tie, today's probability of each option in `sheets.CHOICES`."""
 
 
 class VoiceModel:
@@ -164,18 +164,26 @@ class Turn(NamedTuple):
     addressee: str | None = None
 
 
-def fill(
-    analysis: Analysis, turns: Sequence[Turn], weights: Path = SHIPPED
-) -> list[list[dict[str, float]]]:
-    """Return, for each mask of each turn, the likeliest words and their probabilities, in order."""
-    if not turns:
-        return []
-    trained = load(weights)
-    voiced, around = trained.read(analysis), contexts((t.speech for t in turns), trained.pieces)
-    found = trained.fill(around, voiced.today[tie_of_each_mask(voiced.features, turns)])
-    words, rows = by_word(found, trained.manifest.answers)
-    tables = (_likeliest(words, row) for row in rows)
-    return [[next(tables) for _ in turn.speech.masks] for turn in turns]
+class Filler:
+    """Fills the masks of speeches in one book's voices. The English is read once, when needed."""
+
+    def __init__(self, analysis: Analysis, weights: Path = SHIPPED) -> None:
+        self._analysis, self._model = analysis, load(weights)
+
+    @cached_property
+    def _voiced(self) -> Voiced:
+        return self._model.read(self._analysis)
+
+    def __call__(self, turns: Sequence[Turn]) -> list[list[dict[str, float]]]:
+        """Return, for each mask of each turn, the likeliest words and their probabilities."""
+        if not turns:
+            return []
+        trained, voiced = self._model, self._voiced
+        around = contexts((turn.speech for turn in turns), trained.pieces)
+        found = trained.fill(around, voiced.today[tie_of_each_mask(voiced.features, turns)])
+        words, rows = by_word(found, trained.manifest.answers)
+        tables = (_likeliest(words, row) for row in rows)
+        return [[next(tables) for _ in turn.speech.masks] for turn in turns]
 
 
 def tie_of_each_mask(features: Features, turns: Sequence[Turn]) -> Ints:

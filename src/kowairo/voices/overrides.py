@@ -1,21 +1,16 @@
-"""The user's voice settings: read as typed or from TOML, and applied to the voice sheets."""
+"""The user's voice settings: read as people type them, and applied to the voice sheets."""
 
-import json
 import re
-import tomllib
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
-from kowairo import files
 from kowairo.analysis import Analysis
-from kowairo.analysis.voices import VOICE_FIELDS, Address, VoiceCorrection, VoiceSheet
+from kowairo.analysis.voices import SETTINGS, Address, VoiceCorrection, VoiceSheet
 from kowairo.cast.names import find_character, key
 from kowairo.errors import KowairoError
-from kowairo.readers.decoding import read_text
 
 _JAPANESE = re.compile(r"[々〆ぁ-ゖゝゞァ-ヺー-ヾ㐀-䶿一-鿿]+")
 _NOTHING = {"", "none", "bare", "なし", "呼び捨て"}
@@ -33,6 +28,13 @@ def checked(
     listener = None if toward is None else find_character(analysis, toward)
     if listener == speaker:
         raise KowairoError(f"{speaker.name} cannot be their own addressee.")
+    settings = read_settings(speaker.name, typed)
+    return VoiceCorrection(
+        character=speaker.id, toward=listener.id if listener else None, **settings
+    )
+
+
+def read_settings(name_of_speaker: str, typed: Mapping[str, object]) -> dict[str, Any]:
     settings: dict[str, Any] = {}
     for label, value in typed.items():
         name = re.sub(r"[\s-]+", "_", key(label))
@@ -42,10 +44,9 @@ def checked(
         try:
             settings[name] = None if value is None else read(value)
         except ValueError as error:
-            raise KowairoError(f"{speaker.name}'s {name} is {value!r}; give {wanted}.") from error
-    return VoiceCorrection(
-        character=speaker.id, toward=listener.id if listener else None, **settings
-    )
+            cause = f"{name_of_speaker}'s {name.replace('_', ' ')} cannot be “{value}”"
+            raise KowairoError(f"{cause}; give {wanted}.") from error
+    return settings
 
 
 def _word(value: object) -> str:
@@ -75,72 +76,20 @@ def _politeness(value: object) -> float:
     return share
 
 
+def _switch(value: object) -> bool:
+    if (text := key(str(value))) not in ("true", "yes", "false", "no"):
+        raise ValueError
+    return text in ("true", "yes")
+
+
 _READERS: dict[str, tuple[Callable[[object], object], str]] = {
     "first_person": (_word, "one word in Japanese, such as 僕"),
     "second_person": (_word, "one word in Japanese, such as あなた"),
-    "politeness": (_politeness, '"polite", "plain", or a share from 0 to 1'),
-    "endings": (_endings, 'particles in Japanese, such as ["よ", "ね"]'),
-    "suffix": (_suffix, 'one word in Japanese, such as さん, or "" for the bare name'),
+    "politeness": (_politeness, "polite, plain, or a share such as 40%"),
+    "endings": (_endings, "particles in Japanese, such as よ、ね"),
+    "suffix": (_suffix, "one word in Japanese, such as さん, or none for the bare name"),
+    "as_drafted": (_switch, "true or false"),
 }
-
-
-TOWARD = "toward"
-
-_CURLY = str.maketrans(dict.fromkeys("“”「」", '"'))
-_BARE_HEADING = re.compile(r"\[([^\"'\[\]][^\"\[\]]*)\]\s*(#.*)?")
-_SETTING = re.compile(r"([A-Za-z][\w -]*)=(.*)")
-_BARE_VALUE = re.compile(r"\[?([^\"'\[\]{}#]+)\]?\s*(#.*)?")
-
-
-def load_voices(path: files.StrPath, analysis: Analysis) -> list[VoiceCorrection]:
-    """Read a table for each character, `["Nora"]`, or pair, `["Nora".toward."Tom"]`."""
-    lines = read_text(Path(path)).split("\n")
-    try:
-        tables = tomllib.loads("\n".join(map(_as_toml, lines)))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise KowairoError(f"{path} is not a voices file in TOML ({error}).") from error
-    try:
-        found = [c for name, table in tables.items() for c in _corrections(analysis, name, table)]
-    except KowairoError as error:
-        raise KowairoError(f"{path}: {error}") from error
-    return [correction for correction in found if correction.settings()]
-
-
-def quoted(value: object) -> str:
-    """Return a name, a word, a number or a list as TOML spells it."""
-    return json.dumps(value, ensure_ascii=False)
-
-
-def _as_toml(line: str) -> str:
-    """Mend a line that was typed with a Japanese keyboard, in a word processor or unquoted."""
-    line = unicodedata.normalize("NFKC", line).strip()
-    if '"' not in line:
-        line = line.translate(_CURLY)
-    if heading := _BARE_HEADING.fullmatch(line):
-        names = re.split(rf"\s*\.\s*({TOWARD})\b\s*\.?\s*", heading[1].strip(), flags=re.IGNORECASE)
-        return f"[{'.'.join(map(quoted, filter(None, names)))}]"
-    if setting := _SETTING.fullmatch(line):
-        value = setting[2].strip().replace('"、', '",')
-        bare = _BARE_VALUE.fullmatch(value)
-        return f"{quoted(setting[1].strip())} = {quoted(bare[1].strip()) if bare else value}"
-    return line
-
-
-def _corrections(analysis: Analysis, name: str, table: object) -> Iterator[VoiceCorrection]:
-    own = _table(name, table)
-    others = [own.pop(label) for label in list(own) if key(label) == TOWARD]
-    yield checked(analysis, name, None, own)
-    for tables in others:
-        for other, settings in _table(TOWARD, tables).items():
-            yield checked(analysis, name, other, _table(other, settings))
-
-
-def _table(name: str, value: object) -> dict[str, object]:
-    if not isinstance(value, dict):
-        raise KowairoError(
-            f'{name!r} needs a heading above it, such as ["Nora"] or ["Nora".{TOWARD}."Tom"].'
-        )
-    return value
 
 
 _USUAL_SUFFIX = "さん"
@@ -182,6 +131,7 @@ def _as_to_anyone(sheet: VoiceSheet) -> Address:
         second_person=sheet.second_person,
         politeness=sheet.politeness,
         suffix=_USUAL_SUFFIX if sheet.suffix is None else sheet.suffix,
+        as_drafted=sheet.as_drafted,
     )
 
 
@@ -191,7 +141,7 @@ def _without(settings: dict[str, Any], *names: str) -> dict[str, Any]:
 
 def _both(fixed: Iterable[str], more: Iterable[str]) -> tuple[str, ...]:
     names = {*fixed, *more}
-    return tuple(name for name in VOICE_FIELDS if name in names)
+    return tuple(name for name in SETTINGS if name in names)
 
 
 def describe(analysis: Analysis, correction: VoiceCorrection) -> str:

@@ -1,6 +1,6 @@
 """The choices that a voice sheet describes: counting them in Japanese, and making the sheet."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -8,9 +8,9 @@ import numpy as np
 from kowairo.analysis.voices import Address, VoiceSheet
 from kowairo.arrays import Floats
 from kowairo.japanese import lexicon
-from kowairo.japanese.masks import person
-from kowairo.japanese.morphology import Word
-from kowairo.japanese.speech import is_polite, sentences
+from kowairo.japanese.clauses import clauses, politeness
+from kowairo.japanese.pronouns import pronouns
+from kowairo.japanese.speech import Speech, sentences
 
 OTHER = "other"
 
@@ -40,20 +40,18 @@ CHOICES = (FIRST_PERSON, SECOND_PERSON, STYLE, ENDING, SUFFIX)
 COLUMNS: int = SUFFIX.columns.stop
 
 
-def tally(words: Sequence[Word]) -> Floats:
+def tally(speech: Speech) -> Floats:
     """Count a speech's choices, but for the suffixes, which belong to the person named."""
-    return np.bincount(list(_columns(words)), minlength=COLUMNS).astype(np.float32)
+    return np.bincount(list(_columns(speech)), minlength=COLUMNS).astype(np.float32)
 
 
-def _columns(words: Sequence[Word]) -> Iterator[int]:
-    for word in words:
-        if number := person(word):
-            choice = FIRST_PERSON if number == 1 else SECOND_PERSON
-            yield choice.column(lexicon.usual_spelling(word.surface))
-    for sentence in sentences(words):
-        if (polite := is_polite(words, sentence)) is not None:
-            yield STYLE.start + polite
-        ending = sentence.ending(words)
+def _columns(speech: Speech) -> Iterator[int]:
+    for pronoun in pronouns(speech):
+        yield (FIRST_PERSON if pronoun.person == 1 else SECOND_PERSON).column(pronoun.word)
+    for polite in politeness(clauses(speech)):
+        yield STYLE.start + polite
+    for sentence in sentences(speech.words):
+        ending = sentence.ending(speech.words)
         yield ENDING.column(ending if ending in ENDING.options else OTHER)
 
 

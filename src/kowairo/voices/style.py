@@ -124,7 +124,10 @@ def name_hider(cast: Iterable[Character]) -> Callable[[str], str]:
 
 
 def portraits(analysis: Analysis) -> dict[str, Portrait]:
-    """Return, by id, a portrait of everyone who speaks or narrates, with the names hidden."""
+    """Return, by id, a portrait of everyone who speaks or narrates, with the names hidden.
+
+    Its lines start with the character's quotes, in order.
+    """
     hide = name_hider(analysis.characters)
     narrators = {chapter.narrator for chapter in analysis.chapters}
     spoken = defaultdict(list)

@@ -17,6 +17,7 @@ from kowairo.evaluate.pairs import Pair, PairedWork
 from kowairo.evaluate.voices import first_persons
 from kowairo.japanese import morphology
 from kowairo.japanese.masks import mask_endings, mask_voice
+from kowairo.japanese.speech import Speech
 from kowairo.training import steps
 from kowairo.training.voices import corpus, saving, table
 from kowairo.training.voices.corpus import Dataset, Source
@@ -121,9 +122,10 @@ class Recipe:
     def _vocabularies(self) -> tuple[list[str], dict[str, str]]:
         def make() -> tuple[list[str], dict[str, str]]:
             lines = [line for speaker in self._speakers_in_aozora() for line in speaker]
-            sample = [morphology.words(line) for line in lines[:: len(lines) // _SAMPLE or 1]]
-            masked = [mask_voice(words) for words in sample]
-            return pieces(masked), answers([*masked, *map(mask_endings, sample)])
+            sample = lines[:: len(lines) // _SAMPLE or 1]
+            masked = [mask_voice(morphology.words(line)) for line in sample]
+            endings = (mask_endings(Speech(line)) for line in sample)
+            return pieces(masked), answers([*masked, *endings])
 
         return self._checkpoint("vocabularies", make)
 

@@ -17,9 +17,10 @@ from kowairo.arrays import Floats, Ints
 from kowairo.book import Book
 from kowairo.evaluate.pairs import Pair, PairedWork
 from kowairo.evaluate.voices import spoken_lines
-from kowairo.japanese import lexicon, morphology
+from kowairo.japanese import lexicon
 from kowairo.japanese.lexicon import NameFinder
 from kowairo.japanese.morphology import is_old_kana
+from kowairo.japanese.speech import Speech
 from kowairo.quotes import find_quotes
 from kowairo.voices import sheets
 from kowairo.voices.features import Features, Tie, WordVectors, features
@@ -94,7 +95,7 @@ def translated(work: PairedWork, vectors: WordVectors) -> Source:
     names, lines = NameFinder(work.alignment.names), []
     for tie, text in spoken_lines(work):
         lines.append((found.row(tie), text))
-        tallies[found.row(tie)] += sheets.tally(morphology.words(text))
+        tallies[found.row(tie)] += sheets.tally(Speech(text))
         for named, match in names.find(text, tie.other):
             suffix, naming = _suffix(match), Tie(tie.speaker, named)
             if suffix is not None and naming in found.ties:

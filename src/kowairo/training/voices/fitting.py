@@ -16,6 +16,7 @@ from torch import Tensor, nn
 from kowairo.arrays import Floats, Ints
 from kowairo.japanese import morphology
 from kowairo.japanese.masks import Masked, mask_endings, mask_voice
+from kowairo.japanese.speech import Speech
 from kowairo.training.networks import optimizers_for
 from kowairo.training.voices.corpus import Dataset
 from kowairo.training.voices.english import Speakers
@@ -58,9 +59,9 @@ def make_examples(
     # A generator, since the words of half a million lines would not fit in memory.
     def speeches() -> Iterator[Masked]:
         for number, line in enumerate(lines):
-            words = morphology.words(line)
-            tallies.append(tally(words))
-            for speech, is_papers in (mask_voice(words), True), (mask_endings(words), False):
+            own, words = Speech(line), morphology.words(line)
+            tallies.append(tally(own))
+            for speech, is_papers in (mask_voice(words), True), (mask_endings(own), False):
                 for mask in speech.masks:
                     answer = mask.answer if is_papers or mask.kind == "ending" else None
                     rows.append((numbers.get(answer, IGNORED), number, is_papers))  # type: ignore[arg-type]

@@ -134,6 +134,11 @@ def _patch(characters: list[str], source: str, translation: Translation) -> None
             characters[at] = change.new + characters[at]
 
 
+def file_offsets(text: str, source: str) -> dict[int, int]:
+    """Say where the characters of a book's text lie in its plain-text or Markdown file."""
+    return _places(text, _UNREAD.sub(lambda found: " " * len(found[0]), source))
+
+
 def _places(text: str, source: str) -> dict[int, int]:
     """Say where the characters of a book's text lie in the source that it was read from."""
     ours, theirs = ([found.start() for found in _SOLID.finditer(t)] for t in (text, source))

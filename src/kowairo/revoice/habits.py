@@ -1,0 +1,145 @@
+"""What a translator has shown of each voice, and whose voice a line is in."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from math import exp, log
+
+from kowairo.analysis import DOUBTFUL_BELOW
+from kowairo.analysis.voices import Habit
+from kowairo.japanese.clauses import Clause
+from kowairo.japanese.styles import describe
+from kowairo.revoice.lines import Line, word_of
+
+ANYONE = "*"
+"""In place of a speaker or a listener, for the sum over all of them."""
+
+
+class Habits:
+    """Counts of each form of each trait, by speaker and by listener.
+
+    Besides the traits of `lines.Use`, plain speech has a `manner`, a `contraction` (んだ or のだ)
+    and a `conjunction` (けど or が). An `ending` has a kind of sentence in place of the listener.
+    """
+
+    def __init__(self, lines: Iterable[Line] = (), earlier: Iterable[Habit] = ()) -> None:
+        self._counts: defaultdict[tuple[str, str, str | None], Counter[str]] = defaultdict(Counter)
+        for line in lines:
+            for trait, other, form in shown(line):
+                self._add(line.speaker or "", trait, other, form, 1, pooled=not line.is_narration)
+        for speaker, trait, other, counts, _ in earlier:
+            for form, count in counts.items():
+                self._add(speaker, trait, other, form, count, pooled=":" not in (other or ""))
+
+    def _add(
+        self, speaker: str, trait: str, other: str | None, form: str, count: int, *, pooled: bool
+    ) -> None:
+        for who in speaker, ANYONE:
+            for whom in (other, ANYONE)[: 1 + pooled]:
+                self._counts[who, trait, whom][form] += count
+
+    def of(self, speaker: str | None, trait: str, other: str | None = ANYONE) -> Counter[str]:
+        """Return the count of each form. The caller must not change it."""
+        return self._counts.get((speaker or "", trait, other)) or Counter()
+
+    def listed(self) -> Iterator[Habit]:
+        for (speaker, trait, other), counts in self._counts.items():
+            if ANYONE not in (speaker, other):
+                yield Habit(speaker, trait, other, dict(counts.most_common()))
+
+
+def by_word(counts: Mapping[str, float]) -> Counter[str]:
+    """Add up the spellings of each word."""
+    words: Counter[str] = Counter()
+    for form, count in counts.items():
+        words[word_of(form)] += count  # type: ignore[assignment]
+    return words
+
+
+def sentence_kind(clause: Clause, *, polite: bool) -> str:
+    """Name the kind of sentence within which endings are counted: "plain noun tell"."""
+    mood = "ask" if clause.mood == "ask" else "tell"
+    return f"{'polite' if polite else 'plain'} {clause.slot} {mood}"
+
+
+def ending_of(clause: Clause) -> str:
+    """Return the final particle, counting the の of 行くのよ as part of it."""
+    is_bare = clause.slot == "explanation" and not clause.predicate.text
+    return "の" * (is_bare and clause.ending in ("", "よ", "ね")) + clause.ending
+
+
+def manner_of(clause: Clause) -> str:
+    """Return whether a plain sentence ends as a woman's does in fiction, or as a man's."""
+    if (manner := describe(clause.ending).manner) != "neutral":
+        return manner
+    if clause.slot not in ("noun", "explanation") or clause.mood == "ask":
+        return "neutral"
+    return "masculine" if clause.predicate.text else "feminine"
+
+
+def shown(line: Line) -> Iterator[tuple[str, str | None, str]]:
+    """Yield each trait that a line shows, toward whom, and its form."""
+    yield from ((use.trait, use.other, use.form) for use in line.uses)
+    for passage in () if line.is_narration else line.passages:
+        for clause in passage.clauses:
+            if clause.link.startswith(("が", "け")) and not clause.predicate.is_polite:
+                yield "conjunction", None, "が" if clause.link == "が" else "けど"
+    for clause in line.finals:
+        predicate = clause.predicate
+        yield "ending", sentence_kind(clause, polite=predicate.is_polite), ending_of(clause)
+        if not predicate.is_polite:
+            if (manner := manner_of(clause)) != "neutral":
+                yield "manner", None, manner
+            if predicate.text and predicate.lead in ("の", "ん"):
+                yield "contraction", None, predicate.lead
+
+
+def is_sure(line: Line) -> bool:
+    return bool(line.speaker) and not line.obstacle and line.certainty >= DOUBTFUL_BELOW
+
+
+_WEIGHTS = {"first_person": 1.0, "second_person": 0.6, "politeness": 0.6, "manner": 0.8}
+_WEIGHTS |= {"ending": 0.3}
+"""Naive Bayes counts the traits of a line as independent, and these make up for it."""
+_PRIOR_USES = 2.0
+_NEIGHBOURS = 3
+
+
+def fit(line: Line, speaker: str, habits: Habits, leaving: Collection[str] = ()) -> float:
+    """Return the log odds that a line is in this speaker's voice, as against anyone's.
+
+    The line's own counts are taken out of `habits`, and the traits in `leaving` are not weighed.
+    """
+    own = Counter((trait, form) for trait, _, form in shown(line))
+    sizes = Counter(trait for trait, _ in own.elements())
+    in_all = is_sure(line)
+    in_own = in_all and speaker == line.speaker
+    total = 0.0
+    for (trait, form), count in own.items():
+        if trait in _WEIGHTS and trait not in leaving:
+            everyone, theirs = habits.of(ANYONE, trait), habits.of(speaker, trait)
+            usual = (max(0, everyone[form] - in_all * count) + 0.5) / (everyone.total() + 2)
+            seen = max(0, theirs[form] - in_own * count)
+            uses = max(0, theirs.total() - in_own * sizes[trait])
+            share = (seen + _PRIOR_USES * usual) / (uses + _PRIOR_USES)
+            total += _WEIGHTS[trait] * log(share / usual)
+    return total
+
+
+def english_odds(lines: Sequence[Line], index: int) -> dict[str, float]:
+    """Return the probability of each speaker by the English. The sum may be less than 1."""
+    line = lines[index]
+    listed = line.rivals | ({line.speaker: line.certainty} if line.speaker else {})
+    around = lines[max(0, index - _NEIGHBOURS) : index + _NEIGHBOURS + 1]
+    present = [who for x in around if not x.is_narration and (who := x.speaker)]
+    unlisted = dict.fromkeys(who for who in present if who not in listed)
+    rest = max(0.01, 1 - sum(listed.values()))
+    return dict.fromkeys(unlisted, rest / (len(unlisted) + 1)) | listed
+
+
+def likely_speakers(lines: Sequence[Line], index: int, habits: Habits) -> dict[str, float]:
+    """Return the probability of each speaker, from the English and from the line's voice."""
+    priors = english_odds(lines, index)
+    odds = {who: prior * exp(fit(lines[index], who, habits)) for who, prior in priors.items()}
+    # Some of the doubt is about people who are not among these, and whose voices are unknown.
+    total = sum(odds.values()) + max(1e-6, 1 - sum(priors.values()))
+    return {who: odd / total for who, odd in odds.items()}

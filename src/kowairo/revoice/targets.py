@@ -1,0 +1,221 @@
+"""What is to be done about each line of a draft: which voice it takes, or why it is left."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from statistics import fmean
+
+from kowairo.analysis import DOUBTFUL_BELOW, Analysis
+from kowairo.analysis.voices import Habit
+from kowairo.revoice import belief
+from kowairo.revoice.choices import Choice, Chooser
+from kowairo.revoice.habits import Habits, english_odds, is_sure, likely_speakers
+from kowairo.revoice.lines import POLITE, Line, Use, word_of
+from kowairo.revoice.rewrite import Target
+from kowairo.revoice.slips import find_slips, is_reported, is_titled
+
+SURE = 0.7
+"""The confidence from which a slip is mended. Below it, the slip is only pointed out."""
+_HABIT = {"first_person": 2}
+"""The other uses that it takes to mend a slip. Other traits vary more, and take four."""
+_SHOWN, _WEAK_SHOWN = 0.1, 0.28
+"""The confidence from which a slip is pointed out: more for politeness, or on one use."""
+_PLAINLY = 0.9
+"""The probability at which a line's voice overrules the English on who speaks."""
+
+
+class Planner:
+    """Reads a whole draft once, and then answers for each line on its own."""
+
+    def __init__(
+        self, analysis: Analysis, lines: Sequence[Line], earlier: Sequence[Habit], *, rewrite: bool
+    ) -> None:
+        self._names = {character.id: character.name for character in analysis.characters}
+        self.flat = [True] * len(lines) if rewrite else belief.flat_lines(lines)
+        self.drifting = belief.drifting(self._sure(lines, flat=False))
+        if "politeness" in self.drifting:
+            self.flat = [True] * len(lines)
+        first = Habits(self._sure(lines, flat=False), earlier)
+        self._voices = {
+            index: likely_speakers(lines, index, first)
+            for index, line in enumerate(lines)
+            if not (self.flat[index] or self.drifting or line.obstacle)
+            and not (line.confirmed or line.is_narration)
+        }
+        self.lines = [self._settled(index, line) for index, line in enumerate(lines)]
+        believed = [self._without_drift(line) for line in self._sure(self.lines, flat=False)]
+        self.learned, self.habits = Habits(believed), Habits(believed, earlier)
+        unbelieved = self._sure(self.lines, flat=None if self.drifting else True)
+        self.chooser = Chooser(analysis.characters, self.habits, unbelieved)
+        self.chooser.share_out([line for line in self.lines if is_sure(line)])
+        self._dropped = belief.overused(self._sure(self.lines, flat=True))
+        self.slips: defaultdict[int, dict[Use, Choice]] = defaultdict(dict)
+        """By line, each use that breaks a habit, and what was probably meant."""
+        # Counts saved from this book may hold the very slips that are looked for.
+        others = [habit for habit in earlier if not habit.is_this_book]
+        self._find_slips(
+            self.habits if others == [*earlier] else Habits(believed, others), flat=False
+        )
+        self._find_slips(Habits(self._sure(self.lines, flat=True)), flat=True)
+
+    def _sure(self, lines: Sequence[Line], *, flat: bool | None) -> list[Line]:
+        rows = zip(lines, self.flat, strict=True)
+        return [line for line, is_flat in rows if is_sure(line) and flat in (None, is_flat)]
+
+    def _without_drift(self, line: Line) -> Line:
+        kept = tuple(use for use in line.uses if use.trait not in self.drifting)
+        return replace(line, uses=kept) if self.drifting else line
+
+    def _settled(self, index: int, line: Line) -> Line:
+        """Let the Japanese settle a speaker whom the English leaves in doubt."""
+        odds = self._voices.get(index)
+        if not odds or line.certainty >= DOUBTFUL_BELOW:
+            return line
+        best = max(odds, key=odds.__getitem__)
+        needed = DOUBTFUL_BELOW if best == line.speaker else _PLAINLY
+        return _given_to(line, best, odds[best]) if odds[best] >= needed else line
+
+    def _find_slips(self, habits: Habits, *, flat: bool) -> None:
+        indexes = [index for index, is_flat in enumerate(self.flat) if is_flat == flat]
+        lines = [self.lines[index] for index in indexes]
+        found = defaultdict(list)
+        for slip in find_slips(lines, habits):
+            found[slip.line, slip.use.trait, slip.use.form, slip.use.other].append(slip)
+        # The same form twice in a line is one slip, to be mended in both places or in neither.
+        for (at, trait, _, other), slips in found.items():
+            form, confidence = slips[0].expected, round(fmean(s.confidence for s in slips), 3)
+            speaker = lines[at].speaker
+            seen = habits.of(speaker, trait, other)[form]
+            if trait == "first_person" or not seen:
+                seen = max(seen, habits.of(speaker, trait)[form])
+            if confidence >= (_WEAK_SHOWN if trait == "politeness" or seen < 2 else _SHOWN):
+                choice = Choice(form, confidence, "translator", seen)
+                self.slips[indexes[at]] |= {slip.use: choice for slip in slips}
+
+    def is_left(self, line: Line) -> bool:
+        """Return whether the user wants a line as it is drafted."""
+        return bool(self.chooser.setting(line.speaker, line.listener, "as_drafted"))
+
+    def target(self, index: int) -> Target | str:
+        """Return the voice that a line is to have, or a sentence on why it is left."""
+        line = self.lines[index]
+        if self.is_left(line):
+            return Target()
+        if line.obstacle:
+            return line.obstacle
+        if not self.chooser.sheet(line.speaker):
+            return "Its speaker is unknown."
+        if self.flat[index]:
+            return self._whoever_speaks(index, line)
+        if line.certainty < DOUBTFUL_BELOW:
+            return "Its speaker is doubtful."
+        mended = {
+            use: choice
+            for use, choice in self.slips[index].items()
+            if choice.confidence >= SURE and choice.seen >= _HABIT.get(use.trait, 4)
+        }
+        if line.is_narration:
+            mended = {use: c for use, c in mended.items() if not is_reported(line, use)}
+        if not any(use.trait != "politeness" for use in mended):
+            mended = {}  # A shift of register alone may be meant.
+            odds = self._voices.get(index, {})
+            if others := [who for who, p in odds.items() if p >= _PLAINLY and who != line.speaker]:
+                names = self._names[others[0]], self._names[line.speaker or ""]
+                return "Its voice is that of {}, though the English points to {}.".format(*names)
+        return self._believed(line, mended)
+
+    def _believed(self, line: Line, mended: dict[Use, Choice]) -> Target | str:
+        """Mend the sure slips of a line that has a voice, and obey the user."""
+        chooser, forms = self.chooser, {}
+        politeness = None if line.is_narration else chooser.politeness_as_set(line)
+        for use in line.uses:
+            if use.trait == "politeness":
+                politeness = politeness or mended.get(use)
+                continue
+            choice = chooser.as_set(line, use) or mended.get(use)
+            if not choice and use.trait in self.drifting:
+                choice = chooser.form(line, use, polite=all(line.styles), titled=is_titled(line))
+            if choice and choice.form != use.form:
+                forms[use] = choice
+        if line.has_role and any(_leaves_role(use, choice) for use, choice in forms.items()):
+            return _ROLE
+        endings = None if line.is_narration else chooser.endings(line)
+        polite = politeness.form == POLITE if politeness else all(line.styles)
+        is_styled = politeness or (endings is not None and len(set(line.styles)) == 1)
+        style = chooser.style(line, polite=polite) if is_styled else None
+        return Target(forms=forms, politeness=politeness, style=style, endings=endings)
+
+    def _whoever_speaks(self, index: int, line: Line) -> Target | str:
+        """A doubtful speaker is no obstacle if enough of those who may speak would say it alike."""
+        target, mass = self._flat(index, line), line.certainty
+        for rival, probability in english_odds(self.lines, index).items():
+            if mass < DOUBTFUL_BELOW and rival != line.speaker and self.chooser.sheet(rival):
+                other = _given_to(line, rival, probability)
+                is_alike = _outline(other, self._flat(index, other)) == _outline(line, target)
+                mass += probability * (is_alike and not self.is_left(other))
+        return target if mass >= DOUBTFUL_BELOW else "Its speaker is doubtful."
+
+    def _flat(self, index: int, line: Line) -> Target | str:
+        chooser, titled = self.chooser, is_titled(line)
+        if line.has_role:
+            return self._believed(line, {})
+        politeness = chooser.politeness_as_set(line)
+        if not politeness:
+            politeness = chooser.guess(line, "politeness", line.listener)
+            is_cry = not any(line.styles) and any(clause.is_loud for clause in line.finals)
+            if is_cry if politeness.form == POLITE else line.defers:
+                return self._believed(line, {})
+        polite = politeness.form == POLITE
+        forms = {
+            use: choice
+            for use in line.uses
+            if use.trait != "politeness"
+            and (choice := chooser.form(line, use, polite=polite, titled=titled))
+            and choice.form != use.form
+        }
+        if line.is_narration:
+            return Target(forms=forms)
+        return Target(
+            forms=forms,
+            politeness=politeness,
+            style=chooser.style(line, polite=polite),
+            is_full=True,
+            endings=chooser.endings(line),
+            dropped=self._dropped - set(self._contrasted(index)),
+        )
+
+    def _contrasted(self, index: int) -> Iterator[int]:
+        """Yield the persons that a line stresses, or sets against those of the line beside it."""
+        line = self.lines[index]
+        for person, word in (1, "I"), (2, "you"):
+            if f"_{word}_" in line.english or f"*{word}*" in line.english:
+                yield person
+        beside = (x for x in self.lines[max(0, index - 1) : index + 2] if not x.is_narration)
+        if any(
+            x.speaker != line.speaker and belief.ENGLISH[1].search(x.english[:8]) for x in beside
+        ):
+            yield 1
+
+
+_ROLE = "Another first person would not go with its endings."
+
+
+def _leaves_role(use: Use, choice: Choice) -> bool:
+    """Return whether a change would take わし away and leave its じゃ standing."""
+    is_other = word_of(use.form) == "わし" != word_of(choice.form)
+    return is_other and choice.source != "user"
+
+
+def _given_to(line: Line, speaker: str, certainty: float) -> Line:
+    listener = line.speaker if speaker == line.listener else line.listener
+    return line.said_by(speaker, listener, certainty)
+
+
+def _outline(line: Line, target: Target | str) -> object:
+    """Return what two targets share if they write a line alike, particles aside."""
+    if isinstance(target, str):
+        return target
+    shows_manner = any(c.slot not in ("verb", "inflected") or c.mood == "ask" for c in line.finals)
+    is_soft = target.style and target.style.manner == "feminine" and shows_manner
+    style = target.style and (target.style.polite, not target.style.polite and is_soft)
+    return {use.span: choice.form for use, choice in target.forms.items()}, style, target.endings
