@@ -52,14 +52,14 @@ RUNS = {
 
 
 class Reviewer:
-    """Knows who speaks each annotated line of an analysis."""
+    """A simulated reviewer, who answers from the novel's gold speakers."""
 
     def __init__(self, novel: pdnc.Novel, analysis: Analysis, weights: Path) -> None:
         judgement = judge(novel, analysis)
         found = [(v.quote, v.gold.speaker) for v in judgement.verdicts if v.quote is not None]
         together = Counter((analysis.quotes[index].speaker, gold) for index, gold in found)
         spans = Counter(analysis.quotes[index].speaker for index, _ in found)
-        # The scorer pairs off even those who have little in common, whom no reader would confuse.
+        # Keep the scorer's match of two speakers only if over a third of our spans agree.
         pairs = judgement.pairing.items()
         ours = {gold: id for id, gold in pairs if 3 * together[id, gold] > spans[id]}
         votes: dict[int, Counter[str]] = defaultdict(Counter)
@@ -73,7 +73,7 @@ class Reviewer:
         self.background = BackgroundJobs(partial(Decider, weights=weights))
 
     def accepts(self, merge: Merge, analysis: Analysis) -> bool:
-        """Merge away a speaker who is nobody in particular, if two thirds of their lines agree."""
+        """Accept if the speaker matches no gold one, and two thirds of their lines agree."""
         [id] = merge.characters
         owners = [owner for i, owner in self.answers.items() if analysis.quotes[i].speaker == id]
         return id not in self.answers.values() and 3 * owners.count(merge.into) >= 2 * len(owners)

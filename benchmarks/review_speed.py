@@ -19,7 +19,7 @@ import kowairo
 RUNS = 5
 CORRECTIONS = 10
 PAUSES = (550, 650, 750)
-"""The milliseconds after a correction at which the next one finds the server making voices."""
+"""Delays between corrections, in ms, at which the server is busy recomputing the voices."""
 # Resolves once the frame after the one in which the condition first holds has been painted.
 PAINTED = """const painted = (holds) => new Promise((resolve) => {
     const look = () => requestAnimationFrame(holds() ? () => resolve(performance.now()) : look);

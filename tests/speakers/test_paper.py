@@ -8,6 +8,7 @@ import pytest
 import kowairo
 from kowairo import KowairoError, readers
 from kowairo.cast.discovery import find_cast
+from kowairo.cli import main
 from kowairo.mentions import read
 from kowairo.quotes import find_quotes
 from kowairo.speakers.sieves import Sieve
@@ -88,9 +89,9 @@ def test_both_stages_on_a_short_exchange(parser):
 
 @pytest.mark.usefixtures("parser")
 def test_the_result_is_an_ordinary_analysis(tmp_path):
-    analysis = kowairo.analyze(EXAMPLE, method="paper")
-    kowairo.save(analysis, tmp_path / "lantern.json")
-    assert kowairo.load(tmp_path / "lantern.json") == analysis
+    analysis, output = kowairo.analyze(EXAMPLE, method="paper"), tmp_path / "lantern.json"
+    assert main(["analyze", str(EXAMPLE), "--method", "paper", "-o", str(output)]) == 0
+    assert kowairo.load(output) == analysis
     named = {quote.speaker for quote in analysis.quotes}
     assert len(named) > 1 and named <= {character.id for character in analysis.characters}
 

@@ -46,9 +46,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def add_method(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--method",
-        choices=("learned", "label-free"),
+        choices=("learned", "label-free", "paper"),
         default="learned",
-        help="label-free uses no trained weights and no cast list (default: learned)",
+        help="label-free uses no trained weights and no cast list; paper is the published method "
+        "that it improves on, and needs the paper extra (default: learned)",
     )
 
 

@@ -69,7 +69,7 @@ class Recipe:
 
 
 def save(network: StyleNetwork, terms: Vocabulary, folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
+    files.make_folder(folder)
     stored = io.BytesIO()
     np.savez(stored, allow_pickle=False, pairs=terms.pairs, **network.arrays())
     files.write_bytes(folder / style.ARRAYS, stored.getvalue())

@@ -77,7 +77,7 @@ class Recipe:
 
     def run(self, output: Path | None) -> str:
         """Return the table, and write the weights: each fold's to `work/folds/<fold>`."""
-        self.work.mkdir(parents=True, exist_ok=True)
+        files.make_folder(self.work)
         in_parallel = partial(steps.in_parallel, workers=self.workers)
         in_parallel([self._sources, self._pretrained])
         in_parallel([self._examples])

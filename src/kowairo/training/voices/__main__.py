@@ -5,6 +5,7 @@ import logging
 import sys
 from pathlib import Path
 
+from kowairo.errors import KowairoError
 from kowairo.training.voices import EPOCHS, Recipe
 
 
@@ -32,7 +33,10 @@ def main() -> None:
     if output and not (recipe.is_small and recipe.device == "cpu"):
         parser.error("Kowairo runs only the small encoders, trained on the CPU; leave out -o")
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
-    sys.stdout.write(recipe.run(output))
+    try:
+        sys.stdout.write(recipe.run(output))
+    except KowairoError as error:
+        parser.error(str(error))
 
 
 if __name__ == "__main__":

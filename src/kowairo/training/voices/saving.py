@@ -48,7 +48,7 @@ def save(
     pieces: Sequence[str],
     manifest: Manifest,
 ) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
+    files.make_folder(folder)
     lm, speakers = tuned
     assert isinstance(speakers.english, PooledEncoder)
     english = {
