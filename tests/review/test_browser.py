@@ -85,12 +85,14 @@ def test_a_voice_is_chosen_on_the_map_edited_and_undone(page, path):
     expect(page.locator(".problem")).to_contain_text("one word in Japanese")
     page.get_by_label("First person").fill("わらわ")
     page.get_by_label("Endings").fill("のう、ぞ")
+    page.get_by_label("Their lines in a draft").select_option("Leave them as drafted")
     press(page, "Save")
     sheet = page.locator(".voice-sheet")
     expect(sheet.locator("dd").first).to_have_text("わらわ✓ set by you")
     expect(sheet).not_to_contain_text("updating")
     ja = storage.load(path).characters[1].voice.ja
     assert (ja.toward["tom"].first_person, ja.endings) == ("わらわ", ("のう", "ぞ"))
+    assert ja.as_drafted
     page.keyboard.press("u")
     expect(sheet).not_to_contain_text("わらわ")
     assert storage.load(path) == STORY

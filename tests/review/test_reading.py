@@ -121,6 +121,13 @@ def test_the_exported_book_sets_verse_and_emphasis(open_export):
     assert "_" not in page.locator("#book").inner_text()
 
 
+def test_the_page_mends_words_that_typesetting_broke(visit, tmp_path):
+    pasted = story.analysis(story.SOURCE.replace("sandwiches", "sand-\nwiches"))
+    pasted = replace(pasted, artifacts=(story.span_of(pasted, "-\n"),))
+    [file] = export_analysis(pasted, "html", tmp_path / "book.html")
+    assert visit(file.as_uri()).locator("#book p").first.inner_text().endswith("sandwiches.")
+
+
 def test_the_exported_book_remembers_the_place_and_prints_whole(open_export, visit):
     page = open_export(LONG)
     go_to_chapter(page, 20)

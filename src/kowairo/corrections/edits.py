@@ -11,7 +11,7 @@ import msgspec
 
 from kowairo.analysis import Age, Analysis, Character, Gender
 from kowairo.analysis.corrections import CastCorrection, Trait
-from kowairo.analysis.voices import VOICE_FIELDS
+from kowairo.analysis.voices import SETTINGS
 from kowairo.book import Span
 from kowairo.cast.names import find_character, key
 from kowairo.corrections import cast, lines, misfits
@@ -266,9 +266,10 @@ class SetVoice(_Edit, frozen=True):
     politeness: float | str | None = None
     endings: Sequence[str] | str | None = None
     suffix: str | None = None
+    as_drafted: bool | str | None = None
 
     def apply(self, analysis: Analysis) -> Edited:
-        typed = {name: getattr(self, name) for name in VOICE_FIELDS}
+        typed = {name: getattr(self, name) for name in SETTINGS}
         new = checked(analysis, self.character, self.toward, typed)
         facts = analysis.corrections
         kept = [c for c in facts.voices if (c.character, c.toward) != (new.character, new.toward)]

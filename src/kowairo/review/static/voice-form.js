@@ -12,6 +12,11 @@ const FIELDS = {
   endings: ["Endings", "よ、ね わ、の、かしら ぞ、ぜ none"],
   suffix: ["After a name", "さん 様 君 ちゃん none"],
 };
+const REVOICING = [
+  ["", "As usual"],
+  ["true", "Leave them as drafted"],
+  ["false", "Put them in this voice"],
+];
 const HINT =
   "Leave a box empty to let Kowairo choose. Type “none” for no ending, or the bare name.";
 
@@ -25,7 +30,9 @@ export function voiceForm(sheet, toward) {
 /** Return what the user has set, by field, as it would be typed. */
 function settingsOf(sheet, toward) {
   const set = store.state.voices.set.find((c) => c.character === sheet.id && c.toward === toward);
-  return Object.fromEntries(Object.keys(FIELDS).map((name) => [name, typed(set?.[name])]));
+  return Object.fromEntries(
+    [...Object.keys(FIELDS), "as_drafted"].map((name) => [name, typed(set?.[name])]),
+  );
 }
 
 export function addresseeForm(sheet) {
@@ -62,12 +69,14 @@ function boxes(set, present) {
     html("div", { class: "pair" }, first, second),
     html("div", { class: "pair" }, rest),
     html("p", { class: "hint" }, HINT),
+    field("Their lines in a draft", select({ name: "as_drafted" }, REVOICING, set.as_drafted)),
   ];
 }
 
 /** Return a setting as it would be typed. */
 function typed(value) {
   if (value === null || value === undefined) return "";
+  if (typeof value === "boolean") return String(value);
   if (typeof value === "number") return percent(value);
   return [value].flat().join("、") || "none";
 }

@@ -34,6 +34,7 @@ export function voiceSheet(sheet) {
       words("Second person", "second_person", [ja.second_person], ja.second_persons),
       usual("Politeness", "politeness", politeness(ja.politeness)),
       words("Endings", "endings", ja.endings, Object.fromEntries(shares)),
+      ja.as_drafted && usual("In a draft", "as_drafted", "Left as drafted"),
       ja.suffix !== null && usual("After names", "suffix", suffix(ja.suffix)),
     ),
     addressees(sheet),
