@@ -249,18 +249,30 @@ def test_a_parameter_that_the_server_refuses_is_dropped(folder, server, name):
     assert sum(name in request.body for request in server.requests) == 1
 
 
-def test_a_prompt_that_ollama_has_cut_stops_the_run_and_a_coincidence_does_not(folder, server):
-    counts = [2050, 2050]
-
+def test_no_reply_is_kept_to_a_prompt_that_ollama_has_cut(folder, server, caplog):
     def script(request):
-        usage = {"system_fingerprint": "fp_ollama", "usage": {"prompt_tokens": counts.pop()}}
-        return 200, {}, faithful(request)[2] | usage
+        tokens = sum(len(message["content"]) for message in request.body["messages"]) // 4
+        _, _, body = faithful(request)
+        if tokens > 1024:
+            _, _, body = reply(request.text(["「忘れた」"] * len(request.sources)))
+        usage = {"system_fingerprint": "fp_ollama", "usage": {"prompt_tokens": min(tokens, 1024)}}
+        return 200, {}, body | usage
 
     server.script = script
-    with pytest.raises(KowairoError, match="OLLAMA_CONTEXT_LENGTH"):
-        translate(server)
-    counts += [2108, 2048]
-    assert Server(server.url, "m").complete('"No."', 10) == "「いいえ」"
+    assert paragraphs(translate(server).draft.text) == list(PAIRS.values())
+    assert caplog.text.count("OLLAMA_CONTEXT_LENGTH") == 1
+    # A count that is near the limit only by chance grows when the prompt does.
+    counts = [2108, 2048]
+    body = reply("はい")[2] | {"system_fingerprint": "fp_ollama"}
+    server.script = lambda request: (200, {}, body | {"usage": {"prompt_tokens": counts.pop()}})
+    assert Server(server.url, "m").complete("Yes", 10) == "はい"
+
+
+def test_a_server_with_a_small_context_still_translates(folder, server):
+    too_long = 400, {}, {"error": {"message": "the request exceeds the available context size"}}
+    server.script = lambda r: too_long if len(json.dumps(r.body)) > 4500 else faithful(r)
+    translation = translate(server)
+    assert paragraphs(translation.draft.text) == list(PAIRS.values())
 
 
 @pytest.mark.parametrize("is_padded", [True, False])

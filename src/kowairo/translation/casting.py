@@ -16,8 +16,8 @@ from kowairo.book import Span
 from kowairo.translation.engine import ChatEngine, Failure, Request, ask_round
 from kowairo.translation.glossary import Entry
 
-ROOM = 30_000
-"""The characters of samples that are sent for a novel."""
+ROOM, LITTLE_ROOM = 30_000, 6000
+"""The characters of samples that are sent for a novel, and to a model that cannot take so many."""
 _MOST_PEOPLE, _MOST_LISTENERS, _TERMS_A_REQUEST = 45, 6, 160
 _SAMPLE = 220
 _PRONOUN = re.compile(r"\b(?:s?he|his|her|him)\b", re.I)
@@ -34,7 +34,8 @@ setting: the place, time, genre and tone, and how the narration should sound. At
 profiles: one for each person listed.
 - id: as given.
 - same_as: if this entry is surely another listed entry under a second name or a description, \
-that entry's id (the one with more lines); otherwise "". Relatives are different people.
+that entry's id (the one with more lines), and leave its other texts and lists empty; otherwise \
+"". Relatives are different people.
 - gender: female, male or unknown. age: child, adult, old or unknown.
 - role: the nearest of neutral, gentleman, lady, boy, girl, elder, rough, rustic, servant, royal.
 - station: who they are, and how they stand to the others. At most 14 words.
@@ -87,19 +88,21 @@ def cast_requests(
     listed = [f"{term}: {example}" for term, example in terms.items()]
     opening = _opening(analysis)[: min(900, room // 20)]
     credit = " by ".join(filter(None, (analysis.title, analysis.author))) or "A novel"
-    requests = []
-    for at in range(0, max(len(listed), bool(people)), _TERMS_A_REQUEST):
-        some = listed[at : at + _TERMS_A_REQUEST]
+    requests, step = [], max(1, _TERMS_A_REQUEST * room // ROOM)
+    for at in range(0, max(len(listed), bool(people)), step):
+        some = listed[at : at + step]
         sections = {
             f"{credit}: the opening": [f"{opening}…"],
-            "Already settled by the translator": settled[:_TERMS_A_REQUEST],
+            "Already settled by the translator": settled[:step],
             "People": people * (not at),
             "Names and words": some,
         }
         prompt = "\n\n".join("\n".join([f"# {h}", *part]) for h, part in sections.items() if part)
         tokens = 500 + 500 * len(people) + 50 * len(some)
         # The samples may change between runs, but the answer holds for the same people and terms.
-        topic = repr([c.id for c in speakers(analysis)] * with_people + [at, *terms])
+        topic = repr(
+            [c.id for c in speakers(analysis)] * with_people + [analysis.title, room, at, *terms]
+        )
         requests.append(Request(prompt, tokens, _SYSTEM, _Reply, topic))
     return requests
 

@@ -20,8 +20,8 @@ class Failure(Exception):
 class CutShort(Failure):
     """A shorter text may succeed."""
 
-    def __init__(self) -> None:
-        super().__init__("the reply was cut short")
+    def __init__(self, cause: str = "the reply was cut short") -> None:
+        super().__init__(cause)
 
 
 class Outage(Failure):
@@ -111,7 +111,7 @@ def ask_round(
             outages.extend([outage] * (not isinstance(outage, Refusal)))
             return outage
         except Failure as failure:
-            return ask(request, tries - 1) if tries > 1 else failure
+            return failure if tries == 1 or isinstance(failure, CutShort) else ask(request, 1)
         outages.clear()
         return reply
 

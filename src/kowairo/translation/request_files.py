@@ -43,7 +43,7 @@ class RequestFiles:
         return self.chat(Request(prompt, most_tokens))
 
     def chat(self, request: Request) -> str:
-        topic = _short(request.topic or (request.system, request.prompt))
+        topic = self._id(request.topic or (request.system, request.prompt))
         self._tries[topic] += 1
         id = f"{topic}-{self._tries[topic]}"
         if id not in self._replies:
@@ -59,7 +59,7 @@ class RequestFiles:
             raise error.failure() from None
 
     def is_answered(self, topic: str) -> bool:
-        return f"{_short(topic)}-1" in self._replies
+        return f"{self._id(topic)}-1" in self._replies
 
     def flush(self) -> None:
         """Write the pending requests, or an empty file if there are none."""
@@ -77,6 +77,9 @@ class RequestFiles:
                 * (self.name == UNNAMED)
             )
 
+    def _id(self, topic: object) -> str:
+        return key_of(self.name, topic)[:24]
+
     def _collect(self) -> dict[str, dict[str, Any]]:
         kept = _read(self._folder / ANSWERED)
         replies = kept | _read(self._folder / REPLIES)
@@ -84,10 +87,6 @@ class RequestFiles:
             lines = msgspec.json.Encoder().encode_lines(list(replies.values()))
             files.write_bytes(self._folder / ANSWERED, lines)
         return replies
-
-
-def _short(topic: object) -> str:
-    return key_of(topic)[:24]
 
 
 def _read(path: Path) -> dict[str, dict[str, Any]]:

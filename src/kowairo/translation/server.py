@@ -1,6 +1,8 @@
 """Any server that speaks OpenAI's chat completions."""
 
 import ipaddress
+import logging
+import math
 import os
 import time
 from contextlib import suppress
@@ -35,8 +37,9 @@ _PAUSES = (1, 2, 4, 8)
 _RATE_LIMIT_PAUSES = (2, 8, 20, 40, 60)
 """In seconds. They add up to more than the minute over which most limits are counted."""
 _LONGEST_PAUSE = 600
-_MOST_CHARACTERS_A_TOKEN = 7
-"""English has about four. With more than this, the server may have cut a prompt."""
+_TOO_LONG = "the request was too long for the server's context"
+_FEWEST_CHARACTERS_A_TOKEN, _MOST_CHARACTERS_A_TOKEN = 3, 7
+"""English has about four. With more than the most, the server may have cut a prompt."""
 # A request that timed out may have been paid for, so it is sent again only once.
 _RETRY = Retry(
     connect=2, read=1, other=0, allowed_methods=["POST"], respect_retry_after_header=False
@@ -58,6 +61,7 @@ class Server:
         self._key = _key(address)
         self._timeout = timeout
         self._dropped: set[str] = set()
+        self._too_long = math.inf
         self._runs_on = self._was_reached = False
         self._session = requests.Session()
         self._session.mount(f"{address.scheme}://", HTTPAdapter(jobs, jobs, _RETRY))
@@ -73,7 +77,7 @@ class Server:
         try:
             return self._negotiate(body | {"max_tokens": request.most_tokens})
         except CutShort:
-            if self._runs_on or not is_limited:
+            if self._runs_on or not is_limited or _size(body) >= self._too_long:
                 raise
         # The limit stops a small model that runs on, but one that thinks first uses it up.
         # One request without it tells which kind this is.
@@ -105,6 +109,8 @@ class Server:
         return self._negotiate(body)
 
     def _send(self, body: dict[str, Any], retries: int = 0) -> str:
+        if _size(body) >= self._too_long:
+            raise CutShort(_TOO_LONG)
         response = self._post(body)
         if 300 <= response.status_code < 400:
             target = printable(response.headers.get("Location", ""), self._key)
@@ -134,16 +140,18 @@ class Server:
         so a longer prompt is sent to see whether the count grows.
         """
         *earlier, last = body["messages"]
-        size = sum(len(message["content"]) for message in body["messages"])
-        read = _tokens_read_by_ollama(response)
+        size, read = _size(body), _tokens_read_by_ollama(response)
         if read > 500 and ((read + 8) % 512 < 16 or read * _MOST_CHARACTERS_A_TOKEN < size):
             longer = [*earlier, last | {"content": last["content"] + " and so on" * 20}]
             probe = self._post({"model": self.name, "messages": longer, "max_tokens": 1})
             if abs(_tokens_read_by_ollama(probe) - read) < 8:
-                raise KowairoError(
-                    f"{self._shown} read only {read:,} tokens of a request; start Ollama with "
-                    "OLLAMA_CONTEXT_LENGTH=32768, and run the same command again."
-                )
+                if self._too_long == math.inf:
+                    logging.getLogger("kowairo").warning(
+                        f"{self._shown} reads only {read:,} tokens, so it gets shorter requests. "
+                        "For a better result, start Ollama with OLLAMA_CONTEXT_LENGTH=32768."
+                    )
+                self._too_long = min(size, _FEWEST_CHARACTERS_A_TOKEN * read)
+                raise CutShort(_TOO_LONG)
 
     def _post(self, body: dict[str, Any]) -> requests.Response:
         try:
@@ -190,6 +198,10 @@ class Server:
             remedy = "your credit" if error.is_out_of_credit else "the address and the model's name"
             return KowairoError(f"{self._shown} refused the request ({said}); check {remedy}.")
         return error.failure(self._key)
+
+
+def _size(body: dict[str, Any]) -> int:
+    return sum(len(message["content"]) for message in body["messages"])
 
 
 def _tokens_read_by_ollama(response: requests.Response) -> int:

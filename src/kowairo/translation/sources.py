@@ -21,7 +21,7 @@ from kowairo.translation import cast_file, casting, layout
 from kowairo.translation import glossary as glossaries
 from kowairo.translation.batches import Translator, keys_of, needs_translating
 from kowairo.translation.cache import Cache, key_of
-from kowairo.translation.engine import ChatEngine, Engine, Outage, Withheld
+from kowairo.translation.engine import ChatEngine, CutShort, Engine, Outage, Refusal
 from kowairo.translation.glossary import Entry, Glossary
 from kowairo.translation.notes import Annotator
 from kowairo.translation.prompts import INTO_JAPANESE, NAMES, SourceParagraph
@@ -175,13 +175,7 @@ class ModelDraft:
         entries = [Entry(t, new, kind=kind) for t, (new, _, kind) in known.items() if new]
         terms = {term: example for term, example in terms.items() if term not in known}
         said = self._cast or analysis.corrections.consultation
-        settled = [f"{entry.name} is {entry.spelling}" for entry in self.glossary if entry.spelling]
-        requests = casting.cast_requests(
-            analysis, terms, with_people=not (said and said.profiles), settled=settled
-        )
-        answer = casting.cast_round(analysis, self._chat, requests, list(terms), progress)
-        if isinstance(answer.failure, Outage) and not isinstance(answer.failure, Withheld):
-            raise KowairoError(f"Nothing could be translated: {answer.failure}.")
+        answer = self._cast_round(analysis, terms, not (said and said.profiles), progress)
         if answer.profiles and not (said and said.profiles):
             said = Consultation(model="", setting=answer.setting, profiles=answer.profiles)
         if said and said.profiles and not self._paths.cast.exists():
@@ -197,6 +191,26 @@ class ModelDraft:
             entries += self._spell(unspelled, progress)
         self._cache.put({keys[term]: text for term, text in answers.items()})
         return [*entries, *answer.entries]
+
+    def _cast_round(
+        self,
+        analysis: Analysis,
+        terms: Mapping[str, str],
+        with_people: bool,
+        progress: Callable[[float], None],
+    ) -> casting.Casting:
+        assert self._chat is not None
+        settled = [f"{entry.name} is {entry.spelling}" for entry in self.glossary if entry.spelling]
+        for room in (casting.ROOM, casting.LITTLE_ROOM):
+            requests = casting.cast_requests(
+                analysis, terms, with_people=with_people, room=room, settled=settled
+            )
+            answer = casting.cast_round(analysis, self._chat, requests, list(terms), progress)
+            if not isinstance(answer.failure, CutShort | Refusal):
+                break
+        if type(answer.failure) is Outage:
+            raise KowairoError(f"Nothing could be translated: {answer.failure}.")
+        return answer
 
     def _spell(self, names: Mapping[str, str], progress: Callable[[float], None]) -> list[Entry]:
         passages = [
