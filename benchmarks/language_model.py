@@ -39,6 +39,7 @@ from kowairo.translation.engine import Request, ask_round
 from kowairo.translation.prompts import Scene
 from kowairo.translation.request_files import RequestFiles
 from kowairo.translation.sources import ModelDraft, Workfiles, as_draft, excerpt, story_items
+from kowairo.voices.file import VoicesFile
 
 WORDS = 3000
 PLAIN = (
@@ -99,7 +100,7 @@ def translate_book(book: Path, folder: Path, count: int, seed: int) -> None:
     except Waiting as advice:
         waiting.append(advice)
     try:
-        analysis = source.cast(analysis, lambda stage, done: None, {})
+        analysis = source.cast(analysis, VoicesFile(analysis=analysis), lambda stage, done: None)
         assert source.translator(analysis, within).scenes() == pieces
         lines = by_model(analysis, source, within).text.strip().split("\n\n")
         texts["kowairo"] = dict(zip((i for piece in pieces for i in piece), lines, strict=True))

@@ -74,6 +74,34 @@ def test_a_scene_has_speakers_guesses_and_orders_after_a_fixed_prefix(folder, se
     assert "first person おいら" in orders and "おいら" not in people
 
 
+def test_a_line_that_drifts_is_asked_for_once_more(folder, server):
+    (folder / "voices.toml").write_text('["Captain Penhale"]\nfirst_person = "わし"', "utf-8")
+    young = next(english for english in PAIRS if "when I was young" in english)
+    mended = "「わしが若い時分には百段だったがな」とペンヘイル船長は言った。「増えるのさ」"
+
+    def script(request):
+        if "# Mend" not in request.prompt:
+            return faithful(request)
+        pairs = zip(request.sources, request.translations(), strict=True)
+        return reply(request.text([mended if en == young else ja for en, ja in pairs]))
+
+    server.script = script
+    for _ in range(2):
+        assert run(server, "--voices", "voices.toml") == 0
+        assert mended in (folder / "out.txt").read_text("utf-8")
+    cast, _, again = server.requests
+    assert "captain-penhale: first person わし" in cast.prompt
+    assert PAIRS[young] in again.prompt and young in again.sources and len(again.sources) < 8
+
+
+def test_the_cast_round_is_told_of_earlier_volumes(folder, server):
+    learned = '[learned."One"."Nora Penhale".first_person]\n"" = { "ぼく" = 9, "私" = 1 }\n'
+    (folder / "series.toml").write_text(f'[terms]\nAshby = "アッシュビー"\n{learned}', "utf-8")
+    assert run(server, "--voices", "series.toml") == 0
+    assert "nora-penhale: first_person ぼく" in server.requests[0].prompt
+    assert "Ashby=アッシュビー" in server.requests[1].prompt
+
+
 class Plain:
     """An engine as the first release's manual describes it."""
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import get_args
 
 import msgspec
 
 from kowairo.analysis import Analysis, Character, Quote
 from kowairo.analysis.consultation import ANSWERED, Answer, Consultation, Profile
+from kowairo.analysis.corrections import Trait
 from kowairo.book import Chapter
 from kowairo.cast.names import key
 from kowairo.corrections import cast, lines
@@ -24,7 +26,7 @@ class _Replaced(msgspec.Struct):
 
 
 def recast(analysis: Analysis, profiles: Sequence[Profile]) -> Analysis:
-    """Merge duplicates, and set genders and ages. Whoever the user has edited stays as they are."""
+    """Merge duplicates, and set genders and ages. What the user has stated stays as it is."""
     facts = analysis.corrections
     edited = {record.id for record in facts.cast}
     chosen = edited.union(
@@ -32,13 +34,12 @@ def recast(analysis: Analysis, profiles: Sequence[Profile]) -> Analysis:
         *(voice.people for voice in facts.voices),
     )
     people = {character.id: character for character in analysis.characters}
-    for profile in (p for p in profiles if p.id in people and p.id not in edited):
-        old = people[profile.id]
-        people[old.id] = replace(
-            old,
-            gender=old.gender if profile.gender == "unknown" else profile.gender,
-            age=old.age if profile.age == "unknown" else profile.age,
-        )
+    settled = {(record.id, trait) for record in facts.cast for trait in record.settled}
+    for profile in (profile for profile in profiles if profile.id in people):
+        for trait in get_args(Trait):
+            value = getattr(profile, trait)
+            if value != "unknown" and (profile.id, trait) not in settled:
+                people[profile.id] = replace(people[profile.id], **{trait: value})
     heirs: dict[str, str] = {}
     for profile in profiles:
         heir = heirs.get(profile.same_as, profile.same_as)

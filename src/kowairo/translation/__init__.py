@@ -90,9 +90,8 @@ def translate(
     source = ModelDraft(model, paths)
     analysis = _analysis(book, progress)
     within = _spans(analysis, chapters)
-    # A mistake in the file is reported before anything is paid.
-    terms = _with_settings(analysis, voices).terms
-    settings = _with_settings(source.cast(analysis, progress, terms), voices)
+    analysis = source.cast(analysis, _with_settings(analysis, voices), progress)
+    settings = _with_settings(analysis, voices)  # Casting may have merged some characters.
     if cast_only:
         raise Waiting(" ".join([*source.notes, "To translate, leave out --cast-only."]))
     translation = by_model(settings.analysis, source, within, progress, settings, rewrite=rewrite)

@@ -180,7 +180,7 @@ def _people(analysis: Analysis, room: int) -> list[str]:
     cast, ties = speakers(analysis), dialogue.ties(analysis)
     lines = Counter(quote.speaker for quote in analysis.quotes)
     weights = {c.id: max(lines[c.id], 1) ** 0.5 for c in cast}
-    edited = {record.id for record in analysis.corrections.cast}
+    edited = {record.id for record in analysis.corrections.cast if "gender" in record.settled}
     narrators = {chapter.narrator for chapter in analysis.chapters}
     people = []
     for person in cast:

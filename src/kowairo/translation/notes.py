@@ -1,7 +1,7 @@
 """What a model is told beside a paragraph: who speaks, our guesses about them, and any orders."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from kowairo.analysis import Analysis, Character
@@ -10,8 +10,10 @@ from kowairo.book import Span
 from kowairo.export.briefing import Briefing, Cue
 from kowairo.translation.glossary import Glossary
 from kowairo.translation.prompts import SourceParagraph
+from kowairo.voices.file import VoicesFile
 
 _LATIN = re.compile(r"[A-Za-zÀ-ž][A-Za-zÀ-ž'’ -]*")
+_HABIT_FROM = 3
 _EVIDENT = ("", "person")
 _SETTINGS = {
     "first_person": "first person {}",
@@ -99,6 +101,23 @@ class Annotator:
             if orders:
                 who = " to ".join(self._short[id] for id in (person.id, listener) if id)
                 yield f"{who}: {'; '.join(orders)}."
+
+
+def settled_voices(voices: VoicesFile) -> Iterator[str]:
+    """Yield, for the cast round, what the user has set and what earlier volumes have used."""
+    for person in voices.analysis.characters:
+        for listener in (None, *(person.voice.ja.toward if person.voice else ())):
+            if settings := "; ".join(_settings(person, listener)):
+                yield f"{' to '.join(filter(None, (person.id, listener)))}: {settings}"
+    used: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    for speaker, trait, listener, counts, _ in voices.learned:
+        if trait == "first_person":
+            used[speaker, trait].update(counts)
+        elif trait in ("second_person", "politeness", "suffix") and listener:
+            used[f"{speaker} to {listener}", trait].update(counts)
+    for (who, trait), forms in sorted(used.items(), key=lambda item: -item[1].total()):
+        if forms.total() >= _HABIT_FROM:
+            yield f"{who}: {trait} {forms.most_common(1)[0][0] or 'none'}"
 
 
 def _settings(person: Character, listener: str | None) -> Iterator[str]:

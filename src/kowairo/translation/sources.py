@@ -23,10 +23,11 @@ from kowairo.translation.batches import Translator, keys_of, needs_translating
 from kowairo.translation.cache import Cache, key_of
 from kowairo.translation.engine import ChatEngine, CutShort, Engine, Outage, Refusal
 from kowairo.translation.glossary import Entry, Glossary
-from kowairo.translation.notes import Annotator
+from kowairo.translation.notes import Annotator, settled_voices
 from kowairo.translation.prompts import INTO_JAPANESE, NAMES, SourceParagraph
 from kowairo.translation.records import Draft, Progress, Untranslated
 from kowairo.translation.terms import find_names, find_terms
+from kowairo.voices.file import VoicesFile
 from kowairo.voices.inference import with_current_voices
 from kowairo.voices.overrides import override
 
@@ -67,11 +68,11 @@ class ModelDraft:
         self._cast: Consultation | None = None
         self._orders: dict[tuple[str, str | None], list[str]] = {}
         self._notes: list[str] = []
+        self._settled: list[str] = []
 
-    def cast(
-        self, analysis: Analysis, progress: Progress, terms: Mapping[str, Sequence[str]]
-    ) -> Analysis:
-        """Settle who everyone is and how names are spelled. `terms` are those of a series."""
+    def cast(self, analysis: Analysis, voices: VoicesFile, progress: Progress) -> Analysis:
+        """Settle who everyone is and how names are spelled, within what `voices` has settled."""
+        terms, self._settled = voices.terms, list(settled_voices(voices))
         self.glossary = self.glossary.with_terms(terms)
         progress("Casting", 0)
         if self._chat and self._paths.cast.exists():
@@ -200,7 +201,8 @@ class ModelDraft:
         progress: Callable[[float], None],
     ) -> casting.Casting:
         assert self._chat is not None
-        settled = [f"{entry.name} is {entry.spelling}" for entry in self.glossary if entry.spelling]
+        spelled = (f"{name} is {ways[0]}" for name, ways in self.glossary.terms().items())
+        settled = [*self._settled, *spelled]
         for room in (casting.ROOM, casting.LITTLE_ROOM):
             requests = casting.cast_requests(
                 analysis, terms, with_people=with_people, room=room, settled=settled
