@@ -30,8 +30,8 @@ from kowairo.errors import Waiting
 from kowairo.evaluate import pdnc
 from kowairo.evaluate.speakers import judge
 from kowairo.files import storage
-from kowairo.japanese import morphology
-from kowairo.japanese.masks import person
+from kowairo.japanese.pronouns import pronouns
+from kowairo.japanese.speech import Speech
 from kowairo.pipeline import Decider, analyze
 from kowairo.speakers.learned import SHIPPED
 from kowairo.translation import by_model, replies
@@ -180,11 +180,11 @@ def drift(
 def habits(
     speech: str, english: str, listener: str | None
 ) -> Iterator[tuple[tuple[str, ...], str]]:
-    for word in morphology.words(speech):
-        if person(word) == 1:
-            yield ("first person",), word.surface
-        elif person(word) == 2 and listener:
-            yield ("form of address", listener), word.surface
+    for word in pronouns(Speech(speech)):
+        if word.person == 1:
+            yield ("first person",), word.stem + word.suffix
+        elif word.person == 2 and listener:
+            yield ("form of address", listener), word.stem + word.suffix
     for name, found in spelled(english, speech):
         suffix = ADDRESS.match(speech, found.end())
         # "Mr. Vale" and "Vale" are the author's own two forms.
