@@ -21,6 +21,8 @@ from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
+from rapidfuzz import fuzz
+
 from kowairo import readers
 from kowairo.align import align, lexicon
 from kowairo.analysis import Analysis
@@ -39,6 +41,7 @@ from kowairo.translation.engine import Request, ask_round
 from kowairo.translation.prompts import Scene
 from kowairo.translation.request_files import RequestFiles
 from kowairo.translation.sources import ModelDraft, Workfiles, as_draft, excerpt, story_items
+from kowairo.translation.terms import find_names
 from kowairo.voices.file import VoicesFile
 
 WORDS = 3000
@@ -46,6 +49,7 @@ PLAIN = (
     "Translate this passage of a novel into Japanese. Reply with JSON only: "
     '{"paragraphs":[{"n":1,"text":"…"},…]}, one entry for each numbered paragraph.'
 )
+LIKENESS = 60
 ARMS = ("kowairo", "plain")
 ADDRESS = re.compile("さん|さま|様|ちゃん|くん|君|殿|どの|先生|船長|艦長|隊長|氏|夫人|嬢")
 
@@ -161,15 +165,21 @@ def drift(
     seen: defaultdict[tuple[str, ...], defaultdict[int, Counter[str]]]
     seen = defaultdict(lambda: defaultdict(Counter))
     story = excerpt(analysis, within)
+    names = {word for name in find_names(analysis) for word in name.split()}
     for line in align(story, draft.book, draft.beads).lines:
         if line.speaker and line.quotes and not story.quotes[line.quotes[0]].doubtful:
             piece = piece_of[draft.book.text.count("\n\n", 0, line.spans[0].start)]
             english = " ".join(story.quotes[q].words(story.text) for q in line.quotes)
-            for habit, form in habits(line.words(draft.book.text), english, line.addressee):
+            for habit, form in habits(line.words(draft.book.text), english, line.addressee, names):
                 seen[habit[0], line.speaker, *habit[1:]][piece][form] += 1
     for piece, index in zip(piece_of, texts, strict=True):
-        for name, found in spelled(items[index].text, texts[index]):
+        for name, found in spelled(items[index].text, texts[index], names):
             seen["name spelling", name][piece][found[0]] += 1
+        chapter = items[index].chapter
+        if chapter is not None and (narrator := analysis.chapters[chapter].narrator):
+            for word in pronouns(Speech(texts[index])):  # Speech blanks out what is quoted.
+                if word.person == 1:
+                    seen["first person", narrator, "narrating"][piece][word.stem] += 1
     changes: Counter[str] = Counter()
     for habit, by_piece in seen.items():
         forms = [by_piece[piece].most_common(1)[0][0] for piece in sorted(by_piece)]
@@ -178,28 +188,28 @@ def drift(
 
 
 def habits(
-    speech: str, english: str, listener: str | None
+    speech: str, english: str, listener: str | None, names: set[str]
 ) -> Iterator[tuple[tuple[str, ...], str]]:
     for word in pronouns(Speech(speech)):
         if word.person == 1:
             yield ("first person",), word.stem + word.suffix
         elif word.person == 2 and listener:
             yield ("form of address", listener), word.stem + word.suffix
-    for name, found in spelled(english, speech):
+    for name, found in spelled(english, speech, names):
         suffix = ADDRESS.match(speech, found.end())
         # "Mr. Vale" and "Vale" are the author's own two forms.
         title = re.search(rf"(?:[A-Z]\S+ )?{name}", english)
         yield ("form of address", title[0] if title else name), suffix[0] if suffix else ""
 
 
-def spelled(english: str, japanese: str) -> Iterator[tuple[str, re.Match[str]]]:
-    """Pair each English name with the katakana that sound like it."""
-    known = lexicon.load().english
-    for name in set(re.findall(r"\b[A-Z][a-z]{2,}\b", english)):
-        if known.keys().isdisjoint(lexicon.english_terms(name.lower(), [Span(0, len(name))])[0]):
-            for found in lexicon.KATAKANA.finditer(japanese):
-                if lexicon.key(found[0]) == lexicon.key(name):
-                    yield name, found
+def spelled(english: str, japanese: str, names: set[str]) -> Iterator[tuple[str, re.Match[str]]]:
+    """Pair each katakana word with the English name that sounds most like it, if any does."""
+    present = sorted(names.intersection(re.findall(r"\w+", english)))
+    for found in lexicon.KATAKANA.finditer(japanese) if present else ():
+        likeness = {n: fuzz.ratio(lexicon.spelling(n), lexicon.spelling(found[0])) for n in present}
+        name = max(present, key=likeness.__getitem__)
+        if lexicon.key(name) == lexicon.key(found[0]) and likeness[name] >= LIKENESS:
+            yield name, found
 
 
 def write_packets(work: Path, results: Sequence[dict]) -> None:
