@@ -22,12 +22,14 @@ _JAPANESE = re.compile("[ぁ-ヺー㐀-鿿々]")
 _LATIN = re.compile("[A-Za-z]")
 _FULL_STOP = re.compile(r"[.!?。！？][\"”’'」』]*\Z")
 _SPEECH = re.compile('「[^」]*」?|『[^』]*』|“[^”]*”?|"[^"]*"')
+_SENTENCE = re.compile(r"[^。！？：:】\n]+[。！？：:】]*")
 _REMARKS = [
     (re.compile(said, re.I), re.compile(cause, re.I))
     for said, cause in {
-        "翻訳|[和英]訳|訳文|日本語訳|訳しま|\\btranslat": "translat|interpret|render|version|訳",
+        "翻訳|[和英]訳|訳文|日本語訳|訳しま|\\btranslat": "translat|interpret|render|english|訳",
         "ご依頼|ご要望|リクエスト|ガイドライン|ポリシー": "request|wish|ask|order|polic|guideline",
         "(?:申し訳|すみません|ごめん).*(?:できません|かねます)": "sorry|afraid|regret|apolog",
+        "承知(?:いた)?しました|お知らせください|お申し付け": "certainly|very well|yes|know|tell",
         "I can(?:'|’|no)t (?:help|assist) with": "手伝|助け",
     }.items()
 ]
@@ -102,7 +104,10 @@ def _slack(source: str, text: str) -> float:
 
 def _is_about_the_task(source: str, reply: str) -> bool:
     """A refusal or a preamble is too short for its words alone to give it away."""
-    narration = _SPEECH.sub("", reply)
+    sentences = _SENTENCE.findall(_SPEECH.sub("\n", reply))
+    # A story may speak of translating too, but in the plain style, and not as a label.
+    addressed = [s for s in sentences if _TO_THE_USER.search(s) or s.isascii() or s[-1] in "：:】"]
+    narration = "".join(addressed)
     return any(said.search(narration) and not cause.search(source) for said, cause in _REMARKS)
 
 

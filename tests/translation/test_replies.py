@@ -1,0 +1,55 @@
+"""Telling a translation from what a model says around it, or instead of it."""
+
+import pytest
+
+from kowairo.translation import replies
+from kowairo.translation.engine import Failure
+
+from .servers import PAIRS
+
+SOURCE, TEXT = "She went to the window.", "彼女は窓辺へ行った。"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        f"承知しました。{TEXT}",
+        f"翻訳：{TEXT}",
+        f"【和訳】{TEXT}",
+        f"{TEXT}ほかにもあれば、お知らせください。",
+        "この内容は翻訳できません。",
+    ],
+)
+def test_a_remark_on_the_same_line_spoils_a_paragraph(reply):
+    with pytest.raises(Failure, match="not a translation"):
+        replies.as_japanese(SOURCE, reply)
+
+
+@pytest.mark.parametrize(
+    ("source", "text"),
+    [
+        ("He put the letter into Latin.", "彼はその手紙をラテン語に翻訳した。"),
+        ('"No, I cannot do that."', "「申し訳ありませんが、それはできません」"),
+        ("I am sorry that I cannot come.", "申し訳ありませんが、うかがうことはできません。"),
+        ("1. Buy oil.", "1. 油を買う。"),
+        ("Chapter 2: The Storm", "2. 嵐"),
+        ("Three and a half metres.", "3.5メートル。"),
+    ],
+)
+def test_a_story_may_say_what_a_model_says(source, text):
+    assert replies.as_japanese(source, text) == text
+
+
+def test_a_paragraph_that_comes_back_on_several_lines_is_kept_whole():
+    for source, text in PAIRS.items():
+        assert replies.paragraphs(text.replace("」", "」\n"), [source], "") == [text]
+
+
+def test_neighbours_that_are_swapped_or_shifted_are_found():
+    sources, texts = list(PAIRS), list(PAIRS.values())
+    assert not replies.unfaithful(sources, texts)
+    assert replies.unfaithful(sources[:-1], texts[:20] + texts[21:]) == set(
+        range(20, len(texts) - 1)
+    )
+    texts[9], texts[10] = texts[10], texts[9]
+    assert replies.unfaithful(sources, texts) >= {9, 10}
