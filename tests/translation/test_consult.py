@@ -144,3 +144,20 @@ def test_a_model_that_gives_no_answer_changes_nothing(folder, server):
     before = (folder / "lantern.json").read_bytes()
     assert ask(server, lambda request: reply("I would rather not.")) == 1
     assert (folder / "lantern.json").read_bytes() == before
+
+
+def test_a_value_that_does_not_fit_is_dropped_alone(server, lantern):
+    server.script = says([{"id": CAPTAIN, "age": "old", "role": "sea dog"}, {"age": "child"}, None])
+    new = kowairo.consult(lantern, server=server.url, model="m").analysis
+    assert [(p.id, p.age, p.role) for p in new.corrections.consultation.profiles] == [
+        (CAPTAIN, "old", "neutral")
+    ]
+
+
+def test_people_whom_the_user_told_apart_stay_apart(server, lantern):
+    server.script = says([{"id": ASHBY, "same_as": CAPTAIN}, {"id": TREGEAR, "same_as": ASHBY}])
+    facts = replace(lantern.corrections, distinct=((ASHBY, TREGEAR),))
+    new = kowairo.consult(
+        replace(lantern, corrections=facts), server=server.url, model="m"
+    ).analysis
+    assert {character.id for character in new.characters} == {CAPTAIN, NORA, TREGEAR}

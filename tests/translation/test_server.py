@@ -143,7 +143,7 @@ def test_an_edit_to_the_cast_is_an_order_for_that_speakers_lines_alone(folder, s
     assert run(server, "--cast-only") == 0 and not server.asked()
     assert not (folder / "out.txt").exists() and run(server) == 0
     path = folder / "lantern.cast.toml"
-    path.write_text(edited := path.read_text("utf-8").replace("わたし", "あたい"), "utf-8")
+    path.write_text(edited := path.read_text("utf-8").replace('= "わたし"', "＝ あたい"), "utf-8")
     server.requests.clear()
     translate(server)
     hers = {q.words(lantern.text)[:3] for q in lantern.quotes if q.speaker == "nora-penhale"}

@@ -150,5 +150,5 @@ def _updated(analysis: StrPath | Analysis, change: Callable[[Analysis], Analysis
         return with_current_voices(change(analysis))
     with storage.locked(Path(analysis)):
         new = with_current_voices(change(storage.load(analysis)))
-        storage.save(new, analysis)
+        storage.write(new, Path(analysis))
     return new

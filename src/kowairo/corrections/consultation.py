@@ -6,7 +6,7 @@ from typing import get_args
 
 import msgspec
 
-from kowairo.analysis import Analysis, Character, Quote
+from kowairo.analysis import Analysis, Character, Question, Quote
 from kowairo.analysis.consultation import ANSWERED, Answer, Consultation, Profile
 from kowairo.analysis.corrections import Trait
 from kowairo.book import Chapter
@@ -23,6 +23,7 @@ class _Replaced(msgspec.Struct):
     characters: list[Character] = []
     chapters: list[Chapter] = []
     quotes: list[Quote] = []
+    questions: list[Question] = []
 
 
 def recast(analysis: Analysis, profiles: Sequence[Profile]) -> Analysis:
@@ -43,7 +44,9 @@ def recast(analysis: Analysis, profiles: Sequence[Profile]) -> Analysis:
     heirs: dict[str, str] = {}
     for profile in profiles:
         heir = heirs.get(profile.same_as, profile.same_as)
-        if profile.id in people.keys() - chosen - {heir} and heir in people:
+        group = {profile.id, heir, *(id for id, to in heirs.items() if to in (profile.id, heir))}
+        are_two = any(group.issuperset(pair) for pair in facts.distinct)
+        if profile.id in people.keys() - chosen - {heir} and heir in people and not are_two:
             people[heir] = cast.joined(people[heir], [people.pop(profile.id)])
             heirs = {id: heir if to == profile.id else to for id, to in heirs.items()}
             heirs[profile.id] = heir
@@ -68,6 +71,7 @@ def apply(analysis: Analysis, said: Consultation, model: Model = shipped_model) 
         [replace(character, voice=None) for character in analysis.characters],
         [old for old, now in zip(analysis.chapters, new.chapters, strict=True) if old != now],
         [old for old, now in zip(analysis.quotes, quotes, strict=True) if old != now],
+        list(analysis.questions),
     )
     said = replace(said, replaced=msgspec.json.decode(msgspec.json.encode(replaced)))
     facts = replace(analysis.corrections, consultation=said)
@@ -89,12 +93,25 @@ def undo(analysis: Analysis) -> Analysis:
     replaced = msgspec.convert(facts.consultation.replaced, _Replaced)
     merged = {id: record.id for record in facts.cast for id in record.merged}
     edited = {record.id for record in facts.cast}
-    before = {quote.spans: quote for quote in replaced.quotes}
+    removed = {record.id for record in facts.removed} - {c.id for c in analysis.characters}
+    before = {q.spans: q for q in replaced.quotes if removed.isdisjoint(_people_in(q))}
     quotes = tuple(q if q.confirmed else before.get(q.spans, q) for q in analysis.quotes)
-    narrators = {chapter.span: chapter.narrator for chapter in replaced.chapters}
+    narrators = {
+        chapter.span: chapter.narrator
+        for chapter in replaced.chapters
+        if chapter.span.start not in facts.narrated
+    }
     chapters = [replace(c, narrator=narrators.get(c.span, c.narrator)) for c in analysis.chapters]
-    needed = edited.union(*map(_people_in, quotes), *(voice.people for voice in facts.voices))
-    people = {c.id: c for c in replaced.characters if c.id not in merged}
+    needed = edited.union(
+        *map(_people_in, quotes),
+        (c.narrator or "" for c in chapters),
+        *(voice.people for voice in facts.voices),
+    )
+    people = {
+        c.id: c
+        for c in replaced.characters
+        if c.id not in merged and (c.id not in removed or c.id in needed)
+    }
     people |= {
         c.id: c for c in analysis.characters if c.id in (edited if c.id in people else needed)
     }
@@ -103,6 +120,9 @@ def undo(analysis: Analysis) -> Analysis:
         characters=tuple(people.values()),
         chapters=tuple(chapters),
         quotes=quotes,
+        questions=tuple(
+            q for q in replaced.questions if removed.isdisjoint((q.character, q.other))
+        ),
         corrections=replace(facts, consultation=None),
         stale_voices=True,
     )
@@ -153,8 +173,11 @@ def _answered(analysis: Analysis, answers: Iterable[Answer]) -> tuple[Analysis, 
         for id in record.merged
         if record.id in ids
     }
+    removed = {
+        key(name) for r in analysis.corrections.removed for name in (r.id, r.name)
+    } - ids.keys()
     speakers = {}
-    for answer in answers:
+    for answer in (answer for answer in answers if key(answer.speaker) not in removed):
         for index in lines.touching(analysis.quotes, answer.line)[:1]:
             if analysis.quotes[index].confirmed:
                 continue

@@ -1,8 +1,10 @@
 """The cast round's answer as a TOML file, which the user may edit before the book is paid for."""
 
+import logging
 import tomllib
 from collections.abc import Iterator
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +13,13 @@ import msgspec
 from kowairo.analysis import Analysis
 from kowairo.analysis.consultation import Consultation, Profile, Relation
 from kowairo.analysis.voices import VoiceCorrection
-from kowairo.cast.names import find_character
+from kowairo.cast.names import find_character, key
 from kowairo.errors import KowairoError
 from kowairo.readers.decoding import read_text
-from kowairo.voices.file import quoted
+from kowairo.voices.file import _as_toml, quoted
 from kowairo.voices.overrides import checked
 
+_CHOICES = ("gender", "age", "role", "politeness")
 _PREFACE = """\
 # A language model's guesses about the cast. Edit freely: this file is never written again.
 # What you change becomes an order, and only that speaker's lines are translated again.
@@ -47,26 +50,34 @@ def _settings(fields: dict[str, Any], *omitted: str) -> list[str]:
 
 
 def load(path: Path, analysis: Analysis) -> Consultation:
+    text = _as_toml(read_text(path), path)
     try:
-        cast = parse(read_text(path), analysis)
-    except (tomllib.TOMLDecodeError, msgspec.ValidationError, TypeError, AttributeError) as error:
+        cast = parse(text, analysis)
+    except (msgspec.ValidationError, TypeError, AttributeError) as error:
         raise KowairoError(f"{path} is not a cast file that can be used ({error}).") from error
+    for name in tomllib.loads(text).keys() - {"setting"}:
+        if not _id_of(analysis, name):
+            logging.getLogger("kowairo").warning(f"{path}: {name!r} is not in the book's cast.")
     return cast
+
+
+def _id_of(analysis: Analysis, name: str) -> str:
+    try:
+        return find_character(analysis, name).id
+    except KowairoError:
+        return ""
 
 
 def parse(text: str, analysis: Analysis) -> Consultation:
     """Whoever is not in the book is passed over, since the analysis may have been corrected."""
 
-    def id_of(name: str) -> str:
-        try:
-            return find_character(analysis, name).id
-        except KowairoError:
-            return ""
+    id_of = partial(_id_of, analysis)
 
     def record(shape: Any, fields: dict[str, Any]) -> Any:
         if unknown := fields.keys() - shape.__dataclass_fields__.keys():
             raise TypeError(f"there is no setting {min(unknown)!r}")
-        return msgspec.convert(fields, shape)
+        choices = {name: key(str(fields[name])) for name in _CHOICES if name in fields}
+        return msgspec.convert(fields | choices, shape)
 
     tables = tomllib.loads(text)
     setting, profiles = str(tables.pop("setting", "")), dict[str, Profile]()

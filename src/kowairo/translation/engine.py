@@ -4,10 +4,16 @@ import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import reduce
 from multiprocessing.pool import ThreadPool
+from operator import getitem
 from typing import Any, NamedTuple, Protocol, TypeVar, runtime_checkable
 
 import msgspec
+
+MOST_OUTAGES = 4
+"""After so many requests in a row without an answer, nothing more is asked."""
+EMPTY = "the reply was empty"
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -123,9 +129,6 @@ def ask_round(
     return replies
 
 
-MOST_OUTAGES = 4
-"""After so many requests in a row without an answer, nothing more is asked."""
-
 _THOUGHT_TAG = r"(?:think|thinking|thought|reasoning)"
 _THOUGHT = re.compile(rf"\A.*(?:</{_THOUGHT_TAG}>|\[/THINK\])", re.S | re.I)
 _OPEN_THOUGHT = re.compile(rf"<{_THOUGHT_TAG}>|\[THINK\]", re.I)
@@ -144,11 +147,21 @@ def parsed(reply: str, shape: type[_Result]) -> _Result:
     answer = without_thought(reply)
     decoder = json.JSONDecoder(strict=False)
     for start in re.finditer(r'\{\s*"', answer):
-        with suppress(ValueError, RecursionError, msgspec.ValidationError):
+        with suppress(ValueError, RecursionError, LookupError, msgspec.ValidationError):
             value, _ = decoder.raw_decode(answer, start.start())
-            # Encoding also refuses a lone surrogate, which no file could hold.
-            return msgspec.json.decode(msgspec.json.encode(value), type=shape, strict=False)
+            msgspec.json.encode(value)  # This refuses a lone surrogate, which no file could hold.
+            return _salvaged(value, shape)
     raise Failure("the reply was not in the form asked for" if answer.strip() else EMPTY)
 
 
-EMPTY = "the reply was empty"
+def _salvaged(value: Any, shape: type[_Result]) -> _Result:
+    """Convert, dropping each part that does not fit. Not every server enforces a schema."""
+    while True:
+        try:
+            return msgspec.convert(value, shape, strict=False)
+        except msgspec.ValidationError as error:
+            path = re.findall(r"\.(\w+)|\[(\d+)\]", str(error).rpartition(" - at `$")[2])
+            if " - at `$" not in str(error):
+                raise
+            *parents, last = (name or int(index) for name, index in path)
+            del reduce(getitem, parents, value)[last]
