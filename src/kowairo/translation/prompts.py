@@ -80,12 +80,12 @@ read as if written in Japanese, with nothing of the meaning lost or added.
 Narration is in plain style. Speech goes in 「」. For each line, ask what this person is doing to \
 this listener (teasing, dodging, ordering), and write what they would really say in Japanese: \
 spoken words and rhythm, idiom for idiom, never the English syntax. Drop the pronouns that \
-Japanese would drop. A speech split by a tag must still flow. A reader should know each speaker \
-by their words, without caricature or the same ending on every line.
+Japanese would drop, but no step of the sense. A speech split by a tag must still flow. A reader \
+should know each speaker by their words, without caricature or the same ending on every line.
 <A→B> before a paragraph is our guess that A speaks to B (? if doubtful). That, and the notes on \
 people, come from the whole book: keep to their pronouns and forms of address so that all scenes \
-agree, but the text overrules them, and feeling may shift a register. Orders always hold. Use the \
-glossary wherever a word has that sense.
+agree, but the text overrules them. A politeness is only the usual one: a threat, a quarrel or a \
+plea may break it. Orders always hold. Use the glossary wherever a word has that sense.
 {_FORM}""",
 )
 INTO_ENGLISH = Task(
