@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from kowairo.align import lexicon
-from kowairo.align.bitext import Bitext, find_beads, is_as_good, link, trust
+from kowairo.align.bitext import Bitext, find_beads, is_as_good, link, translated, trust
 from kowairo.align.evidence import weigh
 from kowairo.align.lines import Liner
 from kowairo.align.names import find_names
@@ -12,6 +14,9 @@ from kowairo.analysis import Analysis
 from kowairo.book import Book
 
 __all__ = ["AlignedLine", "Alignment", "Bead", "align"]
+
+_PARTIAL = 1.1
+"""With this many English segments for each Japanese one, the draft may be of part of the book."""
 
 
 def align(analysis: Analysis, japanese: Book, beads: Sequence[Bead] | None = None) -> Alignment:
@@ -22,6 +27,10 @@ def align(analysis: Analysis, japanese: Book, beads: Sequence[Bead] | None = Non
     known = lexicon.load()
     bitext = Bitext(analysis, analysis.quotes, japanese)
     evidence = weigh(bitext.english_terms, bitext.japanese_terms, known)
+    if beads is None and len(bitext.english) > _PARTIAL * len(bitext.japanese) > 0:
+        kept = translated(evidence)
+        bitext.keep(kept)
+        evidence = evidence.only(kept, np.arange(len(bitext.japanese)))
     matches = bitext.match(evidence, beads)
     is_known = beads is not None
     sizes = len(analysis.paragraphs), len(japanese.paragraphs)

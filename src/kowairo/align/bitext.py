@@ -30,6 +30,31 @@ def outline(evidence: Evidence) -> Corridor:
     return Corridor.through(rows, columns, _OUTLINE_MARGIN)
 
 
+_LEAP = 60
+"""English segments that two anchors lie apart, beyond what their Japanese could translate."""
+_FEWEST_ANCHORS = 3
+_REACH = 12
+
+
+def translated(evidence: Evidence) -> Ints:
+    """Return the English segments, without the long stretches that a partial draft leaves out.
+
+    Among thousands of segments, some would suit a chapter's last lines better than their own do.
+    """
+    rows, columns = _anchors(evidence, _SHORTEST)
+    leaps = np.flatnonzero(np.diff(rows) > 2 * np.diff(columns) + _LEAP) + 1
+    # The first and the last point are the ends of the books, and no evidence of a translation.
+    runs = [run[(run > 0) & (run < len(rows) - 1)] for run in np.split(np.arange(len(rows)), leaps)]
+    runs = [run for run in runs if len(run) >= _FEWEST_ANCHORS]
+    is_kept = np.full(rows[-1], not (len(leaps) and runs))
+    for number, run in enumerate(runs):
+        before = columns[run[0]] - (columns[runs[number - 1][-1]] if number else 0)
+        after = columns[runs[number + 1][0] if number + 1 < len(runs) else -1] - columns[run[-1]]
+        start = max(0, rows[run[0]] - 2 * before - _REACH)
+        is_kept[start : rows[run[-1]] + 2 * after + _REACH] = True
+    return np.flatnonzero(is_kept)
+
+
 def _anchors(evidence: Evidence, size: int) -> tuple[Ints, Ints]:
     """Return the middles of passages that translate each other, and both ends of the books."""
     english, japanese = _edges(evidence.english.sizes, size), _edges(evidence.japanese.sizes, size)
@@ -116,7 +141,7 @@ def find_beads(
     links: csr_array, english: Segments, japanese: Segments, sizes: tuple[int, int]
 ) -> list[Bead]:
     """Return the beads of two books that have `sizes` paragraphs."""
-    return _gather(_paragraph_links(links, english, japanese), *sizes)
+    return gather(_paragraph_links(links, english, japanese), *sizes)
 
 
 def _paragraph_links(
@@ -155,7 +180,7 @@ def _running_evidence(matches: Matches, japanese: Segments) -> Floats:
     return np.cumsum(np.bincount(matches.japanese[:, 1], gains, len(japanese) + 1))
 
 
-def _gather(pairs: Sequence[tuple[int, int]], english: int, japanese: int) -> list[Bead]:
+def gather(pairs: Sequence[tuple[int, int]], english: int, japanese: int) -> list[Bead]:
     """Put linked paragraphs in one bead, and each of the others in a bead of its own."""
     linked: list[Bead] = []
     for i, j in pairs:
@@ -169,8 +194,11 @@ def _gather(pairs: Sequence[tuple[int, int]], english: int, japanese: int) -> li
         if len(rows) == len(columns) == 1:
             beads.append(Bead(rows, columns))
         else:
-            beads += [Bead(range(n, n + 1), range(j, j)) for n in rows]
-            beads += [Bead(range(rows.stop, rows.stop), range(n, n + 1)) for n in columns]
+            # Unmatched Japanese stands after the text before it, or else before the first match.
+            at, rest = (i, columns.stop) if beads or not linked else (rows.stop, j)
+            added = [Bead(range(at, at), range(n, n + 1)) for n in columns]
+            lacking = [Bead(range(n, n + 1), range(rest, rest)) for n in rows]
+            beads += added + lacking if at == i else lacking + added
         beads.append(bead)
         i, j = bead.english.stop, bead.japanese.stop
     return beads[:-1]
@@ -196,6 +224,11 @@ class Bitext:
         self.japanese = segments.cut(japanese, self.japanese_quotes, english=False)
         self.english_terms = lexicon.english_terms(english.text, self.english.spans)
         self.japanese_terms = lexicon.japanese_terms(japanese.text, self.japanese.spans)
+
+    def keep(self, english: Ints) -> None:
+        """Leave all the other English segments out of the alignment."""
+        self.english = self.english.only(english)
+        self.english_terms = [self.english_terms[n] for n in english]
 
     def match(self, evidence: Evidence, beads: Sequence[Bead] | None = None) -> Matches:
         """Pair the segments, within their beads if those are known."""
