@@ -236,3 +236,13 @@ def test_the_queue_asks_about_the_cast_first_and_only_once(server, visit, path):
     expect(page.locator("#queue .doubt")).to_have_text([re.compile("How old is Tom")])
     saved = storage.load(path)
     assert (find_character(saved, "tom").gender, saved.chapters[1].narrator) == ("female", "nora")
+
+
+def test_the_enter_that_ends_an_input_methods_word_picks_nobody(page, path):
+    click_line(page, "only rope")
+    page.keyboard.press("s")
+    safari = "e => e.dispatchEvent(new KeyboardEvent('keydown', {key: 'Enter', keyCode: 229}))"
+    page.get_by_label("Name", exact=True).evaluate(safari)
+    page.keyboard.press("Escape")
+    settled(page)
+    assert confirmed(path) == {}

@@ -6,7 +6,8 @@ voices in the rest, and `slips` finds what breaks them. `targets` decides on eac
 of `choices`, and `rewrite` and `endings` write it.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
@@ -18,7 +19,7 @@ from kowairo.book import Book
 from kowairo.files import StrPath
 from kowairo.japanese.lexicon import NameFinder
 from kowairo.revoice.choices import Choice
-from kowairo.revoice.endings import set_endings, set_honorifics
+from kowairo.revoice.endings import Fill, set_endings, set_honorifics
 from kowairo.revoice.lines import PLAIN, POLITE, Line, Use, read_lines, with_uses
 from kowairo.revoice.records import Change, Finding, Flag, Revoicing
 from kowairo.revoice.report import explain, finding, report, variant_names
@@ -26,7 +27,7 @@ from kowairo.revoice.rewrite import Rewrite, Target
 from kowairo.revoice.targets import Planner
 from kowairo.voices import model
 
-__all__ = ["Change", "Finding", "Flag", "Revoicing", "revoice"]
+__all__ = ["Change", "Finding", "Flag", "Revoicer", "Revoicing", "revoice"]
 
 
 def revoice(
@@ -44,38 +45,81 @@ def revoice(
     The analysis must have its voices, made with the same `weights`. With None for these, the model
     proposes no particle and no honorific.
     """
-    names = {character.id: character.name for character in analysis.characters}
-    planner = Planner(analysis, read_lines(analysis, draft, alignment), earlier, rewrite=rewrite)
-    lines, rewrites, flags = planner.lines, {}, []
-    findings = list(variant_names(draft.text, alignment.names))
-    for index, line in enumerate(lines):
-        target = planner.target(index)
-        if isinstance(target, str):
-            flags += _flags(line, target)
-        elif target.forms or target.style:
-            rewrites[index] = Rewrite(line, target, _reasons(line, target, names))
-        if not planner.is_left(line):
-            departures = _departures(line, target, planner.slips[index])
-            findings += [finding(line, *each, names, draft.text) for each in departures.items()]
-    fill = _no_guess if weights is None else model.Filler(analysis, Path(weights))
-    unhindered = [each for each in rewrites.values() if not each.obstacle]
-    set_honorifics(unhindered, fill)
-    set_endings(unhindered, planner.habits, fill)
-    changes, results, finder = [], list(lines), NameFinder(alignment.names)
-    for index, each in rewrites.items():
-        made, passages = each.finish()
-        changes += made
-        flags += _flags(each.line, each.obstacle) if each.obstacle else []
-        if made and not each.line.is_narration:
-            results[index] = with_uses(replace(each.line, passages=passages), finder)
-    return Revoicing(
-        changes=tuple(sorted(changes, key=lambda change: change.span)),
-        flags=tuple(sorted(flags, key=lambda flag: flag.span)),
-        report=report(lines, results),
-        findings=tuple(sorted(findings, key=lambda found: (-found.confidence, found.span))),
-        learned=tuple(planner.learned.listed()),
-        notes=() if rewrite else tuple(_notes(analysis, planner)),
+    revoicer = Revoicer(
+        analysis, draft, alignment, rewrite=rewrite, earlier=earlier, weights=weights
     )
+    return revoicer.revoice()
+
+
+class Revoicer:
+    """A draft that has been read, so that a few of its lines can be revoiced again quickly."""
+
+    def __init__(
+        self,
+        analysis: Analysis,
+        draft: Book,
+        alignment: Alignment,
+        *,
+        rewrite: bool = False,
+        earlier: Sequence[Habit] = (),
+        weights: StrPath | None = model.SHIPPED,
+    ) -> None:
+        self._analysis, self._text, self._rewrite = analysis, draft.text, rewrite
+        lines = read_lines(analysis, draft, alignment)
+        self._planner = Planner(analysis, lines, earlier, rewrite=rewrite)
+        self._variants = tuple(variant_names(draft.text, alignment.names))
+        self._finder = NameFinder(alignment.names)
+        self._fill: Fill = _no_guess if weights is None else model.Filler(analysis, Path(weights))
+
+    def amended(self, analysis: Analysis) -> "Revoicer":
+        """Return a copy for the same quotes with other speakers, or for other voice settings.
+
+        What was learned from the draft stays, so for new speakers the result is only a preview.
+        """
+        lines = list(self._planner.lines)
+        for index, line in enumerate(lines):
+            if any(analysis.quotes[n] != self._analysis.quotes[n] for n in line.quotes):
+                quote = max((analysis.quotes[n] for n in line.quotes), key=lambda q: q.confidence)
+                lines[index] = line.said_by(quote.speaker, quote.addressee, quote.confidence)
+        other = copy(self)
+        other._analysis, other._planner = analysis, self._planner.amended(analysis, lines)
+        return other
+
+    def revoice(self, only: Callable[[Line], bool] | None = None) -> Revoicing:
+        """With `only`, return the changes, flags and findings of those lines, and no report."""
+        analysis, planner = self._analysis, self._planner
+        names = {character.id: character.name for character in analysis.characters}
+        lines, rewrites, flags = planner.lines, {}, []
+        findings = list(self._variants)
+        for index, line in enumerate(lines):
+            if only and not only(line):
+                continue
+            target = planner.target(index)
+            if isinstance(target, str):
+                flags += _flags(line, target)
+            elif target.forms or target.style:
+                rewrites[index] = Rewrite(line, target, _reasons(line, target, names))
+            if not planner.is_left(line):
+                departures = _departures(line, target, planner.slips[index])
+                findings += [finding(line, *each, names, self._text) for each in departures.items()]
+        unhindered = [each for each in rewrites.values() if not each.obstacle]
+        set_honorifics(unhindered, self._fill)
+        set_endings(unhindered, planner.habits, self._fill)
+        changes, results, finder = [], list(lines), self._finder
+        for index, each in rewrites.items():
+            made, passages = each.finish()
+            changes += made
+            flags += _flags(each.line, each.obstacle) if each.obstacle else []
+            if made and not each.line.is_narration:
+                results[index] = with_uses(replace(each.line, passages=passages), finder)
+        return Revoicing(
+            changes=tuple(sorted(changes, key=lambda change: change.span)),
+            flags=tuple(sorted(flags, key=lambda flag: flag.span)),
+            report=() if only else report(lines, results),
+            findings=tuple(sorted(findings, key=lambda found: (-found.confidence, found.span))),
+            learned=() if only else tuple(planner.learned.listed()),
+            notes=() if self._rewrite or only else tuple(_notes(analysis, planner)),
+        )
 
 
 def _no_guess(turns: Sequence[model.Turn]) -> list[list[dict[str, float]]]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from statistics import fmean
 
@@ -45,9 +46,7 @@ class Planner:
         self.lines = [self._settled(index, line) for index, line in enumerate(lines)]
         believed = [self._without_drift(line) for line in self._sure(self.lines, flat=False)]
         self.learned, self.habits = Habits(believed), Habits(believed, earlier)
-        unbelieved = self._sure(self.lines, flat=None if self.drifting else True)
-        self.chooser = Chooser(analysis.characters, self.habits, unbelieved)
-        self.chooser.share_out([line for line in self.lines if is_sure(line)])
+        self.chooser = self._chooser(analysis)
         self._dropped = belief.overused(self._sure(self.lines, flat=True))
         self.slips: defaultdict[int, dict[Use, Choice]] = defaultdict(dict)
         """By line, each use that breaks a habit, and what was probably meant."""
@@ -57,6 +56,22 @@ class Planner:
             self.habits if others == [*earlier] else Habits(believed, others), flat=False
         )
         self._find_slips(Habits(self._sure(self.lines, flat=True)), flat=True)
+
+    def amended(self, analysis: Analysis, lines: list[Line]) -> "Planner":
+        """Return a copy with other voice sheets, in which some lines have other speakers."""
+        same = {index for index, line in enumerate(lines) if line is self.lines[index]}
+        other = copy(self)
+        other.lines, other._voices = lines, {i: v for i, v in self._voices.items() if i in same}
+        other.slips = defaultdict(dict, {i: s for i, s in self.slips.items() if i in same})
+        other._names = self._names | {c.id: c.name for c in analysis.characters}
+        other.chooser = other._chooser(analysis)
+        return other
+
+    def _chooser(self, analysis: Analysis) -> Chooser:
+        unbelieved = self._sure(self.lines, flat=None if self.drifting else True)
+        chooser = Chooser(analysis.characters, self.habits, unbelieved)
+        chooser.share_out([line for line in self.lines if is_sure(line)])
+        return chooser
 
     def _sure(self, lines: Sequence[Line], *, flat: bool | None) -> list[Line]:
         rows = zip(lines, self.flat, strict=True)

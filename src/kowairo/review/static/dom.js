@@ -26,6 +26,9 @@ export const japanese = (text) => html("span", { lang: "ja" }, text);
 
 export const key = (name) => html("kbd", { "aria-hidden": "true" }, name);
 
+/** Whether a key belongs to an input method. Safari sends the last one after composition ends. */
+export const isComposing = (event) => event.isComposing || event.keyCode === 229;
+
 export const plural = (count, noun) =>
   `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 

@@ -2,7 +2,7 @@
 
 import * as actions from "./actions.js";
 import { openDialog } from "./dialog.js";
-import { byId, html } from "./dom.js";
+import { byId, html, isComposing } from "./dom.js";
 import { chooseSpeech, letGo, nextInQueue, step } from "./moves.js";
 import { store, update } from "./store.js";
 
@@ -108,7 +108,7 @@ export function showKeys() {
 function onKey(event) {
   const { target } = event;
   const pressesControl = event.key === "Enter" && target.closest("button, summary");
-  const isTyping = event.isComposing || target.closest("dialog, select, textarea, [type=search]");
+  const isTyping = isComposing(event) || target.closest("dialog, select, textarea, [type=search]");
   // Holding Enter on a button would press it again and again.
   if (pressesControl && event.repeat) event.preventDefault();
   if (event.altKey || pressesControl || isTyping) return;

@@ -2,7 +2,7 @@
 
 import { nameTag } from "./colours.js";
 import { openDialog } from "./dialog.js";
-import { button, fill, html, plural } from "./dom.js";
+import { button, fill, html, isComposing, plural } from "./dom.js";
 import { store } from "./store.js";
 
 /** Call `then` with a character, or with { name } for someone new, unless the user backs out. */
@@ -33,7 +33,7 @@ export function pickCharacter({ title, canAdd }, then) {
   input.addEventListener("input", search);
   input.addEventListener("keydown", (event) => {
     const move = { ArrowDown: 1, ArrowUp: -1, Enter: 0 }[event.key];
-    if (move === undefined || event.isComposing || entries.length === 0) return;
+    if (move === undefined || isComposing(event) || entries.length === 0) return;
     event.preventDefault();
     active = (active + move + entries.length) % entries.length;
     if (move === 0) pick(entries[active]);

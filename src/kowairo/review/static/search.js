@@ -1,6 +1,6 @@
 // Searching the story, across line breaks and whatever its quotation marks look like.
 
-import { byId } from "./dom.js";
+import { byId, isComposing } from "./dom.js";
 import { firstIndex } from "./offsets.js";
 import { isShown, placeInView, rangeOf, reveal } from "./reader.js";
 import { paragraphAt, store, update, watch } from "./store.js";
@@ -18,7 +18,7 @@ export function startSearch() {
     move(0);
   });
   input.addEventListener("keydown", (event) => {
-    if (event.isComposing) return;
+    if (isComposing(event)) return;
     if (event.key === "Enter") move(event.shiftKey ? -1 : 1);
     if (event.key === "Escape") {
       input.value = "";
