@@ -20,8 +20,10 @@ from kowairo import analyze, readers
 from kowairo.align import align
 from kowairo.evaluate.pairs import list_pairs, load_pair
 from kowairo.revoice import revoice
-from kowairo.revoice.lines import read_lines
+from kowairo.revoice.habits import is_sure
+from kowairo.revoice.reading import read_lines
 from kowairo.revoice.report import commonest_share
+from kowairo.revoice.targets import Planner
 from kowairo.voices.inference import give_voices
 from measures import cocoa
 from measures.revoicing import (
@@ -101,6 +103,10 @@ def published(works):
         counts.update(
             spoken=len(spoken), changed=len(changed & spoken), other=len(changed - spoken)
         )
+        lines = read_lines(work.analysis, work.japanese, work.alignment)
+        settled = Planner(work.analysis, lines, (), rewrite=False).lines
+        doubted = [n for n, line in enumerate(lines) if not (line.obstacle or is_sure(line))]
+        counts.update(doubted=len(doubted), settled=sum(is_sure(settled[n]) for n in doubted))
         counts.update(findings=len(result.findings), flagged=len(flagged))
         shares.append(percent(len(changed & spoken), len(spoken)))
     table(
@@ -112,6 +118,10 @@ def published(works):
         ("works over 2%", sum(share > 2 for share in shares)),
         ("other paragraphs changed", counts["other"]),
         ("findings for each 100 paragraphs", percent(counts["findings"], counts["spoken"])),
+        (
+            "doubtful speakers that the Japanese settles, %",
+            percent(counts["settled"], counts["doubted"]),
+        ),
         ("flagged, %", percent(counts["flagged"], counts["spoken"])),
     )
 

@@ -33,6 +33,7 @@ def test_number_survives_and_only_persons_change(text, first, second, expected):
         "ワトソン君、諸君を呼べ",
         "私立の学校の下僕",
         "我が君の命",
+        "ああ、おいたわしや",
         "待っておれと言え",
         "『私は君だ』",
     ],

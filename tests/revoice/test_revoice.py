@@ -140,7 +140,7 @@ def test_a_doubtful_speaker_is_left_and_flagged(model):
 def test_a_doubtful_line_is_left_and_flagged(model, doubt):
     analysis, (book, alignment) = paired(*says("tom", "私が行きます。"))
     alignment = replace(alignment, lines=(replace(alignment.lines[0], **doubt),))
-    result = revoice(analysis, book, alignment)
+    result = revoice(analysis, book, alignment, rewrite=True)
     assert (result.changes, len(result.flags)) == ((), 1)
 
 
@@ -370,3 +370,15 @@ def test_a_rare_spelling_of_a_name_is_pointed_out(model):
     alignment = replace(alignment, names={"miss-vale": ("ヴェイル", "ヴェール")})
     (finding,) = revoice(analysis, book, alignment).findings
     assert (finding.kind, finding.found, finding.expected) == ("name", "ヴェール", "ヴェイル")
+
+
+def test_a_sir_is_never_made_blunt_by_a_guess(model):
+    assert revoiced(*paired(*says("tom", "そうです。", english="Yes, sir.")))[1].changes == ()
+
+
+def test_plain_talk_to_a_friend_is_not_carried_to_someone_else(model):
+    rows = [*talk(10), *FLAT]
+    lines, _ = revoiced(
+        *paired(*rows, to=["nora", "tom"] * 10 + ["miss-vale", "tom"] * 12), rewrite=False
+    )
+    assert lines[20] == "「ぼくの傘はあなたの家にあります。」"

@@ -26,6 +26,7 @@ AFTER_A_PERSON = re.compile(
     r"[はがのをにもとへやでだ]|から|まで|より|こそ|さえ|しか|なら|なん|など|なの|って|じゃ|"
     r"じしん|自身|一人|ひとり|みたい|\W|\Z"
 )
+_ADJECTIVE_ENDING = re.compile("[いくげや]|かっ")
 _NOTHING = Word("", 0, Tag(*"*******"))
 
 
@@ -75,6 +76,8 @@ def _is_pronoun(speech: Speech, start: int, surface: str, end: int) -> bool:
         return False
     if surface in ("君", "僕") and speech.before(start).endswith(tuple(WORDS["before_a_lord"])):
         return False
+    if surface == "わし" and _ADJECTIVE_ENDING.match(speech.text, end):
+        return False  # いたわしや, まぎらわしい.
     before, _, tag = speech.joined(index) or _NOTHING
     after_noun = tag.pos == "名詞" and "副詞可能" not in (tag.detail, tag.finer)
     stands_alone = not after_noun and bool(AFTER_A_PERSON.match(speech.text, end))

@@ -1,9 +1,9 @@
 """Checking the voices of a Japanese draft, mending its slips, and giving a flat draft voices.
 
 The order of authority is what the user has set, then what the translator has shown, and only then
-the model's guess. `lines` reads the draft, `belief` finds where it is flat, `habits` counts the
-voices in the rest, and `slips` finds what breaks them. `targets` decides on each line with the help
-of `choices`, and `rewrite` and `endings` write it.
+the model's guess. `reading` makes `lines` of the draft, `belief` finds where it is flat, `habits`
+counts the voices in the rest, and `slips` finds what breaks them. `targets` decides on each line
+with the help of `choices`, and `rewrite` and `endings` write it.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -20,7 +20,8 @@ from kowairo.files import StrPath
 from kowairo.japanese.lexicon import NameFinder
 from kowairo.revoice.choices import Choice
 from kowairo.revoice.endings import Fill, set_endings, set_honorifics
-from kowairo.revoice.lines import PLAIN, POLITE, Line, Use, read_lines, with_uses
+from kowairo.revoice.lines import PLAIN, POLITE, Line, Use
+from kowairo.revoice.reading import read_lines, with_uses
 from kowairo.revoice.records import Change, Finding, Flag, Revoicing
 from kowairo.revoice.report import explain, finding, report, variant_names
 from kowairo.revoice.rewrite import Rewrite, Target

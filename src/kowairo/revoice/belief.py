@@ -11,18 +11,21 @@ import numpy as np
 
 from kowairo.revoice.lines import PLAIN, TRAITS, Line, Trait, word_of
 
-_RATES = np.array([[0.5, 0.55, 0.4], [0.03, 0.08, 0.03], [0.03, 0.85, 0.03]])
+_RATES = np.array([[0.4, 0.45, 0.3], [0.015, 0.06, 0.02], [0.02, 0.85, 0.02]])
 """How often a line shows each sign of a voice, in each state of a hidden Markov model.
 
 The signs are a pronoun other than 私 and あなた, the plain style, and a final particle other than
 か and ね. The states are: with voices; flat and polite; flat and plain. Some translators
 write plainly with 私 and few particles, so the last is open only to a draft with too many pronouns.
 """
+_ROUGH_RATES = np.array([[0.55, 0.55, 0.4], [0.02, 0.25, 0.12]])
+"""The same for a remainder that is flat but for some plain sentences and particles."""
 _SWITCH, _SWITCH_AT_CHAPTER = 14.0, 6.0
 """The costs of a change of state. These and the next are natural logarithms of odds."""
 _WHOLE, _TO_THE_END, _CHAPTERS, _ANY_STRETCH = 2.0, 12.0, 45.0, 80.0
 """The evidence that it takes to call a stretch flat. In the middle of a book it takes most, since
 a formal scene whose lines we gave to the wrong people looks much the same."""
+_ROUGH_REMAINDER = 50.0
 _DRIFTING, _TELLING = 5.0, 2.0
 """The evidence that a trait varies at random, and that it tells the speakers apart."""
 _PRIOR_LINES = 1.5
@@ -44,9 +47,11 @@ def flat_lines(lines: Sequence[Line]) -> list[bool]:
     for state, run in groupby(states):
         stop = start + len(list(run))
         needed = _needed(spoken, start, stop)
-        if state and _evidence(spoken, signs, states, range(start, stop)) > needed:
+        if state and _evidence(spoken, signs, states, range(start, stop), _RATES) > needed:
             flat.update(spoken[start:stop])
         start = stop
+    if spoken and spoken[-1] not in flat:
+        flat.update(_rough_remainder(spoken, signs))
     # Narration goes with the speech before it or, at the start of a chapter, after it.
     found = [line in flat for line in lines]
     firsts = {line.chapter: line in flat for line in reversed(spoken)}
@@ -59,6 +64,17 @@ def flat_lines(lines: Sequence[Line]) -> list[bool]:
         else:
             found[index] = last in flat
     return found
+
+
+def _rough_remainder(lines: Sequence[Line], signs: Sequence[Signs]) -> Sequence[Line]:
+    """Return the rest of a draft from where its speakers clearly lose the voices that they had."""
+    states = _viterbi(lines, signs, _ROUGH_RATES)
+    start = max((index + 1 for index, state in enumerate(states) if not state), default=0)
+    run = range(start, len(lines))
+    is_flat = (
+        start and run and _evidence(lines, signs, states, run, _ROUGH_RATES) > _ROUGH_REMAINDER
+    )
+    return lines[start:] if is_flat else ()
 
 
 def _needed(lines: Sequence[Line], start: int, stop: int) -> float:
@@ -103,7 +119,11 @@ def _viterbi(lines: Sequence[Line], signs: Sequence[Signs], rates: np.ndarray) -
 
 
 def _evidence(
-    lines: Sequence[Line], signs: Sequence[Signs], states: Sequence[int], run: range
+    lines: Sequence[Line],
+    signs: Sequence[Signs],
+    states: Sequence[int],
+    run: range,
+    rates: np.ndarray,
 ) -> float:
     """Return the log odds that a stretch is flat, and is not merely a talk between formal people.
 
@@ -119,7 +139,7 @@ def _evidence(
                 (inside if index in run else outside)[key][shown] += 1
     total = 0.0
     for key, counts in inside.items():
-        voiced, flat = _RATES[[0, states[run.start]], key[0]].tolist()
+        voiced, flat = rates[[0, states[run.start]], key[0]].tolist()
         prior = {True: _PRIOR_LINES * voiced, False: _PRIOR_LINES * (1 - voiced)}
         prior = {shown: weight + outside[key][shown] for shown, weight in prior.items()}
         total += counts[True] * log(flat) + counts[False] * log(1 - flat) - _marginal(counts, prior)

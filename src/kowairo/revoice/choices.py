@@ -5,28 +5,33 @@ show little. A part of the draft that is not believed counts only by how one spe
 the rest of it: 私 and です everywhere say nothing.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache
+from math import exp, log
 from typing import Literal, NamedTuple
+
+import numpy as np
 
 from kowairo.analysis import Character
 from kowairo.analysis.voices import Address, VoiceSheet
 from kowairo.japanese.grammar import TABLES, WORDS, Manner
 from kowairo.japanese.styles import Style, describe, own_ending
-from kowairo.revoice.habits import ANYONE, Habits, by_word
+from kowairo.revoice.habits import ANYONE, Habits, by_style, by_word
 from kowairo.revoice.lines import NARRATION, PLAIN, POLITE, UNMARKED, Line, Trait, Use, word_of
 
 Source = Literal["user", "translator", "model"]
 Odds = dict[str, float]
 
-_SPEAKER_PRIOR, _PAIR_PRIOR = 1.5, 1.5
-"""The uses that the guess is worth for a speaker, and the speaker's habit for one listener."""
+_PRIOR = 1.5
+"""The uses that each wider source is worth against the next narrower one."""
 _PEERS_PRIOR = 3.0
 """The speakers that the guess is worth, against the translator's others of the same gender."""
-_UNBELIEVED = 4.0
+_UNBELIEVED = 8.0
 """The most uses that an unbelieved draft is worth."""
-_DEFERENCE = 2.0
+_PLAIN_LEAD = 0.3
+"""The lead in probability that the plain style needs, since です・ます is the safer mistake."""
 _SURE_SUFFIX = 0.6
 _ENOUGH = 2
 
@@ -45,7 +50,11 @@ class Chooser:
     ) -> None:
         self._cast = {character.id: character for character in cast}
         self._believed, self._drafted = believed, Habits(unbelieved)
-        self._deference = Counter((x.speaker, x.listener) for x in unbelieved if x.defers)
+        self._cues: defaultdict[tuple[str | None, str | None], list[list[bool]]] = defaultdict(list)
+        for line in (line for line in unbelieved if not line.is_narration):
+            self._cues[line.speaker, line.listener].append(_cues(line))
+        rows = [row for each in self._cues.values() for row in each]
+        self._usual_cues = np.mean(rows, 0) if rows else 0
         self._shares: dict[Line, bool] = {}
         self._choose, self._peers = cache(self._weigh), cache(self._of_peers)
 
@@ -117,8 +126,12 @@ class Chooser:
         is_guess = choice.source == "model"
         if is_guess and word_of(choice.form) == word_of(use.form) and not use.pronoun:
             return None
-        if use.trait == "second_person" and polite and choice.form in WORDS["blunt"]:
-            return None if use.form not in WORDS["blunt"] else choice._replace(form="あなた")
+        if use.trait == "second_person" and polite:
+            # 君 goes with です・ます only where the translator has shown it between these two.
+            is_shown = self._believed.of(line.speaker, use.trait, use.other)[choice.form]
+            is_unfit = word_of(choice.form) != "あなた" and (line.is_respectful or not is_shown)
+            if is_unfit or choice.form in WORDS["blunt"]:
+                return None if use.form not in WORDS["blunt"] else choice._replace(form="あなた")
         if use.trait == "suffix":
             # A guess may take a machine's さん away, but adds no suffix, and takes no 様 or Mr.
             is_safe = use.form == UNMARKED["suffix"] and not titled
@@ -132,21 +145,20 @@ class Chooser:
         # For a suffix, what others call this person says more than what the speaker calls others.
         wider = (ANYONE, trait, other) if trait == "suffix" else (speaker, trait, ANYONE)
         own = self._believed.of(*wider)
-        odds = self._prior(speaker, trait, named or other)
-        if trait == "first_person":
-            odds = _smoothed(self._lean(speaker, trait, ANYONE), odds, _SPEAKER_PRIOR)
-        elsewhere: Mapping[str, float] = by_word(own - pair)
-        if trait != "first_person":  # Another listener is a weaker guide to these.
-            elsewhere = _capped(elsewhere, 2 * _SPEAKER_PRIOR)
-        if trait in ("second_person", "politeness") and other:
-            # How others address this listener shows their rank.
-            toward = by_word(self._believed.of(ANYONE, trait, other) - pair)
-            odds = _smoothed(_capped(toward, _SPEAKER_PRIOR), odds, _SPEAKER_PRIOR)
-        odds = _smoothed(elsewhere, odds, _SPEAKER_PRIOR)
-        if trait != "first_person":
-            odds = _smoothed(self._lean(speaker, trait, other), odds, _PAIR_PRIOR)
-        odds = _smoothed(by_word(pair), odds, _PAIR_PRIOR * (2 if trait == "first_person" else 1))
-        word = max(odds, key=odds.__getitem__)
+        if trait == "politeness":
+            odds = self._politeness(speaker, other)
+        elif trait == "suffix":
+            guess = self._suffixes(speaker, named)
+            odds = _smoothed(_capped(by_word(own - pair), 2 * _PRIOR), guess, _PRIOR)
+        else:
+            odds = self._pronouns(speaker, trait, other)
+        lean = self._lean(speaker, trait, ANYONE if trait == "first_person" else other)
+        if not own:
+            odds = _smoothed(lean, odds, 2 * _PRIOR)
+        elif trait != "first_person":
+            odds = _smoothed(lean, odds, 3 * _PRIOR)
+        odds = _smoothed(by_word(pair), odds, _PRIOR * (2 if trait == "first_person" else 1))
+        word = max(odds, key=lambda w: odds[w] + _PLAIN_LEAD * (w == POLITE))
         seen = by_word(pair)[word] or (trait != "suffix") * by_word(own)[word]
         spellings = (
             pair if other == NARRATION else own,
@@ -158,34 +170,71 @@ class Chooser:
         form = next((form for form in forms if word_of(form) == word), word)
         return Choice(form, round(odds[word], 3), "translator" if seen else "model", seen)
 
-    def _prior(self, speaker: str, trait: Trait, other: str | None) -> Odds:
+    def _address(self, speaker: str, other: str | None) -> tuple[VoiceSheet, Address | None]:
         sheet = self.sheet(speaker)
         assert sheet
-        address = sheet.toward.get(other or "")
-        source: Address | VoiceSheet = address or sheet
-        if trait == "suffix" and address:
-            return dict(address.suffixes) or {address.suffix: 1.0}
-        if trait == "suffix":
-            return {"さん": 0.5, "": 0.5}
-        if trait == "politeness":
-            odds = {POLITE: source.politeness, PLAIN: 1 - source.politeness}
-        else:
-            table = sheet.first_persons if trait == "first_person" else sheet.second_persons
-            odds = dict(table) or {getattr(sheet, trait): 1.0}
-            # The sheet has a table for the speaker, and only the best word for each listener.
-            best, usual = getattr(source, trait), max(odds, key=odds.__getitem__)
-            odds[best], odds[usual] = odds[usual], odds.get(best, 0.0)
-            odds[best] = max(odds.values()) or 1.0
-        peers = self._peers(self._cast[speaker].gender, trait)
-        return _smoothed(_capped(peers, 2 * _PEERS_PRIOR), odds, _PEERS_PRIOR)
+        return sheet, sheet.toward.get(other or "")
 
-    def _of_peers(self, gender: str, trait: Trait) -> Odds:
+    def _suffixes(self, speaker: str, named: str | None) -> Odds:
+        _, address = self._address(speaker, named)
+        return (address.suffixes or {address.suffix: 1.0}) if address else {"さん": 0.5, "": 0.5}
+
+    def _politeness(self, speaker: str, other: str | None) -> Odds:
+        """Weigh the model, the translator's other pairs, and the cues in this pair's own lines."""
+        sheet, address = self._address(speaker, other)
+        peers = self._peers(self._cast[speaker].gender, "politeness", ANYONE)
+        odds = _smoothed(_capped(peers, _PRIOR), {POLITE: 0.5, PLAIN: 0.5}, 2 * _PRIOR)
+        shown = self._elsewhere(speaker, "politeness", other, odds)[POLITE]
+        score = 0.8 * _logit(shown) + 0.8 * _logit((address or sheet).politeness)
+        if rows := self._cues.get((speaker, other)):
+            excess = np.sum(rows, 0) - len(rows) * self._usual_cues
+            score += float(excess @ _CUE_WEIGHTS) / (len(rows) + 2)
+        polite = 1 / (1 + exp(-score))
+        return {POLITE: polite, PLAIN: 1 - polite}
+
+    def _pronouns(self, speaker: str, trait: Trait, other: str | None) -> Odds:
+        """Start from the model, and go by the translator's words in lines of the same style."""
+        sheet, address = self._address(speaker, other)
+        table = sheet.first_persons if trait == "first_person" else sheet.second_persons
+        odds = dict(table) or {getattr(sheet, trait): 1.0}
+        # The sheet has a table for the speaker, and only the best word for each listener.
+        best, usual = getattr(address or sheet, trait), max(odds, key=odds.__getitem__)
+        odds[usual], odds[best] = odds.get(best, 0.0), odds[usual]
+        style = (
+            PLAIN if other == NARRATION else self._choose(speaker, "politeness", other, None).form
+        )
+        peers = self._peers(self._cast[speaker].gender, by_style(trait), style)
+        odds = _smoothed(_capped(peers, 4 * _PRIOR), odds, _PEERS_PRIOR)
+        odds = self._elsewhere(speaker, trait, other, odds)
+        return _smoothed(
+            _capped(by_word(self._believed.of(speaker, by_style(trait), style)), 6),
+            odds,
+            2 * _PRIOR,
+        )
+
+    def _elsewhere(self, speaker: str, trait: Trait, other: str | None, odds: Odds) -> Odds:
+        """Add how others address this listener, which shows their rank, and the speaker's habit."""
+        pair = self._believed.of(speaker, trait, other)
+        own: Mapping[str, float] = by_word(self._believed.of(speaker, trait) - pair)
+        if trait != "first_person":
+            toward = by_word(self._believed.of(ANYONE, trait, other) - pair) if other else {}
+            odds = _smoothed(_capped(toward, _PRIOR / 2), odds, _PRIOR)
+            # Each listener counts once, since plain talk to one friend says little of the rest.
+            tables = self._believed.by_listener(speaker, trait)
+            each = (
+                _capped(by_word(t), 1) for whom, t in tables.items() if whom not in (other, None)
+            )
+            own = sum(map(Counter, each), Counter())
+        return _smoothed(own, odds, _PRIOR)
+
+    def _of_peers(self, gender: str, trait: str, other: str) -> Odds:
         """Return the translator's words for the people of one gender, each person counting once."""
         total: defaultdict[str, float] = defaultdict(float)
         for character in self._cast.values():
             if character.gender == gender:
-                for word, n in _capped(by_word(self._believed.of(character.id, trait)), 1).items():
-                    total[word] += n
+                counts = by_word(self._believed.of(character.id, trait, other))
+                for word, share in _capped(counts, 1).items():
+                    total[word] += share
         return total
 
     def _lean(self, speaker: str, trait: Trait, other: str | None) -> Odds:
@@ -193,14 +242,10 @@ class Chooser:
         own = by_word(self._drafted.of(speaker, trait, other))
         everyone = by_word(self._drafted.of(ANYONE, trait))
         weight = _UNBELIEVED * own.total() / (own.total() + 2)
-        lean = {
+        return {
             word: weight * max(0.0, count / own.total() - everyone[word] / everyone.total())
             for word, count in own.items()
         }
-        if trait == "politeness" and own:
-            share = self._deference[speaker, other] / (own.total() + 1)
-            lean[POLITE] = lean.get(POLITE, 0) + _UNBELIEVED * _DEFERENCE * share
-        return lean
 
     def style(self, line: Line, *, polite: bool) -> Style:
         assert line.speaker
@@ -208,13 +253,13 @@ class Chooser:
         first = word_of(str(first or self.guess(line, "first_person", line.listener).form))
         manner = self._manner(line, first)
         is_formal = first in WORDS["formal_pronouns"] and manner != "feminine"
-        casual = self._prefers(line, "contraction", "ん", 0.4 if is_formal else 0.8)
-        keeps_ga = self._prefers(line, "conjunction", "が", 0.8 if is_formal else 0.4)
+        casual = self._chance(line, "contraction", "ん", 0.6 if is_formal else 0.9) >= 0.7
+        keeps_ga = self._chance(line, "conjunction", "が", 0.8 if is_formal else 0.4) >= 0.5
         return Style(polite, manner, casual, keeps_ga)
 
-    def _prefers(self, line: Line, trait: str, form: str, guess: float) -> bool:
+    def _chance(self, line: Line, trait: str, form: str, guess: float) -> float:
         odds = _smoothed(_capped(self._believed.of(ANYONE, trait), 6), {form: guess}, 2)
-        return _smoothed(self._believed.of(line.speaker, trait), odds, 2)[form] >= 0.5
+        return _smoothed(self._believed.of(line.speaker, trait), odds, 2)[form]
 
     def _manner(self, line: Line, first: str) -> Manner:
         """Go by the user's endings, the translator's, the first person, and last the gender."""
@@ -228,6 +273,28 @@ class Chooser:
         )
         marked = (sign - {"neutral"} for sign in signs)
         return next((sign.pop() for sign in marked if len(sign) == 1), "neutral")  # type: ignore[misc]
+
+
+_RESPECT = re.compile(r"\b(?:[Ss]ir|[Mm]adame?|ma.am|Monsieur|[Mm]y [Ll](?:ord|ady)|Mrs?|Miss)\b")
+_SCORN = re.compile("やつ|奴|[こそあ]いつ|おい[、！]")
+_CUE_WEIGHTS = np.array([1.1, 6.0, 5.6, -2.0, -1.5])
+"""From a logistic regression on the pairs of folds 0 and 1, in the order of `_cues`."""
+
+
+def _cues(line: Line) -> list[bool]:
+    """Return the signs of respect, or of its lack, that even a flat line keeps."""
+    words = [word for passage in line.passages for word in passage.speech.words]
+    return [
+        bool(_RESPECT.search(line.english)),
+        any(word.tag.pos == "接頭詞" and word.surface in ("お", "ご", "御") for word in words),
+        line.defers,
+        "!" in line.english,
+        any(_SCORN.search(passage.speech.text) for passage in line.passages),
+    ]
+
+
+def _logit(probability: float) -> float:
+    return log((probability + 0.02) / (1.02 - probability))
 
 
 def _smoothed(counts: Mapping[str, float], prior: Mapping[str, float], weight: float) -> Odds:

@@ -23,6 +23,8 @@ class Habits:
 
     def __init__(self, lines: Iterable[Line] = (), earlier: Iterable[Habit] = ()) -> None:
         self._counts: defaultdict[tuple[str, str, str | None], Counter[str]] = defaultdict(Counter)
+        self._listeners: defaultdict[tuple[str, str], dict[str | None, Counter[str]]]
+        self._listeners = defaultdict(dict)
         for line in lines:
             for trait, other, form in shown(line):
                 self._add(line.speaker or "", trait, other, form, 1, pooled=not line.is_narration)
@@ -36,6 +38,10 @@ class Habits:
         for who in speaker, ANYONE:
             for whom in (other, ANYONE)[: 1 + pooled]:
                 self._counts[who, trait, whom][form] += count
+        self._listeners[speaker, trait][other] = self._counts[speaker, trait, other]
+
+    def by_listener(self, speaker: str, trait: str) -> Mapping[str | None, Counter[str]]:
+        return self._listeners.get((speaker, trait), {})
 
     def of(self, speaker: str | None, trait: str, other: str | None = ANYONE) -> Counter[str]:
         """Return the count of each form. The caller must not change it."""
@@ -53,6 +59,11 @@ def by_word(counts: Mapping[str, float]) -> Counter[str]:
     for form, count in counts.items():
         words[word_of(form)] += count  # type: ignore[assignment]
     return words
+
+
+def by_style(trait: str) -> str:
+    """Name the table of a pronoun that has the line's style in place of the listener."""
+    return f"{trait}_by_style"
 
 
 def sentence_kind(clause: Clause, *, polite: bool) -> str:
@@ -79,6 +90,8 @@ def manner_of(clause: Clause) -> str:
 def shown(line: Line) -> Iterator[tuple[str, str | None, str]]:
     """Yield each trait that a line shows, toward whom, and its form."""
     yield from ((use.trait, use.other, use.form) for use in line.uses)
+    for style in (use.form for use in line.uses if use.trait == "politeness"):
+        yield from ((by_style(use.trait), style, use.form) for use in line.uses if use.pronoun)
     for passage in () if line.is_narration else line.passages:
         for clause in passage.clauses:
             if clause.link.startswith(("が", "け")) and not clause.predicate.is_polite:

@@ -15,6 +15,9 @@ from kowairo.revoice.choices import Choice
 from kowairo.revoice.lines import Line, Passage, Use, word_of
 from kowairo.revoice.records import Change, Kind
 
+_ENDS_POLITELY = re.compile(
+    "(?:です|でした|(?<!いただき)(?<!入り)ます|ません)[かねよ]{0,2}(?:[。！？!?]|$)"
+)
 _GOZAIMASU = re.compile("(?<!ありがとう)(?<!おはよう)(?<!おめでとう)(?:ござ|御座)い")
 
 
@@ -186,6 +189,9 @@ class Rewrite:
         if self._is_rough and any(_GOZAIMASU.search(each.speech.text) for each in results):
             return "Its ございます has no safe form that goes with the speaker's first person."
         styles = Line(passages=tuple(results), speaker=None).styles if self.target.style else []
+        is_plain = self.target.style and not self.style.polite
+        if is_plain and any(_ENDS_POLITELY.search(each.speech.text) for each in results):
+            styles = [True]
         if any(polite != self.style.polite for polite in styles):
             return "It would be left partly polite and partly plain."
         return ""

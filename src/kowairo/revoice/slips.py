@@ -130,12 +130,13 @@ def is_titled(line: Line) -> bool:
     return any(word.strip(".,“”\"'‘’") in _TITLES for word in line.english.split())
 
 
-_TITLES = ("Mr", "Mrs", "Miss", "Ms", "Madam", "Madame", "Monsieur", "Mademoiselle", "M")
+_TITLES = {"Mr", "Mrs", "Miss", "Ms", "Madam", "Madame", "Monsieur", "Mademoiselle", "M"}
+_TITLES |= {"Lady", "Lord", "Sir", "Dr", "Master"}
 
 
 def is_reported(line: Line, use: Use) -> bool:
     """Return whether a use may be in someone's words that are quoted without marks."""
-    passage = next(each for each in reversed(line.passages) if each.start <= use.span.start)
+    passage = line.passage_of(use)
     return bool(_REPORTED.match(passage.speech.text, use.span.end - passage.start))
 
 

@@ -116,6 +116,8 @@ class Planner:
         line = self.lines[index]
         if self.is_left(line):
             return Target()
+        if not (is_sure(line) or self.flat[index] or self._matters(index)):
+            return Target()
         if line.obstacle:
             return line.obstacle
         if not self.chooser.sheet(line.speaker):
@@ -127,7 +129,9 @@ class Planner:
         mended = {
             use: choice
             for use, choice in self.slips[index].items()
-            if choice.confidence >= SURE and choice.seen >= _HABIT.get(use.trait, 4)
+            if choice.confidence >= SURE
+            and choice.seen >= _HABIT.get(use.trait, 4)
+            and line.stands_apart(use)
         }
         if line.is_narration:
             mended = {use: c for use, c in mended.items() if not is_reported(line, use)}
@@ -138,6 +142,13 @@ class Planner:
                 names = self._names[others[0]], self._names[line.speaker or ""]
                 return "Its voice is that of {}, though the English points to {}.".format(*names)
         return self._believed(line, mended)
+
+    def _matters(self, index: int) -> bool:
+        """Return whether anything might change in a believed line, if it were not in doubt."""
+        speakers = english_odds(self.lines, index)
+        sheets = filter(None, map(self.chooser.sheet, speakers))
+        is_set = any(s.fixed or any(a.fixed for a in s.toward.values()) for s in sheets)
+        return is_set or bool(self.drifting or self.slips[index])
 
     def _believed(self, line: Line, mended: dict[Use, Choice]) -> Target | str:
         """Mend the sure slips of a line that has a voice, and obey the user."""
@@ -177,8 +188,8 @@ class Planner:
         politeness = chooser.politeness_as_set(line)
         if not politeness:
             politeness = chooser.guess(line, "politeness", line.listener)
-            is_cry = not any(line.styles) and any(clause.is_loud for clause in line.finals)
-            if is_cry if politeness.form == POLITE else line.defers:
+            is_cry = any(c.is_loud and not c.predicate.is_polite for c in line.finals)
+            if is_cry if politeness.form == POLITE else line.is_respectful:
                 return self._believed(line, {})
         polite = politeness.form == POLITE
         forms = {

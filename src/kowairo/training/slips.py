@@ -21,7 +21,8 @@ from kowairo import files
 from kowairo.evaluate.pairs import list_pairs, load_pair
 from kowairo.revoice import slips
 from kowairo.revoice.habits import ANYONE, Habits, is_sure
-from kowairo.revoice.lines import PLAIN, POLITE, UNMARKED, Line, Use, read_lines
+from kowairo.revoice.lines import PLAIN, POLITE, UNMARKED, Line, Use
+from kowairo.revoice.reading import read_lines
 
 _COMMON = {
     "first_person": ["私", "わたし", "僕", "ぼく", "俺", "おれ", "あたし", "わたくし", "わし"],

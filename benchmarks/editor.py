@@ -1,0 +1,121 @@
+"""An editor's judgement of revoicing: a packet for a blind reader, and the score of their answers.
+
+python benchmarks/editor.py pack DATA_DIR PAIRS_DIR CACHE_DIR OUT_DIR [--seed N]
+python benchmarks/editor.py score OUT_DIR
+
+The reader gets packet.md alone, and writes answers.tsv: a line's number, a tab, and A, B or same.
+A line that revoicing leaves alone is the same in both versions, and is counted without being shown.
+"""
+
+import argparse
+import json
+import random
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from pathlib import Path
+
+from kowairo import analyze, readers
+from kowairo.align import align
+from kowairo.evaluate.pairs import list_pairs, load_pair
+from kowairo.revoice import revoice
+from kowairo.voices.inference import give_voices
+from measures.revoicing import Draft, flatten, without_guess
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
+PASSAGE, PASSAGES, AROUND = 40, 5, 160
+
+
+def drafts(data, pairs, cache, rng):
+    """Yield a kind of draft, its analysis, the draft, its changes, and the lines to be judged."""
+
+    def whole(kind, analysis, path, spoil=None):
+        book = readers.read(path)
+        draft = Draft(book, align(analysis, book))
+        draft = draft.spoiled(spoil) if spoil else draft
+        return kind, analysis, draft, revoice(analysis, *draft).changes, slice(None)
+
+    for story in sorted((data / "drafts").iterdir()):
+        analysis = give_voices(analyze(story / "en.txt"))
+        yield from (whole("machine", analysis, p) for p in sorted(story.glob("[A-Z]*.txt")))
+        yield whole("fluent", analysis, story / "reference.txt")
+        yield whole("flat, by the model", analysis, story / "reference.txt", flatten)
+    oz = give_voices(analyze(data / "books" / "wizard_of_oz.md"))
+    yield whole("fluent", oz, data / "drafts-model-written" / "oz-15.fluent.txt")
+    yield whole("flat, by the model", oz, data / "drafts-model-written" / "oz-15.flat.txt")
+    lantern = give_voices(analyze(EXAMPLES / "the-lantern.txt"))
+    yield whole("flat, by the model", lantern, EXAMPLES / "the-lantern.draft.ja.txt")
+    held_out = [
+        p for p in list_pairs(pairs) if p.fold >= 2 and p.is_ordinary_prose and p.present_day
+    ]
+    for pair in rng.sample(held_out, PASSAGES):
+        work = load_pair(pair, cache)
+        analysis, human = without_guess(work.analysis), Draft(work.japanese, work.alignment)
+        yield (
+            "fluent",
+            analysis,
+            human,
+            revoice(analysis, *human, weights=None).changes,
+            slice(None),
+        )
+        count = len(work.alignment.lines)
+        flat, start = human.spoiled(flatten, count // 3), rng.randrange(count // 3, count - PASSAGE)
+        changes = revoice(analysis, *flat, weights=None).changes
+        yield "flat, after a human third", analysis, flat, changes, slice(start, start + PASSAGE)
+
+
+def pack(args):
+    rng, totals, key, packet = random.Random(args.seed), Counter(), {}, []
+    for kind, analysis, draft, changes, chosen in drafts(args.data, args.pairs, args.cache, rng):
+        rows = zip(
+            draft.alignment.lines, draft.lines(), draft.revoiced(changes).lines(), strict=True
+        )
+        ends = [paragraph.end for paragraph in analysis.paragraphs]
+        for line, old, new in list(rows)[chosen]:
+            totals[kind] += 1
+            if old == new:
+                continue
+            quote = analysis.quotes[line.quotes[0]]
+            paragraph = analysis.paragraphs[bisect_right(ends, quote.start)]
+            start = max(0, min(paragraph.start, quote.start) - 2 * AROUND)
+            english = " ".join(analysis.text[start : quote.end + AROUND].split())
+            ours = rng.choice("AB")
+            first, second = (new, old) if ours == "A" else (old, new)
+            key[len(key) + 1] = kind, ours
+            packet.append(
+                f"## {len(key)}\nScene: …{english}…\nLine: {quote.words(analysis.text)}\n"
+                f"A: {first}\nB: {second}\n"
+            )
+    args.out.mkdir(parents=True, exist_ok=True)
+    (args.out / "packet.md").write_text("\n".join(packet), encoding="utf-8")
+    (args.out / "key.json").write_text(json.dumps({"lines": totals, "key": key}))
+
+
+def score(args):
+    stored = json.loads((args.out / "key.json").read_text())
+    rows = (args.out / "answers.tsv").read_text(encoding="utf-8").splitlines()
+    answers = dict(row.split("\t")[:2] for row in rows if row)
+    counts = defaultdict(Counter)
+    for number, (kind, ours) in stored["key"].items():
+        answer = answers[number].strip()
+        counts[kind]["same" if answer == "same" else "better" if answer == ours else "worse"] += 1
+    print("| draft | lines | changed | better | the same | worse |\n|---|--:|--:|--:|--:|--:|")
+    for kind, lines in stored["lines"].items():
+        verdicts = (counts[kind][verdict] for verdict in ("better", "same", "worse"))
+        print("|", " | ".join(map(str, (kind, lines, counts[kind].total(), *verdicts))), "|")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    commands = parser.add_subparsers(required=True)
+    for command, names in (pack, ("data", "pairs", "cache", "out")), (score, ("out",)):
+        each = commands.add_parser(command.__name__)
+        each.set_defaults(run=command)
+        for name in names:
+            each.add_argument(name, type=Path)
+    commands.choices["pack"].add_argument("--seed", type=int, default=0)
+    args = parser.parse_args()
+    args.run(args)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,179 @@
+"""Reading a draft, with its alignment, into lines: who speaks to whom, and the words they use."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from kowairo.align.records import AlignedLine, Alignment
+from kowairo.analysis import DOUBTFUL_BELOW, Analysis
+from kowairo.book import Book, Span
+from kowairo.japanese.lexicon import NameFinder
+from kowairo.japanese.pronouns import AFTER_A_PERSON
+from kowairo.japanese.speech import CLOSERS, Edit, Speech, apply
+from kowairo.revoice.lines import NARRATION, PLAIN, POLITE, TRAITS, Line, Passage, Use
+
+
+def read_lines(analysis: Analysis, draft: Book, alignment: Alignment) -> list[Line]:
+    """Return the speech and the first-person narration of a draft, in order."""
+    finder = NameFinder(alignment.names)
+    starts = [chapter.span.start for chapter in analysis.chapters]
+    aligned = _joined(alignment.lines)
+    lines, chapter = list(_narration(analysis, draft, alignment, starts)), 0
+    for index, source in enumerate(aligned):
+        quotes = [analysis.quotes[number] for number in source.quotes]
+        surest = max(quotes, key=lambda quote: quote.confidence, default=None)
+        chapter = bisect_right(starts, surest.start) - 1 if surest else chapter
+        passages = tuple(Passage(span.of(draft.text), span.start) for span in source.spans)
+        line = Line(
+            passages=passages,
+            speaker=source.speaker,
+            listener=source.addressee or _listener(aligned, index),
+            certainty=surest.confidence if surest and source.speaker else 0.0,
+            rivals=dict(surest.alternatives) if surest else {},
+            confirmed=bool(surest and surest.confirmed),
+            matched=source.confidence,
+            english=" ".join(quote.words(analysis.text) for quote in quotes),
+            quotes=source.quotes,
+            chapter=chapter,
+            obstacle=_obstacle(source, passages, draft.text),
+        )
+        lines.append(with_uses(line, finder))
+    return sorted(lines, key=lambda line: line.span)
+
+
+def _joined(lines: Sequence[AlignedLine]) -> list[AlignedLine]:
+    """Join the lines that translate one English speech, so that it changes as a whole."""
+    joined: list[AlignedLine] = []
+    for line in lines:
+        last = joined[-1] if joined else line
+        is_sure = all(x.marked and x.confidence >= DOUBTFUL_BELOW for x in (last, line))
+        is_same = (last.quotes, last.speaker) == (line.quotes, line.speaker)
+        if joined and is_sure and is_same and last.spans[-1].end <= line.spans[0].start:
+            quoted = max(last.quoted, line.quoted)
+            joined[-1] = replace(last, spans=last.spans + line.spans, quoted=quoted)
+        else:
+            joined.append(line)
+    return joined
+
+
+_NEAR = 300
+"""The characters within which one line tells whom the next is said to."""
+
+
+def _listener(lines: Sequence[AlignedLine], index: int) -> str | None:
+    """Return whom a line with no addressee must be said to, from the lines on either side."""
+    line = lines[index]
+    for other in (*lines[max(0, index - 1) : index], *lines[index + 1 : index + 2]):
+        gap = max(
+            other.spans[0].start - line.spans[-1].end, line.spans[0].start - other.spans[-1].end
+        )
+        if gap <= _NEAR and other.speaker == line.speaker and other.addressee:
+            return other.addressee
+        if gap <= _NEAR and other.addressee == line.speaker and other.speaker:
+            return other.speaker
+    return None
+
+
+_UNMARKED_QUOTATION = 0.25
+_TAG = re.compile("(?:言っ|尋ね|答え|叫ん|訊い|続け|つぶやい|呟い|ささやい)[ただ](?:。|$)")
+_BLANK = re.compile(r"\s")
+
+
+def _obstacle(line: AlignedLine, passages: Sequence[Passage], text: str) -> str:
+    if not line.quotes:
+        return "No English line was found for it."
+    if not line.marked:
+        return "It has no quotation marks, and may be narration."
+    if line.confidence < DOUBTFUL_BELOW:
+        return "It is not sure which English line this translates."
+    for span in line.spans:
+        is_open = text.endswith(tuple(CLOSERS), 0, span.start)
+        is_closed = text.startswith(tuple(CLOSERS.values()), span.end)
+        if is_open and not is_closed and _TAG.search(text, *span):
+            return "Its closing mark is missing, and it seems to run into the narration."
+    # `Speech` blanks what the Japanese sets off, so the rest of an English quotation is unmarked.
+    blanked = sum(
+        len(_BLANK.findall(p.speech.text)) - len(_BLANK.findall(p.text)) for p in passages
+    )
+    if line.quoted - blanked / sum(len(p.text) for p in passages) > _UNMARKED_QUOTATION:
+        return "It quotes someone, and no marks show where."
+    return ""
+
+
+def with_uses(line: Line, finder: NameFinder) -> Line:
+    return replace(line, uses=tuple(_uses(line, finder)))
+
+
+def _uses(line: Line, finder: NameFinder) -> Iterator[Use]:
+    for passage in line.passages:
+        yield from _pronoun_uses(passage, line.listener)
+        for named, match in finder.find(passage.speech.text, line.listener):
+            if named != line.speaker and _takes_suffix(passage.speech, match):
+                span = passage.span(*match.span())
+                yield Use("suffix", match[2] or "", span, match[1], named=named)
+    if line.styles:
+        is_polite = 2 * sum(line.styles) >= len(line.styles)
+        yield Use("politeness", POLITE if is_polite else PLAIN, line.span, line.listener)
+
+
+def _pronoun_uses(passage: Passage, listener: str | None) -> Iterator[Use]:
+    for pronoun in passage.pronouns:
+        span = passage.span(pronoun.start, pronoun.end)
+        yield Use(
+            TRAITS[pronoun.person - 1], pronoun.stem + pronoun.suffix, span, listener, pronoun
+        )
+
+
+_NAMING = re.compile("名前|名は|[呼よ][ばびぶべん]")
+_QUOTING = ("という", "と言", "といい", "と申", "って")
+_JOINERS = ("・", "＝", "=", "･")
+
+
+def _takes_suffix(speech: Speech, match: re.Match[str]) -> bool:
+    """Return whether a name stands for a person, whole, with no title, and not as a word."""
+    text, index = speech.text, speech.index(match.start())
+    if not speech.breaks_at(match.start()) or text.startswith(_JOINERS + _QUOTING, match.end()):
+        return False
+    if not AFTER_A_PERSON.match(text, match.end()):
+        return False
+    before = speech.joined(index)
+    if before and (before.surface.endswith(_JOINERS) or before.tag.pos in ("名詞", "接頭詞")):
+        return False
+    sentence = (*speech.earlier(index), *speech.later(index))
+    return not _NAMING.search("".join(word.surface for word in sentence))
+
+
+_FIRST_PERSON = re.compile(r"\b(?:I|[Mm](?:e|y|ine|yself)|[Ww]e|us|[Oo]ur(?:s|selves)?)\b")
+
+
+def _narration(
+    analysis: Analysis, draft: Book, alignment: Alignment, starts: Sequence[int]
+) -> Iterator[Line]:
+    """Yield the Japanese paragraphs in whose English a narrator speaks of themselves."""
+    if not any(chapter.narrator for chapter in analysis.chapters):
+        return
+    english = _without(analysis.text, [span for quote in analysis.quotes for span in quote.spans])
+    japanese = _without(draft.text, [span for line in alignment.lines for span in line.spans])
+    for bead in (bead for bead in alignment.beads if bead.english):
+        start = analysis.paragraphs[bead.english[0]].start
+        end = analysis.paragraphs[bead.english[-1]].end
+        chapter = bisect_right(starts, start) - 1
+        narrator = analysis.chapters[chapter].narrator
+        if narrator and _FIRST_PERSON.search(english, start, end):
+            for span in draft.paragraphs[bead.japanese.start : bead.japanese.stop]:
+                passage = Passage(span.of(japanese), span.start)
+                uses = [u for u in _pronoun_uses(passage, NARRATION) if u.trait == "first_person"]
+                if uses:
+                    yield Line(
+                        passages=(passage,),
+                        speaker=narrator,
+                        listener=NARRATION,
+                        chapter=chapter,
+                        is_narration=True,
+                        uses=tuple(uses),
+                    )
+
+
+def _without(text: str, spans: list[Span]) -> str:
+    return apply(text, (Edit(start, end, " " * (end - start)) for start, end in spans))
