@@ -64,7 +64,7 @@ def test_an_empty_file_sets_nothing(tmp_path, text):
         ("[Tom]\npoliteness = nan", "a share such as 40%"),
         ("first_person = 俺", "needs a heading above it"),
         ("[Tom]\n[Tom]", "twice .at line 2"),
-        ('[Tom]\nfirst_person = "俺', "not a voices file in TOML"),
+        ('[Tom]\nfirst_person = "俺', "is not in TOML"),
     ],
 )
 def test_a_mistake_is_named(tmp_path, text, cause):

@@ -16,7 +16,7 @@ from kowairo.analysis.voices import VoiceCorrection
 from kowairo.cast.names import find_character, key
 from kowairo.errors import KowairoError
 from kowairo.readers.decoding import read_text
-from kowairo.voices.file import _as_toml, quoted
+from kowairo.voices.file import as_toml, quoted
 from kowairo.voices.overrides import checked
 
 _CHOICES = ("gender", "age", "role", "politeness")
@@ -50,7 +50,7 @@ def _settings(fields: dict[str, Any], *omitted: str) -> list[str]:
 
 
 def load(path: Path, analysis: Analysis) -> Consultation:
-    text = _as_toml(read_text(path), path)
+    text = as_toml(read_text(path), path)
     try:
         cast = parse(text, analysis)
     except (msgspec.ValidationError, TypeError, AttributeError) as error:

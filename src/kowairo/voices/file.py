@@ -47,7 +47,7 @@ class VoicesFile:
 def read_voices(path: files.StrPath, analysis: Analysis) -> VoicesFile:
     """Read a table for each character, `["Nora"]`, or pair, `["Nora".toward."Tom"]`."""
     text, encoding = _decoded(path)
-    tables = tomllib.loads(_as_toml(text, path))
+    tables = tomllib.loads(as_toml(text, path))
     absent: dict[str, str] = {}
     try:
         terms = {name: _spellings(name, v) for name, v in _table(TERMS, tables, {}).items()}
@@ -100,7 +100,7 @@ def _id_of(analysis: Analysis, name: str) -> str | None:
     return None
 
 
-def _as_toml(text: str, path: files.StrPath) -> str:
+def as_toml(text: str, path: files.StrPath) -> str:
     """Return a file as it is if it is valid TOML, and otherwise mended."""
     with suppress(tomllib.TOMLDecodeError, RecursionError):
         tomllib.loads(text)
@@ -109,7 +109,7 @@ def _as_toml(text: str, path: files.StrPath) -> str:
     try:
         tomllib.loads(mended)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise KowairoError(f"{path} is not a voices file in TOML ({error}).") from error
+        raise KowairoError(f"{path} is not in TOML ({error}).") from error
     return mended
 
 
@@ -257,7 +257,7 @@ def save_voices(
         if encoding:
             raise KowairoError(f"{path} is in {encoding}; save it as UTF-8, and run this again.")
         kept = read_voices(path, analysis)
-    document = tomlkit.parse(_as_toml(text, path))
+    document = tomlkit.parse(as_toml(text, path))
     names = {character.id: heading(analysis, character.id) for character in analysis.characters}
     there = {(c.character, c.toward, name) for c in kept.corrections for name in c.settings()}
     for id, other, name, value in _settings(analysis):
