@@ -111,9 +111,7 @@ def test_a_draft_gets_the_same_changes(tmp_path, lantern, way):
     expected = kowairo.translate(lantern, draft=EXAMPLES / "the-lantern.draft.ja.txt")
     found = kowairo.translate(lantern, tmp_path / "out.txt", draft=saved(tmp_path, DRAFTS[way]))
     assert expected.changes
-    assert ["not Unicode" in note for note in found.notes] == [True] * (
-        way in ("Shift_JIS", "EUC-JP")
-    )
+    assert any("not Unicode" in note for note in found.notes) == (way in ("Shift_JIS", "EUC-JP"))
     assert plain((tmp_path / "out.txt").read_text("utf-8")) == plain(expected.text)
 
 
@@ -145,6 +143,7 @@ def test_a_few_garbled_marks_do_not_cost_the_book():
 CAST = {"characters": [{"name": "Renée", "aliases": ["Sparrow"], "gender": "f", "age": "child"}]}
 CAST_TEXT = json.dumps(CAST, indent=1, ensure_ascii=False)
 CASTS = savings(CAST_TEXT) | {
+    "Windows-1252": CAST_TEXT.encode("cp1252"),
     "capitals": CAST_TEXT.title().encode(),
     "stray spaces": re.sub(r'"(\w+)"', r'" \1 "', CAST_TEXT).encode(),
 }

@@ -6,6 +6,7 @@ import pytest
 from kowairo import KowairoError, load
 from kowairo.cli import main
 from kowairo.readers import decoding, read, remarks
+from kowairo.translation import glossary
 
 TEXT = (Path(__file__).parents[2] / "examples" / "the-lantern.txt").read_text(encoding="utf-8")
 TEXT = re.sub(r'"([^"]*)"', r"“\1”", TEXT).replace("Nora", "Renée")
@@ -27,8 +28,14 @@ def test_any_other_encoding_is_named(read_file, encoding):
 
 def test_a_small_file_logs_its_encoding(tmp_path, caplog):
     (tmp_path / "cast.json").write_bytes('{"name": "Renée"}'.encode("cp1252"))
-    decoding.read_text(tmp_path / "cast.json")
-    assert "cast.json is not Unicode, and was read as" in caplog.text
+    assert decoding.read_json(tmp_path / "cast.json", dict, "JSON") == {"name": "Renée"}
+    assert "cast.json is not Unicode, and was read as cp1252" in caplog.text
+
+
+@pytest.mark.parametrize("spelling", ["私", "僕", "わ", "ノラ", "灯台", "エメラルドの都"])
+def test_one_word_of_shift_jis(tmp_path, spelling):
+    (tmp_path / "a.tsv").write_bytes(f"Nora\t{spelling}\n".encode("cp932"))
+    assert [entry.spelling for entry in glossary.load(tmp_path / "a.tsv")] == [spelling]
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import json
 import logging
 import re
 import unicodedata
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -20,6 +21,13 @@ from kowairo.readers.limits import Unreadable
 # would change the forms that names use.
 _SPLIT_KANA = re.compile("[ぁ-ヾ][\u3099\u309a]")
 
+# A typed file may have only a word or two that are not ASCII, which fit dozens of code pages.
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+JAPANESE = (*_UNICODE, "cp932", "euc-jp")
+"""What a voices file or a glossary is saved in."""
+TYPED = (*JAPANESE, "cp1252")
+"""What a file of characters' names is saved in."""
+
 
 class Decoded(NamedTuple):
     text: str
@@ -27,11 +35,18 @@ class Decoded(NamedTuple):
     """None for Unicode. Any other encoding may be a wrong guess, so never write its file back."""
 
 
-def decode(content: bytes, encoding: str | None = None) -> Decoded:
-    """Decode in the encoding given, or else in the one that chardet finds."""
+def decode(
+    content: bytes, encoding: str | None = None, among: Sequence[str] | None = None
+) -> Decoded:
+    """Decode in the encoding given, or else in the one that chardet finds `among` some, or all."""
     if encoding is None:
         found = chardet.detect(
-            content, max_bytes=len(content) + 1, prefer_superset=True, compat_names=False
+            content,
+            max_bytes=len(content) + 1,
+            prefer_superset=True,
+            compat_names=False,
+            include_encodings=among,
+            no_match_encoding="cp932" if among else "cp1252",
         )
         if (encoding := found["encoding"]) is None:
             raise Unreadable(f"it is {_describe(found['mime_type'] or '')}")
@@ -73,16 +88,18 @@ def _describe(mime_type: str) -> str:
 _Shape = TypeVar("_Shape")
 
 
-def read(path: files.StrPath, encoding: str | None = None) -> Decoded:
+def read(
+    path: files.StrPath, encoding: str | None = None, among: Sequence[str] | None = None
+) -> Decoded:
     try:
-        return decode(files.read_bytes(Path(path)), encoding)
+        return decode(files.read_bytes(Path(path)), encoding, among)
     except Unreadable as error:
         raise KowairoError(f"Cannot read {path}: {error}.") from error
 
 
-def read_text(path: files.StrPath) -> str:
-    """Read a small file, and log which encoding was taken if it is not Unicode."""
-    text, encoding = read(path)
+def read_text(path: files.StrPath, among: Sequence[str] = JAPANESE) -> str:
+    """Read a typed file, and log which encoding was taken if it is not Unicode."""
+    text, encoding = read(path, among=among)
     if encoding:
         logging.getLogger(__name__).warning(remark(path, encoding))
     return text
@@ -92,7 +109,7 @@ def read_json(path: Path, shape: type[_Shape], kind: str) -> _Shape:
     """Read a file whose keys may be in any case. `kind` says what it should be, for a message."""
     try:
         # Unlike msgspec, json names the line of a mistake.
-        value = json.loads(read_text(path), object_pairs_hook=_folded)
+        value = json.loads(read_text(path, TYPED), object_pairs_hook=_folded)
         return msgspec.json.decode(msgspec.json.encode(value), type=shape)
     except (ValueError, RecursionError, msgspec.ValidationError) as error:
         raise KowairoError(f"{path} is not {kind} ({error}).") from error

@@ -109,15 +109,19 @@ class _Table(NamedTuple):
     """The field of `Entry` in each column, or "" for one that is ignored. None with no header."""
 
 
+def _read(path: Path) -> decoding.Decoded:
+    return decoding.read(path, among=decoding.JAPANESE)
+
+
 def load(path: Path) -> Glossary:
-    text, encoding = decoding.read(path)
+    text, encoding = _read(path)
     notes = [decoding.remark(path, encoding)] if encoding else []
     return Glossary(_parse(text, path).entries, notes)
 
 
 def check_extensible(path: Path) -> None:
     """Refuse a file that may be something else, such as a poem, before anything is added to it."""
-    text = decoding.read(path).text
+    text = _read(path).text
     table = _parse(text, path)
     is_spelled = any(_JAPANESE.search(entry.spelling) for entry in table.entries)
     is_table = table.columns or path.suffix.lower() in (".csv", ".tsv")
@@ -127,7 +131,7 @@ def check_extensible(path: Path) -> None:
 
 def extend(path: Path, entries: Sequence[Entry]) -> Glossary:
     """Add the entries that the file lacks, as it stands now, and return all of it."""
-    text, encoding = decoding.read(path) if path.exists() else (_PREFACE, None)
+    text, encoding = _read(path) if path.exists() else (_PREFACE, None)
     table = _parse(text, path)
     known = Glossary(table.entries)
     new = list(Glossary(entry for entry in entries if entry.name not in known))

@@ -28,7 +28,6 @@ TOWARD, TERMS, LEARNED = "toward", "terms", "learned"
 
 _BY_LISTENER = ("first_person", "second_person", "politeness")
 _NOBODY = ""
-_KANA = re.compile("[ぁ-ヶ]")
 _Learned = dict[str, dict[str, dict[str, dict[str, dict[str, int]]]]]
 """Counts by volume, speaker, trait, listener (see `Habit.other`) and form."""
 
@@ -46,7 +45,7 @@ class VoicesFile:
 
 def read_voices(path: files.StrPath, analysis: Analysis) -> VoicesFile:
     """Read a table for each character, `["Nora"]`, or pair, `["Nora".toward."Tom"]`."""
-    text, encoding = _decoded(path)
+    text, encoding = decoding.read(path, among=decoding.JAPANESE)
     tables = tomllib.loads(as_toml(text, path))
     absent: dict[str, str] = {}
     try:
@@ -69,17 +68,6 @@ def read_voices(path: files.StrPath, analysis: Analysis) -> VoicesFile:
         learned=learned,
         notes=tuple(notes),
     )
-
-
-def _decoded(path: files.StrPath) -> decoding.Decoded:
-    """A voices file has too few words for the detector, but is known to hold Japanese."""
-    with suppress(KowairoError):
-        found = decoding.read(path)
-        if not found.encoding or _KANA.search(found.text):
-            return found
-    with suppress(KowairoError):
-        return decoding.read(path, "cp932")
-    return decoding.read(path)
 
 
 def quoted(value: object) -> str:
@@ -253,7 +241,7 @@ def save_voices(
 
     text, kept = "", VoicesFile(analysis=analysis)
     if Path(path).exists():
-        text, encoding = _decoded(path)
+        text, encoding = decoding.read(path, among=decoding.JAPANESE)
         if encoding:
             raise KowairoError(f"{path} is in {encoding}; save it as UTF-8, and run this again.")
         kept = read_voices(path, analysis)
