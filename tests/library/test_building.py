@@ -224,7 +224,7 @@ def test_bad_books_are_listed_with_their_causes(books, out, monkeypatch, capsys)
     (books / "loop").symlink_to(books)
     analyze = jobs.analyze
     monkeypatch.setattr(
-        jobs, "analyze", lambda path, fast: 1 / 0 if path.stem == "two" else analyze(path)
+        jobs, "analyze", lambda book, fast: 1 / 0 if book.text == tale(1) else analyze(book)
     )
     assert main(["library", str(books), "-o", str(out)]) == 0
     causes = {f["source"]: f["cause"] for f in json.loads((out / "failures.json").read_text())}
@@ -290,3 +290,17 @@ def test_the_time_left_goes_by_the_books_that_took_time(monkeypatch):
     clock[0] = 120
     meter.count("long", analysed=True, failed=False)
     assert (seen[-1].done, seen[-1].failed, seen[-1].seconds_left) == (2, 1, 10)
+
+
+def test_how_a_book_was_read_is_said_and_can_be_overruled(books, out, capsys):
+    book, analysis = books / "one.txt", out / "analyses" / "one.json"
+    text = f"{tale(0)}\n\n[Illustration: A lamp.]\n\n“Where is Łucja?” asked Paweł.\n"
+    book.write_bytes(text.encode("cp1250"))
+    assert main(["library", str(books), "-o", str(out), "--fast"]) == 0
+    said = capsys.readouterr().err
+    assert "one.txt: It is not Unicode" in said and "one.txt: Left out of the story" in said
+    choices = ["--encoding", "cp1250", "--include", "Illustration"]
+    assert main(["analyze", str(book), "-o", str(analysis), "--fast", *choices]) == 0
+    book.write_bytes(f"{text}\nNobody knew.\n".encode("cp1250"))
+    assert not [r for r in build_library(books, out, fast=True).readings if r.source == "one.txt"]
+    assert "Łucja" in load(analysis).text and "Nobody knew." in load(analysis).text

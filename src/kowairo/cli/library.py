@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from kowairo.library.building import Built, Status
 
 _LOG_SECONDS = 15
+_MOST_LEFT_OUT = 10
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -94,7 +95,12 @@ def _duration(seconds: float) -> str:
 
 
 def _report(built: "Built", output: Path) -> Iterator[str]:
-    yield from (f"{source}: {text}" for source, text in built.notes)
+    # Nearly every book has a title page or a licence, which would bury the other messages.
+    left_out = [remark for remark in built.readings if remark.text.startswith("Left out")]
+    unsaid = set(left_out[_MOST_LEFT_OUT:])
+    yield from (f"{r.source}: {r.text}" for r in (*built.readings, *built.notes) if r not in unsaid)
+    if unsaid:
+        yield f"More books with parts left out: {len(unsaid):,}. See left_out in each analysis."
     yield from (f"Failed: {source}: {cause}" for source, cause in built.failures)
     yield (
         f"Analysed: {built.analysed:,}. Already done: {len(built.books) - built.analysed:,}. "

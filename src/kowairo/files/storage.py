@@ -17,7 +17,7 @@ from filelock import FileLock, Timeout
 
 from kowairo import files
 from kowairo.analysis import FORMAT_VERSION, Analysis
-from kowairo.book import Span
+from kowairo.book import Choices, Span
 from kowairo.errors import KowairoError
 from kowairo.files import outputs
 
@@ -95,6 +95,14 @@ def load(path: files.StrPath) -> Analysis:
     for fault in chain(_misplaced(analysis), _misnamed(analysis)):
         raise KowairoError(f"{path} is damaged: {fault}.")
     return analysis
+
+
+def choices(path: Path) -> Choices:
+    """Return how the user asked for a book to be read, if `path` holds an analysis of it."""
+    try:
+        return load(path).choices if path.is_file() else Choices()
+    except KowairoError:
+        return Choices()
 
 
 def opened(analysis: Analysis | files.StrPath) -> Analysis:

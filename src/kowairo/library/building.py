@@ -84,6 +84,8 @@ class Built:
     failures: tuple[Remark, ...]
     notes: tuple[Remark, ...]
     """What became of the corrections to the books that were done again."""
+    readings: tuple[Remark, ...]
+    """Of the books analysed now, each encoding that was guessed and the parts left out."""
     removed: tuple[Path, ...]
     """The analyses whose books have gone. They are kept, but are no longer in the tables."""
     other_files: int
@@ -125,6 +127,7 @@ def build_library(
         analysed=sum(outcome.analysed for outcome in outcomes.values()),
         failures=tuple(Remark(entry["source"], entry["cause"]) for entry in listed),
         notes=tuple(Remark(s, text) for s, o in outcomes.items() for text in o.messages),
+        readings=tuple(Remark(s, text) for s, o in outcomes.items() for text in o.remarks),
         removed=tuple(map(folder.analysis, removed)),
         other_files=found.other_files,
     )

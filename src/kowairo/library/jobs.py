@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from kowairo import files
+from kowairo import files, readers
 from kowairo.corrections.saving import save_over
 from kowairo.errors import KowairoError
 from kowairo.files import storage
@@ -38,6 +38,8 @@ class Outcome:
     """False too where only the rows had to be made again."""
     messages: tuple[str, ...] = ()
     """What became of the user's corrections."""
+    remarks: tuple[str, ...] = ()
+    """The encoding that was guessed, and the parts left out of the story."""
     failure: str | None = None
     is_fatal: bool = False
     """Whether the fault is the worker's or the disk's, so that every book would fail alike."""
@@ -81,8 +83,10 @@ def _update(job: Job) -> Outcome:
             analysis = give_voices(storage.load(path))
     if analysis is None:
         part.unlink(missing_ok=True)
-        messages = save_over(analyze(job.path, fast=job.fast), path).messages
-        outcome = Outcome(analysed=True, messages=tuple(messages))
+        book = readers.reread(job.path, storage.choices(path))
+        messages = save_over(analyze(book, fast=job.fast), path).messages
+        remarks = readers.remarks(book, "It", "kowairo analyze")
+        outcome = Outcome(analysed=True, messages=tuple(messages), remarks=tuple(remarks))
         analysis_stamp, analysis = stamp(path), with_current_voices(storage.load(path))
     receipt = parts.Receipt(
         model=job.model, fast=job.fast, digest=book_digest, book=book_stamp, analysis=analysis_stamp

@@ -6,6 +6,8 @@ Each reader is imported when it is needed, since a parser takes longer to load t
 import re
 import stat
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from kowairo.book import Book, Choices
@@ -97,7 +99,7 @@ def _parse_archive(path: Path, encoding: str | None) -> MarkedText:
     raise Unreadable("it is a zip archive, but neither an EPUB nor a DOCX, or a corrupt one")
 
 
-__all__ = ["from_text", "read", "remarks"]
+__all__ = ["from_text", "read", "remarks", "reread"]
 
 
 def read(
@@ -127,11 +129,24 @@ def _names(names: Sequence[str]) -> tuple[str, ...]:
     return (names,) if isinstance(names, str) else tuple(names)
 
 
-def remarks(book: Book, path: StrPath = "The book") -> list[str]:
-    """Return what the user should check: an encoding that was guessed, and the parts left out."""
+def reread(path: StrPath, choices: Choices) -> Book:
+    """Read a book with earlier choices. Their encoding lapses once it is saved as Unicode."""
+    read_as = partial(read, path, include=choices.include, exclude=choices.exclude)
+    if choices.encoding:
+        with suppress(KowairoError):
+            if not (book := read_as(None)).encoding:
+                return book
+    return read_as(choices.encoding)
+
+
+def remarks(book: Book, path: StrPath = "The book", command: str = "") -> list[str]:
+    """Return what the user should check: an encoding that was guessed, and the parts left out.
+
+    `command` is the one that takes `--encoding`, where that is not the one being run.
+    """
     found = []
     if book.encoding and not book.choices.encoding:
-        found.append(remark(path, book.encoding, "--encoding"))
+        found.append(remark(path, book.encoding, f"{command} --encoding".strip()))
     if book.left_out:
         found.append(parts.describe(book))
     return found
