@@ -7,10 +7,12 @@ from dataclasses import replace
 import pytest
 from lxml import etree
 
+from kowairo import analyze
 from kowairo.analysis import Character
 from kowairo.book import Span
 from kowairo.errors import KowairoError
 from kowairo.export import render
+from kowairo.readers import from_text
 
 from .. import story
 from .test_formats import AWKWARD, STORY, json_lines, letters, ssml_roots
@@ -186,3 +188,9 @@ def test_each_request_is_within_every_engines_limits(long, is_emphasised):
         assert letters("".join(t for root in roots for t in root.itertext())) == letters(
             analysis.text
         )
+
+
+def test_italics_over_two_paragraphs_leave_no_marks():
+    analysis = analyze(from_text("_Dear Nora,\n\nCome to Mr. B____ at once._"), fast=True)
+    texts = [entry["text"] for entry in json.loads(render(analysis, "alexandria"))]
+    assert texts == ["Dear Nora,", "Come to Mr. B____ at once."]

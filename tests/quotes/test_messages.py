@@ -68,3 +68,10 @@ def test_narration_after_a_message_is_not_part_of_it():
 )
 def test_other_colons_are_not_messages(lines):
     assert labelled(BEFORE, *lines, AFTER) == []
+
+
+def test_strangers_write_once_a_phone_has_buzzed():
+    log = ["Zorvath: running late", "Quil: again??", "Zorvath: ferry broke", "Zorvath: sorry"]
+    assert len(labelled("The phone buzzed.", *log)) == 4
+    assert labelled("The phone buzzed.", "Zorvath: on my way") == [("Zorvath", "on my way")]
+    assert labelled("The phone buzzed.", "Parcel: out for delivery") == []

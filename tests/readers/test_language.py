@@ -34,6 +34,7 @@ def test_a_few_lines_name_their_language(name):
         "“Bonjour, mon ami, comment allez-vous ce matin?” said Pierre.\n\n“Très bien,” said Zoë.",
         "“Yes,” Ivan murmured.\n\n“No,” Olga answered.\n\n“Why?” Ivan demanded.\n\n“Go home.”",
         "NORA: Hello, Tom.\n\nTOM: Good morning, Nora. Nice day for a walk.",
+        "“Did Robert ever land in Pevensey after all?” Dan went on.",
         "The sign said 出口, and we took it.",
     ],
 )

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 import kowairo
 from kowairo.book import Span
 from kowairo.english.tokens import parse
+from kowairo.export import render
 from kowairo.quotes import find_quotes
 from kowairo.readers import from_text, read
 
@@ -192,3 +193,42 @@ def test_soft_breaks_in_word(tmp_path, paragraphs):
     document.add_paragraph("\n".join(turns("“”")))
     document.save(tmp_path / "a.docx")
     assert paragraphs(read(tmp_path / "a.docx")) == turns("“”")
+
+
+def test_a_tagged_speech_that_a_page_interrupts(tmp_path):
+    lines = [
+        "“Gone to his dinner,” said Barnaby. “He is a hungry man, and he",
+        "will not be back at his window before the evening tide has quite",
+        "14",
+        "turned.”",
+    ]
+    kowairo.save(kowairo.analyze(from_text("\n".join(lines)), fast=True), tmp_path / "a.json")
+    found = kowairo.load(tmp_path / "a.json")
+    assert [[found.words(span)[:7] for span in quote.spans] for quote in found.quotes] == [
+        ["Gone to", "He is a"],
+        ["turned."],
+    ]
+    xliff = render(found, "xliff").decode()
+    assert xliff.count("<source>") == 1 and "has quite turned.”" in xliff
+
+
+def test_a_running_head_with_an_initial_starts_no_list(titles):
+    pages = [
+        p.replace("Chapter 1", "1. The Fog").replace("Chapter 2", "2. The Bell") for p in PAGES
+    ]
+    text = "".join(f"{page}\n{number}\nL. Vale\n" for number, page in enumerate(pages, 11))
+    assert titles(from_text(text)) == ["1. The Fog", "2. The Bell"]
+
+
+@pytest.mark.parametrize("marks", ["“”", '""'])
+def test_paragraphs_joined_without_a_space(marks, paragraphs):
+    turns = [
+        "Nora looked up.",
+        "“Is that it?”",
+        "“A buoy,” said Tom.",
+        "“Again?”",
+        "“Yes.”",
+        "She sat.",
+    ]
+    turns = [turn.translate(str.maketrans("“”", marks)) for turn in turns]
+    assert paragraphs(from_text("".join(turns))) == turns

@@ -69,6 +69,8 @@ def test_matter_is_left_out_and_named(matter, place, read_file, titles, paragrap
     "line",
     [
         "[Illustration skill has reached level 2]",
+        "[Illustration: Level 2 → Level 3]",
+        "[Transcriber class acquired]",
         "[Picture Memory unlocked.]",
         "[Footnotes are for cowards, he thought.]",
         "She had put her songs under a Creative Commons licence, and nobody had sung them.",
@@ -195,3 +197,48 @@ def test_an_analysis_from_before_these_fields_opens(tmp_path):
     (tmp_path / "a.json").write_text(json.dumps(stored))
     analysis = load(tmp_path / "a.json")
     assert (analysis.left_out, analysis.quotes[0].words(analysis.text)) == ((), "Go.")
+
+
+@pytest.mark.parametrize(
+    ("place", "chapter"),
+    [
+        (1, ("Notes", "Milk. Eggs. Call Tom.", "She had found them all over the house.")),
+        (1, ("Notes", "In 1987 Nora had been an editor, and his notes were in every margin.")),
+        (2, ("Dedication", "To stay was the hardest thing that Nora ever did, and she did it.")),
+        (0, ("Dedication", "For three winters Nora rowed the ferry alone, and lost nobody.")),
+    ],
+)
+def test_story_that_looks_like_matter(place, chapter, read_file, titles):
+    chapters = [("Fog", *TALK), ("Bell", *TALK)]
+    chapters.insert(place, chapter)
+    assert titles(read_file("a.md", markdown(*chapters))) == [title for title, *_ in chapters]
+
+
+def test_numbered_notes_between_chapters(read_file, titles):
+    notes = ("Notes", "1. The bell was taken down when the new bridge was opened.")
+    book = read_file("a.md", markdown(("Fog", *TALK), notes, ("Bell", *TALK)))
+    assert titles(book) == ["Fog", "Bell"]
+
+
+def test_notes_on_both_sides_of_a_short_chapter(paragraphs):
+    chapter = ["Notes:", "Updates on Fridays.", *TALK[:2], "Notes:", "Kudos welcome."]
+    lines = ["Fandom: Original Work", "Chapter 1", *chapter, "Chapter 2", *TALK * 20]
+    assert paragraphs(from_text("\n\n".join([*lines, "Chapter 3", *chapter]))) == [
+        *TALK[:2],
+        *TALK * 20,
+        *TALK[:2],
+    ]
+
+
+def test_a_labelled_note_at_the_head_of_a_chapter(read_file, paragraphs):
+    chapter = ("Chapter 1", "**Author’s Note:**", "Thanks for all the follows!", *TALK)
+    assert paragraphs(read_file("a.md", markdown(chapter))) == TALK
+
+
+def test_an_imported_style_sheet(make_epub, paragraphs):
+    page = '<link rel="stylesheet" href="a.css"/><p class="x">Stolen.</p><p class="y">We left.</p>'
+    sheets = {
+        "OPS/a.css": '@import url("more/b.css"); .y { display: block }',
+        "OPS/more/b.css": '@import "../a.css"; .x, .y { display: none }',
+    }
+    assert paragraphs(read(make_epub({"a.xhtml": page}, extra=sheets))) == ["We left."]

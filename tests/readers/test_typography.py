@@ -100,3 +100,12 @@ def test_blank_paragraphs_throughout_are_only_spacing(read_file):
 def test_a_book_stored_without_them_gets_them_from_its_text():
     book = from_text("It _rained_.\n\n* * *\n\nWe left.")
     assert annotated(replace(book, emphasis=(), scene_breaks=())) == book
+
+
+@pytest.mark.parametrize(
+    "text", ["_Come **at once** to me._", "**Come _at once_ to me.**", "**_Come at once to me._**"]
+)
+def test_emphasis_inside_emphasis(text):
+    book = from_text(f"She read it. {text} So she went.")
+    assert book.words(book.paragraphs[0]) == "She read it. Come at once to me. So she went."
+    assert "".join(span.of(book.text) for span in book.emphasis) == "Come at once to me."

@@ -72,16 +72,17 @@ def audiobook_creator(analysis: Analysis, options: Options) -> dict[str, bytes]:
             scores.setdefault(names[character.id], _entry(character, names[character.id], score))
     return {
         "speaker_attributed_book.jsonl": json_lines(
-            {"speaker": names[line.speaker], "line": _marked(line)} for line in lines
+            {"speaker": names[line.speaker], "line": _marked(line, names[line.speaker])}
+            for line in lines
         ),
         "character_gender_map.json": json_file({"legend": _LEGEND, "scores": scores}),
     }
 
 
-def _marked(line: Line) -> str:
+def _marked(line: Line, speaker: str) -> str:
     """The tool gives a speaker their own voice only between two straight double marks."""
     text = _DOUBLE_MARKS.sub("'", line.text)
-    return f'"{text}"' if line.quote or line.speaker else text
+    return f'"{text}"' if line.quote or speaker != NARRATOR else text
 
 
 def _scores(reading: Reading) -> dict[Character, int]:

@@ -22,6 +22,8 @@ EXTRA_NAMES = [
     for kind in (*_EXTRAS.values(), *_CHILD_EXTRAS.values())
     for number in range(1, _EXTRAS_OF_A_KIND + 1)
 ]
+_UNSPOKEN = re.compile(r"(?<!\w)_(?=[^\s_])|(?<=[^\s_])_(?!\w)|\xad")
+"""The mark of italics that run on into another paragraph, and a soft hyphen."""
 _SAID = "said|says|asked|asks|replied|replies|answered|answers|added|adds|continued|continues"
 
 
@@ -168,7 +170,7 @@ def _tidy(runs: list[Run]) -> tuple[Run, ...]:
     """Collapse white space, and move it out of the emphasised runs."""
     tidied: list[Run] = []
     for run in runs:
-        text = re.sub(r"\s+", " ", run.text)
+        text = re.sub(r"\s+", " ", _UNSPOKEN.sub("", run.text))
         is_emphasised = run.emphasised and any(map(str.isalnum, text))
         before, words, after = text.partition(text.strip()) if is_emphasised else ("", text, "")
         tidied += [Run(before, False), Run(words, is_emphasised), Run(after, False)]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent
 
 from kowairo.analysis import Analysis
-from kowairo.book import Span
+from kowairo.book import Span, mended
 from kowairo.export import script
 from kowairo.export.briefing import Briefing
 from kowairo.export.output import xml_file
@@ -22,7 +22,12 @@ class Unit(NamedTuple):
 
 
 def render(analysis: Analysis) -> bytes:
-    units = (Unit(block.span, block.is_heading) for block in script.blocks(analysis))
+    resumed = {artifact.end for artifact in analysis.artifacts}
+    units: list[Unit] = []
+    for block in script.blocks(analysis):
+        # A paragraph that a page's end interrupts is one unit.
+        start = units.pop().source.start if block.span.start in resumed else block.span.start
+        units.append(Unit(Span(start, block.span.end), block.is_heading))
     return document(with_current_voices(analysis), units)
 
 
@@ -37,7 +42,8 @@ def document(analysis: Analysis, units: Iterable[Unit]) -> bytes:
         element = SubElement(body, "trans-unit", id=str(number))
         if unit.is_heading:
             element.set("restype", "heading")
-        SubElement(element, "source").text = one_line(unit.source.of(analysis.text))
+        source = mended(analysis.text, unit.source, analysis.artifacts)
+        SubElement(element, "source").text = one_line(source)
         if unit.target:
             # Tools import the state "translated" as confirmed.
             SubElement(element, "target", state="needs-review-translation").text = unit.target

@@ -65,7 +65,7 @@ def scan(text: str, paragraph: Span, style: Style, inside: bool = False) -> list
 def trimmed(text: str, span: Span) -> Span | None:
     """Return a span without its outer white space, or None if that leaves nothing."""
     words = span.of(text)
-    start = span.end - len(words.lstrip())
+    start = span.start + len(words) - len(words.lstrip())
     end = span.start + len(words.rstrip())
     return Span(start, end) if start < end else None
 

@@ -36,6 +36,7 @@ _MESSAGING = re.compile(
     r"\b(?:phone|screen|text(?:s|ed|ing)?|messag\w+|chat|buzzed|pinged|vibrated|typ(?:ed|ing))\b",
     re.I,
 )
+_FIRST_PERSON = re.compile(r"\b(?:i|im|me|my)\b", re.I)
 _NEARBY = 300
 _QUOTED = re.compile(r"[\"“][^\"“”]+[\"”]|['‘].+['’](?=\s*$)", re.S)
 
@@ -67,7 +68,7 @@ def find(text: str, paragraphs: Sequence[Span]) -> dict[Span, Log]:
     found: dict[Span, Log] = {}
     for run in runs:
         for line in run:
-            if line.name in senders or (_stands_alone(text, line) and is_person(line.name)):
+            if line.name in senders or _is_lone_message(text, line, is_person):
                 spans = without_directions(text, line.message, _ATTACHMENT) or [line.message]
                 paragraph = paragraphs[line.paragraph]
                 (start, _), turns = found.get(paragraph, (Span(line.start, 0), []))
@@ -160,10 +161,22 @@ def _is_exchange(text: str, run: list[_Line], is_person: Callable[[str], bool]) 
         return False
     if len(names) > 1 and 2 * sum(n for n in names.values() if n > 1) > len(run):
         return any(map(is_person, names)) or any(
-            tags.is_personal(line.message.of(text)) for line in run
+            tags.is_personal(line.message.of(text)) or _is_announced(text, line) for line in run
         )
     people = sum(map(is_person, names))
     return 2 * people >= len(names) and any(_stands_alone(text, line) for line in run)
+
+
+def _is_lone_message(text: str, line: _Line, is_person: Callable[[str], bool]) -> bool:
+    """Whether a line is a known person's message, or says "I" just after a phone has buzzed."""
+    if not _stands_alone(text, line):
+        return False
+    is_own_words = _is_announced(text, line) and _FIRST_PERSON.search(line.message.of(text))
+    return bool(is_own_words) or is_person(line.name)
+
+
+def _is_announced(text: str, line: _Line) -> bool:
+    return bool(_MESSAGING.search(text, max(0, line.start - _NEARBY), line.start))
 
 
 def _stands_alone(text: str, line: _Line) -> bool:
@@ -171,7 +184,7 @@ def _stands_alone(text: str, line: _Line) -> bool:
     message = line.message.of(text)
     if len(message) > _NEARBY:
         return False
-    if _MESSAGING.search(text, max(0, line.start - _NEARBY), line.start):
+    if _is_announced(text, line):
         return True
     is_typed = message[0].islower() and not message.endswith(".")
     return _is_talk(message) and (is_typed or tags.is_personal(message) or message[-1] in "?!")

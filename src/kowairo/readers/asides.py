@@ -11,7 +11,8 @@ from kowairo.readers.wording import has_dialogue, is_sentence, opens_speech
 
 _BRACKETED = re.compile(
     r"\[(?:(?:illustration|footnote|sidenote|frontispiece|picture)s?(?: #?(?:\d+|\w|\*+))?"
-    r" ?(?:[:.\]\n]|--|—)|transcriber['’ ]?s?['’]? |a/n\b|author['’]s note)",
+    r" ?(?:[:.\]\n]|--|—)(?! ?(?:level|lvl?|rank)\b\.? ?\d)|a/n\b|"
+    r"transcriber['’ ]?s?['’]? (?:note|comment|change)|author['’]s notes? ?[^\w ])",
     re.I,
 )
 _LONGEST_BRACKETED = 10_000
@@ -52,13 +53,15 @@ def _closing(text: str, start: int) -> int | None:
 
 _NOTE = re.compile(
     r"[\W_]{0,3}(?:A/N\b|AN:|(?i:author['’]?s? notes? ?[:—–-]\W*\w|see the end of the "
-    r"(?:chapter|work) for (?:more )?notes|please drop by the archive and comment))"
+    r"(?:chapter|work) for (?:more )?notes|please drop by the archive and comment)|Chapter Text$)"
 )
 _NOTE_LABEL = re.compile(
     r"[\W_]{0,3}(?:(?P<chapter>chapter (?:notes|summary))|(?P<end>chapter end notes)|summary|notes)"
     r"[_*]*(?::|$)",
     re.I | re.M,
 )
+_STORY_FOLLOWS = re.compile(r"\W{0,3}See the end of the (?:chapter|work) for|Chapter Text$")
+_AUTHOR_LABEL = re.compile(r"[\W_]{0,3}author['’]?s? notes?[_*]*:[_*]*", re.I)
 _ARCHIVE_FIELD = re.compile(
     r"[\W_]{0,3}(?:Rating|Archive Warnings?|Categor(?:y|ies)|Fandoms?|Relationships?|Characters?|"
     r"Additional Tags|Language|Series|Collections|Stats|Posted originally on the Archive.{,99}):"
@@ -78,9 +81,14 @@ def mark_notes(text: str, blocks: list[Block]) -> list[Block]:
         in_header = is_archived and span.start < _HEADER
         if _NOTE.match(text, *span):
             notes.add(index)
-        elif (label := _NOTE_LABEL.match(text, *span)) and (label.lastgroup or in_header):
+        elif _AUTHOR_LABEL.fullmatch(text, *span):
+            # Elsewhere than at the head of a chapter, it is the heading of a section.
+            if index and is_chapter_title(one_line(blocks[index - 1].span.of(text))):
+                notes.update((index, index + 1))
+        elif label := _NOTE_LABEL.match(text, *span):
             is_alone = not any(map(str.isalnum, text[label.end() : span.end]))
-            notes.update(range(index, _note_end(text, blocks, index, is_alone, label["end"])))
+            if label.lastgroup or in_header or (is_archived and is_alone and ":" in label[0]):
+                notes.update(range(index, _note_end(text, blocks, index, is_alone, label["end"])))
         elif in_header and (field := _ARCHIVE_FIELD.match(text, *span)):
             notes.update(range(index, index + 1 + (field.end() == span.end)))
     return _with_role(blocks, dict.fromkeys(notes, BlockKind.ASIDE))
@@ -88,6 +96,7 @@ def mark_notes(text: str, blocks: list[Block]) -> list[Block]:
 
 def _note_end(text: str, blocks: list[Block], label: int, is_alone: bool, is_last: str) -> int:
     """Return the index after a note. One that nothing closes is taken to be one paragraph."""
+    is_summary = "summary" in blocks[label].span.of(text)[:20].lower()
     for index in range(label + 1, len(blocks)):
         block = blocks[index]
         line = one_line(block.span.of(text))
@@ -98,8 +107,10 @@ def _note_end(text: str, blocks: list[Block], label: int, is_alone: bool, is_las
             break
         if index > label + _LONGEST_NOTE * (3 if is_last else 1):
             break
-        closes = _NOTE_LABEL.match(text, *block.span) or _NOTE.match(text, *block.span)
-        if not is_last and closes and "end notes" not in closes[0].lower():
+        # Notes follow a summary directly. After other notes they end a chapter, however short.
+        following = _NOTE_LABEL.match(text, *block.span)
+        has_notes_next = is_summary and following and not following["end"]
+        if not is_last and (has_notes_next or _STORY_FOLLOWS.match(text, *block.span)):
             return index
     else:
         if is_last:

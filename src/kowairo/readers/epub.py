@@ -1,6 +1,7 @@
 """EPUB 2 and 3: the spine's pages in order, with chapter titles from the navigation."""
 
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, partial
@@ -29,6 +30,7 @@ _GUIDE_TITLES = {
     "toc": "Contents",
 }
 
+_IMPORT = re.compile(r"""@import\s*(?:url\(\s*)?["']?([^"'()\s;]+)["']?\s*\)?\s*;""")
 _Link = tuple[str, str, str]
 """The file that links, the address as it is written there, and the link's text."""
 
@@ -53,7 +55,12 @@ def parse(archive: Archive, encoding: str | None = None) -> MarkedText:
         return archive.read(name).decode("utf-8-sig", "replace") if name in archive else ""
 
     def linked(page: str, href: str) -> str:
-        return style_sheet(_resolve(page, href))
+        sheets = [_resolve(page, href)]
+        for name in sheets:
+            imported = (_resolve(name, found) for found in _IMPORT.findall(style_sheet(name)))
+            sheets += [other for other in dict.fromkeys(imported) if other not in sheets][::-1]
+        # A sheet overrules those that it imports.
+        return "\n".join(map(style_sheet, reversed(sheets)))
 
     for page in pages:
         writer.label = labels[page].get("", writer.label)

@@ -65,7 +65,7 @@ def mark_headings(text: str, blocks: list[Block]) -> list[Block]:
     untitled = False
     paragraphs = [block for block in blocks if block.role is BlockKind.PARAGRAPH]
     interrupted = {block for block, rest in pairwise(paragraphs) if rest.resumes}
-    unfit = _list_items(text, blocks) | interrupted
+    unfit = _list_items(text, [b for b in blocks if b.role is not BlockKind.ASIDE]) | interrupted
     for block, gap in zip(blocks, [usual_gap, *gaps], strict=False):
         line = "" if block in unfit else _line(text, block)
         level = _level(line)

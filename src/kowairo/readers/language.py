@@ -11,7 +11,7 @@ from kowairo.readers.wording import word_set
 _ENGLISH = word_set(
     "the and that you with said says she his him it not they this have what were there would "
     "from but be your who when asked replied cried are out up been could don't i'm i'll "
-    "it's can't ye yer an' wi'"
+    "it's can't ye yer an' wi' did went about how why yes got know"
 )
 _LEAST_ENGLISH_SHARE = 0.05
 _FEWEST_WORDS = 10

@@ -64,6 +64,11 @@ _EDITORIAL_SPACING = 2500
 """A preface speaks of its book at least once in so many characters."""
 _ENTRY = re.compile(r"[\[({]?(?:\d+|[*†])[\])}.]?\s|[^.:—]{1,30}(?::|—|--| -) ?\w")
 """The start of a numbered note, or of a glossary's entry."""
+_CITATION = re.compile(
+    r"^[\[({]?(?:\d+|[*†]|note \w+)[\])}.:,]?\s+\w|\b(?:pp?\.|page|line|chapter|vol\.) ?\d|"
+    r"\b(?:this (?:book|novel|story|tale|chapter)|the (?:reader|author|translator))\b",
+    re.I,
+)
 _FRONT_LIST = re.compile("contents|illustrations|list|page", re.I)
 _THIS_BOOK = re.compile(r"\bthis (?:e-?book|book|novel|story)\b", re.I)
 
@@ -76,10 +81,13 @@ def trim(sections: list[Section]) -> list[Section]:
         if wording.names_list(section.names()[-1]) and not _is_story(section, started):
             _drop_list(section)
         started = started or _weight(section) is None
+    talking = [index for index, section in enumerate(sections) if _weight(section) is None]
+    inside = range(talking[0] + 1, talking[-1]) if talking else ()
     sections = [
         section
-        for section in sections
-        if section.paragraphs and not (_is_notes(section, total) or _is_volume_imprint(section))
+        for index, section in enumerate(sections)
+        if section.paragraphs
+        and not (_is_notes(section, total, index in inside) or _is_volume_imprint(section))
     ]
     sections = sections[_count_front(sections, total) :]
     has_chapters = any(map(_is_certain, sections))
@@ -169,8 +177,13 @@ def _is_about_book(section: Section, total: int) -> bool:
     return is_dense and any(map(_THIS_BOOK.search, lines)) and _weight(section) is not None
 
 
-def _is_notes(section: Section, total: int) -> bool:
-    return wording.names_notes(section.names()[-1]) and _is_essay(section, total)
+def _is_notes(section: Section, total: int, is_inside: bool) -> bool:
+    """With story on both sides, a bare "Notes" is a chapter unless it cites or numbers them."""
+    title = section.names()[-1]
+    if not (wording.names_notes(title) and _is_essay(section, total)):
+        return False
+    is_doubtful = is_inside and wording.is_ordinary_title(title)
+    return not is_doubtful or any(map(_CITATION.search, _lines(section)))
 
 
 def _is_volume_imprint(section: Section) -> bool:

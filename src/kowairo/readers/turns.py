@@ -17,7 +17,12 @@ _STOP = r"[.,!?;:…—–-][_*]?"
 _DOUBLE = re.compile(r'(?P<open>[“«]|(?<![^\s(—])"(?=\S))|(?<![\s(])["”»]')
 _SINGLE = re.compile(r"(?P<open>(?<![^\s(—])['‘](?=[A-Z_*]|(?<=,\s.)\w))|(?<=[.,!?;:…—–_*-])['’]")
 _DOUBLE_END, _SINGLE_END = (re.compile(rf"{_STOP}[{marks}]\s") for marks in ('"”»', "'’"))
-_ADJACENT = re.compile(r"""[.!?…—]["”’'»]\s+["“‘'«][A-Z]""")
+_ADJACENT = re.compile(r"""[.!?…—](?:["”’'»]\s+["“‘'«]|”“|"")[A-Z]""")
+_DELETED_BREAK = re.compile(
+    r"""(?<=[a-z]{2}[.!?:])(?=“|"?[A-Z][a-z ’'])|"""
+    r"""(?<=[.!?…—]["”])(?=["“][A-Z])|(?<=[.!?…—]”)(?=[A-Z])"""
+)
+"""Where line ends were deleted, no space follows the end of a paragraph."""
 _ENDS_IN_STOP = re.compile(rf"""{_STOP}['’"”]?\s*$""")
 # A capital and at most two more letters before a full stop are an initial or a title.
 _SENTENCE_END = re.compile(
@@ -66,16 +71,28 @@ def _split(text: str, block: Block, resumes: bool) -> Iterator[Block]:
     cuts = {
         edge for heading in RUN_IN_HEADING.finditer(text, start, end) for edge in heading.span(1)
     }
-    speeches = list(_speeches(text, block.span))
-    for speech, following in pairwise([None, *speeches, None]):
-        gap = Span(speech.end if speech else start, following.start if following else end)
-        cuts.update(_breaks(text, gap, speech, following, resumes))
+    adjacent = _ADJACENT.findall(text, start, end)
+    if 2 * sum(len(found.split()) == 1 for found in adjacent) > len(adjacent):
+        cuts.update(_deleted_breaks(text, block.span))
+    else:
+        for speech, following in pairwise([None, *_speeches(text, block.span), None]):
+            gap = Span(speech.end if speech else start, following.start if following else end)
+            cuts.update(_breaks(text, gap, speech, following, resumes))
     for first, last in pairwise(sorted({start, *cuts, end})):
         piece = text[first:last]
         if words := piece.strip():
             first += len(piece) - len(piece.lstrip())
             yield block._replace(span=Span(first, first + len(words)))
             block = Block(block.span)
+
+
+def _deleted_breaks(text: str, span: Span) -> Iterator[int]:
+    cut = span.start
+    for found in _DELETED_BREAK.finditer(text, *span):
+        at = found.start()
+        closes_speech = text[at] == '"' and text.count('"', cut, at) % 2 == 1
+        cut = at + closes_speech
+        yield cut
 
 
 def _speeches(text: str, span: Span) -> Iterator[_Speech]:

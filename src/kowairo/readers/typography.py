@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from typing import TypeVar
 
@@ -13,9 +14,11 @@ from kowairo.readers.wording import word_set
 _AnyBook = TypeVar("_AnyBook", bound=Book)
 
 _EMPHASIS = re.compile(
-    r"(?<![_*\\])(?P<mark>_{1,2}|(?<!\w)\*{1,3})"
-    r"(?P<words>[^\s_*][^_*]*?(?<![\s\\]))(?P=mark)(?![_*])"
+    r"(?P<mark>(?<![_\\])_{1,2}|(?<![^\W_]|[*\\])\*{1,3})"
+    r"(?P<words>[^\s_*][^_*]*?(?<![\s\\]))(?P=mark)(?!(?<=_)_|(?<=\*)\*)"
 )
+_MASK = "\0"
+_UNMASKED = re.compile(f"[^{_MASK}]+")
 _IDENTIFIER = re.compile(r"[^\W_]_\w+_[^\W_]")
 _ORNAMENT = re.compile(
     r"(?:[^\w\s.…?!\"“”'‘’「」]|[_\s]){1,120}|(?:\.\s+){3,}\.|[-~*= ]*(?:o0o|oOo|[xX]{3,})[-~*= ]*"
@@ -37,15 +40,25 @@ def annotated(book: _AnyBook, spaced: Collection[int] | None = None) -> _AnyBook
 
 
 def _marked(book: Book) -> Iterator[Span]:
-    """Yield the words of `_x_`, `*x*` and `**x**`."""
-    text = book.text
-    for start, end in book.paragraphs:
-        if text.find("_", start, end) < 0 and text.find("*", start, end) < 0:
+    """Yield the words of `_x_`, `*x*` and `**x**`, cut where one of these holds another."""
+    for paragraph in book.paragraphs:
+        text, spans = paragraph.of(book.text), list[Span]()
+        if "_" not in text and "*" not in text:
             continue
-        for found in _EMPHASIS.finditer(text, start, end):
-            around = text[max(start, found.start() - 1) : found.end() + 1]
-            if not _IDENTIFIER.fullmatch(around) and any(map(str.isalnum, found["words"])):
-                yield Span(*found.span("words"))
+        for _ in ("inner", "outer"):
+            text = _EMPHASIS.sub(partial(_masked, spans), text)
+        pieces = {piece.span() for span in spans for piece in _UNMASKED.finditer(text, *span)}
+        yield from (Span(paragraph.start + start, paragraph.start + end) for start, end in pieces)
+
+
+def _masked(spans: list[Span], found: re.Match[str]) -> str:
+    """Note an emphasis and hide its marks, so that one around it can be found."""
+    around = found.string[max(0, found.start() - 1) : found.end() + 1]
+    if _IDENTIFIER.fullmatch(around) or not any(map(str.isalnum, found["words"])):
+        return found[0]
+    spans.append(Span(*found.span("words")))
+    mask = _MASK * len(found["mark"])
+    return mask + found["words"] + mask
 
 
 def _after_wide_gaps(book: Book) -> set[int]:

@@ -94,7 +94,12 @@ _EDITORIAL = re.compile(
     r"https?)\b",
     re.I,
 )
-_DEDICATION = re.compile(r"[\W_]{0,3}(?:to|for|in (?:loving )?memory|dedicated)\b", re.I)
+# Not "For three years she…" or "To stay was hard".
+_DEDICATION = re.compile(
+    r"[\W_]{0,3}(?:(?:to|for)\W+(?:(?-i:(?:the )?[A-Z])|(?:my|our|all|those|you)\b|"
+    r"(?:\w+,? ){1,3}(?:who|of (?-i:[A-Z])))|in (?:loving )?memory|dedicated\b)",
+    re.I,
+)
 
 
 def is_ordinary_title(title: str) -> bool:
@@ -130,7 +135,8 @@ def names_end(line: str) -> bool:
 
 
 def is_imprint(line: str) -> bool:
-    return bool(_IMPRINT.match(line)) or "Project Gutenberg" in line or "gutenberg.org" in line
+    sites = ("Project Gutenberg", "gutenberg.org", "on the Archive of Our Own at")
+    return bool(_IMPRINT.match(line)) or any(site in line for site in sites)
 
 
 _LONGEST_HEADER = 30_000
