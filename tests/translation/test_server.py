@@ -2,7 +2,9 @@
 
 import json
 import re
+import sqlite3
 import time
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
@@ -482,3 +484,14 @@ def test_captions_and_navigation_titles_are_translated_and_scene_breaks_are_not(
     expected = ["第一章", PAIRS[ROW], "港湾局", PAIRS[CLOTH], "* * *", PAIRS[ROW]]
     assert paragraphs(draft.text) == expected
     assert "* * *" not in json.dumps(server.asked())
+
+
+def test_the_first_releases_cache_and_glossary_are_used(folder, server):
+    key = "4293ba4d69a0c897be141343eaead590ced3fdc4623f9575e537c229281a90a7"
+    kept = "「百十二段」とノラは言った。「百段だって言ったのに」"
+    with closing(sqlite3.connect("lantern.cache.sqlite")) as cache, cache:
+        cache.execute("CREATE TABLE paragraphs (key TEXT PRIMARY KEY, text TEXT)")
+        cache.execute("INSERT INTO paragraphs VALUES (?, ?)", (key, kept))
+    (folder / "lantern.glossary.tsv").write_text("# A name.\nNora\tノラ\nBoard\t\n", "utf-8")
+    assert kept in paragraphs(translate(server).draft.text)
+    assert not any("hundred and twelve" in source for source in server.asked())
