@@ -90,6 +90,14 @@ class Book:
         cuts = [bisect_left(self.paragraphs, (c.span.start, 0)) for c in self.chapters[1:]]
         return [self.paragraphs[a:b] for a, b in zip([0, *cuts], [*cuts, None], strict=True)]
 
+    def whole_paragraphs(self) -> list[Span]:
+        """Return the paragraphs, with the halves of one that a page's end interrupts as one."""
+        resumed = {artifact.end for artifact in self.artifacts}
+        whole: list[Span] = []
+        for start, end in self.paragraphs:
+            whole.append(Span(whole.pop().start if start in resumed else start, end))
+        return whole
+
     def words(self, span: Span) -> str:
         """Return a span on one line, without artifacts or the marks of emphasis."""
         return " ".join("".join(run.text for run in self.runs(span)).split())

@@ -11,6 +11,7 @@ from kowairo.english.tokens import parse
 from kowairo.export import render
 from kowairo.quotes import find_quotes
 from kowairo.readers import from_text, read
+from kowairo.review import page as review_page
 
 PAGES = [
     """Chapter 1
@@ -208,6 +209,7 @@ def test_a_tagged_speech_that_a_page_interrupts(tmp_path):
         ["Gone to", "He is a"],
         ["turned."],
     ]
+    assert "has quite turned." in render(found, "alexandria").decode()
     xliff = render(found, "xliff").decode()
     assert xliff.count("<source>") == 1 and "has quite turned.”" in xliff
 
@@ -232,3 +234,36 @@ def test_paragraphs_joined_without_a_space(marks, paragraphs):
     ]
     turns = [turn.translate(str.maketrans("“”", marks)) for turn in turns]
     assert paragraphs(from_text("".join(turns))) == turns
+
+
+WHOLE_PAGES = [
+    "Tamsin reached the gate as the church clock was striking, and some-\nbody had taken the key.",
+    "“And what did she want with it, at this time of the eve-\nning?” asked Tamsin.",
+    "There was a light in the last of the row of the old cot-\ntages, and she went to it.",
+]
+
+
+@pytest.mark.parametrize(
+    "edge", ["{}", "- {} -", "{}\nTHE KEY", "\nThe Key {}\n", "Page {} of 90\nThe Key"]
+)
+def test_pages_that_end_with_their_sentences(edge, titles):
+    pages = (f"{page}\n{edge.format(number)}\n" for number, page in enumerate(WHOLE_PAGES, 41))
+    book = from_text("Chapter 3\n" + "".join(pages))
+    assert titles(book) == ["Chapter 3"]
+    assert [*map(book.words, book.paragraphs)] == [p.replace("-\n", "") for p in WHOLE_PAGES]
+
+
+def test_typeset_sections_count_from_one(titles):
+    text = "".join(f"{number}\n{page}\n" for number, page in enumerate(WHOLE_PAGES, 1))
+    assert titles(from_text(text)) == ["1", "2", "3"]
+
+
+def test_the_page_shows_a_paragraph_whole_across_pages():
+    text = "\n".join([*PAGES[:1], "12", PAGES[1]])
+    shown = review_page.book(kowairo.analyze(from_text(text), fast=True))["paragraphs"]
+    assert sum("said Rosa-\n12\nlind," in span.of(text) for span in shown) == 1
+
+
+def test_a_compound_that_the_book_has_only_once():
+    book = from_text("The pilot of the boat was a well-\nfed man, and not at all a self-\nish one.")
+    assert book.words(book.paragraphs[0]).endswith("a well-fed man, and not at all a selfish one.")

@@ -74,6 +74,7 @@ class Reading:
         chosen = None if choice is None else set(choose_chapters(analysis, choice))
         breaks = {span.start: span for span in analysis.scene_breaks}
         lines: list[Line] = []
+        resumed = {artifact.end for artifact in analysis.artifacts}
         for block in script.blocks(analysis):
             if chosen is not None and block.chapter not in chosen:
                 continue
@@ -81,7 +82,10 @@ class Reading:
             if gap and lines and lines[-1].chapter == block.chapter:
                 lines[-1] = replace(lines[-1], ends_scene=True)
             if not gap or gap.start == gap.end:
-                lines += self._block(block)
+                more = list(self._block(block))
+                if block.span.start in resumed and lines and more:
+                    more[:1] = _rejoined(lines.pop(), more[0])
+                lines += more
         return lines
 
     def labels(self, spell: Callable[[str], str]) -> dict[str | None, str]:
@@ -137,6 +141,13 @@ class Reading:
             elif line.runs:
                 kept.append(line)
         return kept
+
+
+def _rejoined(before: Line, after: Line) -> list[Line]:
+    """Make one line of two in one voice that only a page's end parts."""
+    if (before.speaker, bool(before.quote)) != (after.speaker, bool(after.quote)):
+        return [before, after]
+    return [replace(before, runs=_tidy([*before.runs, Run(" ", False), *after.runs]))]
 
 
 def _bare_tag(analysis: Analysis) -> re.Pattern[str]:

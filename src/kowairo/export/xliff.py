@@ -6,7 +6,6 @@ from xml.etree.ElementTree import Element, SubElement, indent
 
 from kowairo.analysis import Analysis
 from kowairo.book import Span, mended
-from kowairo.export import script
 from kowairo.export.briefing import Briefing
 from kowairo.export.output import xml_file
 from kowairo.readers.blocks import one_line
@@ -22,12 +21,8 @@ class Unit(NamedTuple):
 
 
 def render(analysis: Analysis) -> bytes:
-    resumed = {artifact.end for artifact in analysis.artifacts}
-    units: list[Unit] = []
-    for block in script.blocks(analysis):
-        # A paragraph that a page's end interrupts is one unit.
-        start = units.pop().source.start if block.span.start in resumed else block.span.start
-        units.append(Unit(Span(start, block.span.end), block.is_heading))
+    headings = [Unit(chapter.heading, True) for chapter in analysis.chapters if chapter.heading]
+    units = sorted([*headings, *map(Unit, analysis.whole_paragraphs())])
     return document(with_current_voices(analysis), units)
 
 

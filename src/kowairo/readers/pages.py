@@ -2,13 +2,14 @@
 
 A chapter's number or title looks the same, but never stands in the middle of a sentence. So the
 lines that do interrupt a sentence are found first, and they show which of the others are alike.
+If none does, numbers that count up from one page to the next serve instead.
 """
 
 import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from kowairo.readers.headings import lacks_title
@@ -28,6 +29,9 @@ _MOST_LINES = 4
 _SHORTEST_FULL_LINE = 30
 _SHORTEST_PAGE, _LONGEST_PAGE = 300, 5000
 _PAGES_FOR_EACH_INTERRUPTION = 5
+_LINES_FOR_EACH_HYPHEN = 30
+_PAGES_FOR_EACH_HEAD = 3
+"""A head on one page in three, or more, is the book's own and not a chapter's title."""
 
 
 class _Candidate(NamedTuple):
@@ -44,7 +48,7 @@ class _Candidate(NamedTuple):
 def find(lines: Sequence[str]) -> set[int]:
     """Return the indexes of the page numbers and running heads among stripped, non-empty lines."""
     candidates = _candidates(lines)
-    sure = _sure(lines, candidates)
+    sure = _sure(lines, candidates) or _counted_pages(lines, candidates)
     pages = sum(map(len, lines)) / _LONGEST_PAGE
     if not sure or len({c.cluster for c in sure}) * _PAGES_FOR_EACH_INTERRUPTION < pages:
         return set()
@@ -52,6 +56,11 @@ def find(lines: Sequence[str]) -> set[int]:
     page_ends = {c.cluster for c in numbers}
     known = {c.head for c in sure if c.head}
     found = {c.line for c in (*sure, *numbers)}
+    edges = (c for c in candidates if c.head and c.cluster in page_ends)
+    heads = [c for c in edges if not lacks_title(lines[c.line])]
+    counts = Counter(c.head for c in heads)
+    least = max(2, len(page_ends) / _PAGES_FOR_EACH_HEAD)
+    found |= {c.line for c in heads if counts[c.head] >= least and c.offset}
     seen: dict[str, int] = {}
     for candidate in candidates:
         # The first of a series is the real title or heading.
@@ -79,6 +88,22 @@ def _sure(lines: Sequence[str], candidates: list[_Candidate]) -> list[_Candidate
         return c.interrupts and (is_head or c.cluster in numbered)
 
     return list(filter(is_sure, candidates))
+
+
+def _counted_pages(lines: Sequence[str], candidates: list[_Candidate]) -> list[_Candidate]:
+    """In typeset text whose pages end with sentences, return the numbers that count them.
+
+    Sections are counted too, but from 1.
+    """
+    numbers = [c for c in candidates if c.number is not None]
+    if len(numbers) < 2 or numbers[0].number == 1:
+        return []
+    broken = sum(a[-1] == "-" and a[-2:-1].isalpha() and b[0].islower() for a, b in pairwise(lines))
+    counts_up = all(
+        (b.number or 0) - (a.number or 0) == 1 and b.offset - a.offset < _LONGEST_PAGE
+        for a, b in pairwise(numbers)
+    )
+    return numbers if counts_up and broken * _LINES_FOR_EACH_HYPHEN >= len(lines) else []
 
 
 def _candidates(lines: Sequence[str]) -> list[_Candidate]:

@@ -92,6 +92,8 @@ _COMPOUND = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _LONGEST_WORD = 40
 _SUSPENDING = word_set("and or to nor")
 """As in "two- or three-masted"."""
+_COMPOUNDING = word_set("well self half twenty thirty forty fifty sixty seventy eighty ninety")
+_SUFFIXES = ("ing", "ish", "less", "ness")
 _PREFIXES = word_set(
     "a an any be by every for fore him her how in me my no on out over some the them there "
     "to un under up what where who with your"
@@ -134,7 +136,9 @@ def _word_breaks(text: str, gaps: list[Span]) -> Iterator[Span]:
     any_split = any(vote > 0 for vote in votes)
     for gap, (first, second), vote in zip(gaps, halves, votes, strict=True):
         are_words = words[first] > 0 and words[second] > 0
-        is_compound = are_words and first not in _PREFIXES
+        is_compound = (are_words and first not in _PREFIXES) or (
+            first in _COMPOUNDING and not second.startswith(_SUFFIXES)
+        )
         same_case = text[gap.end].islower() or text[gap.start - 2].isupper()
         is_split = vote > 0 or (not vote and is_typeset and same_case and not is_compound)
         if "\n" not in gap.of(text):

@@ -45,7 +45,7 @@ def book(analysis: Analysis) -> dict[str, object]:
         "author": analysis.author,
         "language": analysis.language,
         "text": text,
-        "paragraphs": analysis.paragraphs,
+        "paragraphs": analysis.whole_paragraphs(),
         "verse": _verse(analysis),
         "emphasis": emphasis,
         "hidden": sorted({*marks, *analysis.artifacts}),
@@ -59,7 +59,7 @@ def book(analysis: Analysis) -> dict[str, object]:
 
 def _verse(analysis: Analysis) -> list[int]:
     """Return the indexes of the paragraphs whose line breaks are the author's, not a margin's."""
-    paragraphs = [span.of(analysis.text).split("\n") for span in analysis.paragraphs]
+    paragraphs = [span.of(analysis.text).split("\n") for span in analysis.whole_paragraphs()]
     widths = sorted(len(line) for lines in paragraphs for line in lines[:-1])
     long = [lines for lines in paragraphs if sum(map(len, lines)) > _WIDEST]
     is_wrapped = 2 * sum(len(lines) > 1 for lines in long) > len(long)
