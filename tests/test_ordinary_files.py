@@ -184,3 +184,9 @@ def test_a_glossary_from_a_spreadsheet(tmp_path, way):
 def test_a_map_of_speech_engine_voices(tmp_path):
     path = saved(tmp_path, '{"Narrator ": " Ryan", "Renée": "Sonia"}'.encode("cp1252"))
     assert read_voices(path) == {"narrator": "Ryan", "renée": "Sonia"}
+
+
+def test_revoicing_a_book_says_how_it_was_read(tmp_path, caplog):
+    book = saved(tmp_path, f"{BOOK}\n\n[Illustration: A lamp.]\n".encode("cp1252"))
+    kowairo.translate(book, draft=EXAMPLES / "the-lantern.draft.ja.txt")
+    assert "read as cp1252" in caplog.text and "“[Illustration: A lamp.]”" in caplog.text

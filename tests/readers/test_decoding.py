@@ -54,3 +54,12 @@ def test_the_named_encoding_holds_until_the_file_is_unicode(tmp_path):
         book.write_bytes(POLISH.encode(saved_as))
         assert main(["analyze", str(book), "-o", str(output), "--fast", *options]) == 0
         assert load(output).text == POLISH
+
+
+@pytest.mark.parametrize("encoding", ["cp932", "euc-jp", "gb18030"])
+def test_english_in_an_east_asian_encoding_is_never_misread(read_file, encoding):
+    text = TEXT.replace("é", "e")
+    try:
+        assert read_file("a.txt", text.encode(encoding)).text == text
+    except KowairoError as error:
+        assert f"--encoding {encoding}" in str(error)

@@ -108,3 +108,8 @@ print(main(similar), main([*similar, "--library", "."]), main(["library", ".", "
     )
     assert done.stdout.endswith("0 1 1\n")
     assert done.stderr.count("pip install '.[library]'") == 2
+
+
+def test_a_typical_line_drops_the_comma_before_its_tag():
+    analysis = story.analysis("# One\n\n“{tom:A hundred and twelve,}” said Tom.")
+    assert typical_lines(analysis) == {"tom": "A hundred and twelve."}

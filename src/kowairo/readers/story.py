@@ -19,9 +19,11 @@ from kowairo.readers.trimming import find_credits, split_byline, trim
 from kowairo.readers.wording import names_end, names_matter
 
 _OPENING_PAGES = 5000
-_REMEDIES = {
-    "utf-8": "a file mixes two encodings; save it again as UTF-8",
-    "cp932": "Shift_JIS is taken for another encoding; give --encoding cp932, or save it as UTF-8",
+_REMEDIES = {"utf-8": "a file mixes two encodings; save it again as UTF-8"} | {
+    # In English only the marks are not ASCII, which is too little to detect these by.
+    encoding: f"{name} is taken for another encoding; "
+    f"give --encoding {encoding}, or save it as UTF-8"
+    for encoding, name in (("cp932", "Shift_JIS"), ("euc-jp", "EUC-JP"), ("gb18030", "GBK"))
 }
 _NO_CHOICES = Choices()
 
@@ -62,7 +64,7 @@ def _refuse_garbled(text: str, taken: str) -> None:
     marks = sum(map(text.count, '"“‘「'))
     for encoding, remedy in _REMEDIES.items():
         forms = {mark.encode(encoding).decode(taken, "replace") for mark in "“‘「"}
-        if sum(map(text.count, forms - set("“‘「"))) > marks:
+        if sum(text.count(form) for form in forms if len(form) > 1) > marks:
             raise Unreadable(f"its quotation marks are garbled, as when {remedy}")
 
 

@@ -15,7 +15,7 @@ from kowairo.book import Span
 from kowairo.dialogue import choose_chapters
 from kowairo.errors import KowairoError, Waiting
 from kowairo.files import StrPath, storage
-from kowairo.readers import decoding
+from kowairo.readers import decoding, parts
 from kowairo.readers.language import name_of
 from kowairo.revoice import revoice
 from kowairo.translation import glossary as glossaries
@@ -77,7 +77,7 @@ def translate(
     if draft is not None:
         made = _read_draft(Path(draft), draft_encoding)
         spellings = glossaries.load(Path(glossary)) if glossary else Glossary()
-        settings = _with_settings(_analysis(book, progress), voices)
+        settings = _with_settings(_analysis(book, progress, names_parts=True), voices)
         analysis, spellings = settings.analysis, spellings.with_terms(settings.terms)
         if within := _spans(analysis, chapters):
             analysis = excerpt(analysis, within)
@@ -178,7 +178,10 @@ def _with_settings(analysis: Analysis, voices: StrPath | None) -> VoicesFile:
     return VoicesFile(analysis=analysis) if voices is None else read_voices(voices, analysis)
 
 
-def _analysis(book: StrPath | Analysis, progress: Progress) -> Analysis:
+def _analysis(
+    book: StrPath | Analysis, progress: Progress, *, names_parts: bool = False
+) -> Analysis:
+    """With `names_parts`, log what is left out of a book. A model's draft has its own note."""
     if isinstance(book, Analysis):
         analysis = book
     elif _is_analysis(Path(book)):
@@ -190,6 +193,8 @@ def _analysis(book: StrPath | Analysis, progress: Progress) -> Analysis:
         if analysis.encoding and analysis.language == "en":
             remark = decoding.remark(book, analysis.encoding, "kowairo analyze --encoding")
             logging.getLogger("kowairo").warning(remark)
+        if names_parts and analysis.left_out:
+            logging.getLogger("kowairo").warning(parts.describe(analysis))
     if analysis.language != "en":
         raise KowairoError(
             "This book is already in Japanese; give the English book, and this one as --draft."

@@ -13,6 +13,7 @@ from kowairo.analysis import Analysis, Character, Gender, Quote
 from kowairo.arrays import Floats
 from kowairo.cast.listing import is_passer_by
 from kowairo.cast.names import find_character, key
+from kowairo.dialogue import utterance
 from kowairo.errors import KowairoError
 from kowairo.files import StrPath, storage
 from kowairo.voices.inference import with_current_voices
@@ -142,7 +143,7 @@ def typical_lines(analysis: Analysis) -> dict[str, str]:
     spoken: defaultdict[str, list[tuple[Quote, str]]] = defaultdict(list)
     for quote in analysis.quotes:
         if quote.speaker:
-            spoken[quote.speaker].append((quote, quote.words(analysis.text)))
+            spoken[quote.speaker].append((quote, utterance(analysis, quote)))
     used = {who: _count_words(line for _, line in lines) for who, lines in spoken.items()}
     everyone: Counter[str] = Counter()
     for counts in used.values():
