@@ -338,7 +338,12 @@ def test_ore_never_stands_beside_gozaimasu(model):
 
 @pytest.mark.parametrize(
     "line",
-    ["余には深刻な問題であるぞ", "わしは船長じゃ。", "約束を果たしていただきに来ました、ノラさま"],
+    [
+        "ご注意なさるとよいでしょう。",
+        "余には深刻な問題であるぞ",
+        "わしは船長じゃ。",
+        "約束を果たしていただきに来ました、ノラさま",
+    ],
 )
 def test_a_role_or_deference_survives_even_a_full_rewrite(model, line):
     assert revoiced(*paired(*says("tom", line)))[0] == [f"「{line}」"]

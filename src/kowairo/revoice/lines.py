@@ -24,7 +24,7 @@ NARRATION = ":narration"
 _WITH_SUFFIX = re.compile("(.+?)(さん|さま|様)?")
 _HONOURED = re.compile("(?:[^神同模有]様|[ァ-ー]さま|陛下|殿下|閣下)(?:[、。？！?!]|$)")
 _HONORIFIC = re.compile(
-    "なされ|申し?[あ上]げ|おいでで|[ご御]自身|お[一-鿿][ぁ-ん]{1,2}にな[るっり]"
+    "なさ[るっれ]|おっしゃ[るっ]|いらっしゃ[るっ]|申し?[あ上]げ|おいでで|[ご御]自身|お[一-鿿][ぁ-ん]{1,2}にな[るっり]"
 )
 _SIR = re.compile(
     r"\b(?:[Ss]ir|[Mm]adame?|ma.am|[Mm]y [Ll](?:ord|ady)"
