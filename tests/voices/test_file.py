@@ -55,7 +55,7 @@ def test_an_empty_file_sets_nothing(tmp_path, text):
     [
         ("[Absent]\nfirst_person = ore", "cannot be “ore”"),
         ("[learned]\nx = 1", "only the counts"),
-        ("[Tom]\nfirstperson = 俺", "no 'firstperson'; use first_person"),
+        ("[Tom]\nfirstperson = 俺", "no 'firstperson'; use role, strength, first_person"),
         (
             "[Tom]\nfirst_person = ore",
             "Tom's first person cannot be “ore”; give one word in Japanese",

@@ -307,7 +307,7 @@ def _with_facts(
         corrections=replace(
             own,
             cast=tuple({record.id: record for record in (*own.cast, *records)}.values()),
-            voices=tuple({(voice.character, voice.toward): voice for voice in voices}.values()),
+            voices=tuple({voice.scope: voice for voice in voices}.values()),
             removed=tuple(dict.fromkeys((*facts.removed, *own.removed))),
             distinct=cast.pairs((*facts.distinct, *own.distinct), ids),
         ),

@@ -256,23 +256,28 @@ class MarkNarration(_Edit, frozen=True):
 class SetVoice(_Edit, frozen=True):
     """Say how a character speaks Japanese, to everyone or `toward` one person.
 
-    This replaces what was set before for the same people: a field left out is the model's again.
+    This replaces what was set before for the same people and `from_chapter`: a field left out is
+    the model's again.
     """
 
     character: str
     toward: str | None = None
+    from_chapter: str | int | None = None
+    role: str | None = None
+    strength: str | None = None
     first_person: str | None = None
     second_person: str | None = None
     politeness: float | str | None = None
     endings: Sequence[str] | str | None = None
     suffix: str | None = None
+    calls: str | None = None
     as_drafted: bool | str | None = None
 
     def apply(self, analysis: Analysis) -> Edited:
         typed = {name: getattr(self, name) for name in SETTINGS}
-        new = checked(analysis, self.character, self.toward, typed)
+        new = checked(analysis, self.character, self.toward, typed, self.from_chapter)
         facts = analysis.corrections
-        kept = [c for c in facts.voices if (c.character, c.toward) != (new.character, new.toward)]
+        kept = [c for c in facts.voices if c.scope != new.scope]
         facts = replace(facts, voices=(*kept, new) if new.settings() else tuple(kept))
         summary = f"{'Set' if new.settings() else 'Reset'} {overrides.describe(analysis, new)}"
         return Edited(replace(analysis, corrections=facts), summary)

@@ -43,6 +43,11 @@ def misfits(analysis: Analysis) -> list[Misfit]:
             for v in facts.voices
             if not v.people <= present
         ),
+        *(
+            Misfit(v, f"{overrides.describe(analysis, v)}, which is no longer in the book")
+            for v in facts.voices
+            if v.people <= present and overrides.first_chapter(analysis, v) is None
+        ),
         *(Misfit(a, _describe(analysis, a), _place(a)) for a in facts.unplaced),
     ]
 

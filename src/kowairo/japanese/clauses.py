@@ -47,6 +47,8 @@ class Clause(NamedTuple):
     before: Word | None = None
     host: Predicate | None = None
     """The predicate that a の or a でしょ follows."""
+    honours: bool = False
+    """Whether its subject may be the listener or someone exalted, so that no humble verb fits."""
 
     @property
     def start(self) -> int:
@@ -154,6 +156,7 @@ def _close(speech: Speech, predicate: Predicate) -> Clause | None:
         mark=_stop(speech, rest) if is_final or all(map(is_mark, rest)) else "",
         vocative=vocative,
         asks_what=_asks_what(earlier),
+        honours=any(tagged_person(w) == 2 or w.surface in WORDS["exalted"] for w in earlier),
     )
     if ending == "い" and not (clause.has_question_mark or clause.asks_what):
         return None  # It may be the end of きょうだい.

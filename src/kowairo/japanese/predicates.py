@@ -78,7 +78,7 @@ def predicate_at(speech: Speech, index: int) -> Predicate | None:
         return Predicate(word.start, "いいです", "inflected", True, "いいです", "いい")
     if word.tag.pos == "形容詞" or word.tag.lemma in ("たい", "らしい", "ない"):
         return _adjective(speech, index)
-    verb = _verb_at(speech, index)
+    verb = verb_at(speech, index)
     return verb and (_bare_request(speech, index, verb) or _verb(speech, index, verb))
 
 
@@ -89,7 +89,7 @@ def conjugated(start: int, verb: Verb, form: Form, is_polite: bool) -> Predicate
     return Predicate(start, text, kind, is_polite, polite, plain, verb=verb, form=form)
 
 
-def _verb_at(speech: Speech, index: int) -> Verb | None:
+def verb_at(speech: Speech, index: int) -> Verb | None:
     word, before = speech.words[index], speech.joined(index)
     if word.surface in ("て", "で") and word.tag.detail == "接続助詞":
         follows_verb = before and before.tag.pos == "動詞"

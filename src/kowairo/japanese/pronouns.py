@@ -27,6 +27,7 @@ AFTER_A_PERSON = re.compile(
     r"じしん|自身|一人|ひとり|みたい|\W|\Z"
 )
 _ADJECTIVE_ENDING = re.compile("[いくげや]|かっ")
+_OWN_PLURALS = {"余": "我ら", "わらわ": "我ら", "あなた様": "あなた様方"}
 _NOTHING = Word("", 0, Tag(*"*******"))
 
 
@@ -50,6 +51,8 @@ class Pronoun(NamedTuple):
             return word + self.plural
         if not self.plural:
             return word
+        if word in _OWN_PLURALS:
+            return _OWN_PLURALS[word]
         is_formal = word in WORDS["formal_pronouns"]
         if self.plural in ("方", "がた") and word.startswith(("あなた", "あんた")):
             return word + self.plural

@@ -1,4 +1,4 @@
-"""Writing a clause, or a whole speech, in a style: polite or plain, a woman's or a man's."""
+"""Writing a clause, or a whole speech, in a style: polite or plain, in a manner and a role."""
 
 import re
 from collections.abc import Sequence
@@ -8,11 +8,16 @@ from kowairo.book import Span
 from kowairo.japanese import honorifics
 from kowairo.japanese.clauses import Clause, clauses, unparsed, unparsed_plain
 from kowairo.japanese.grammar import ENDINGS, TABLES, WORDS, Ending, Manner
+from kowairo.japanese.roles import Role, as_command, invites
 from kowairo.japanese.speech import Edit, Speech, apply
 
 _COPULAR = ("noun", "explanation")
 _NAN = ("なん", "ん")
 """Neither can stand without its copula."""
+_EXPLAINING = ("の", "のよ", "のね", "のじゃ")
+_STILL_ASKING = ("か", "かい", "かね", "かな", "かのう", "かしら", "だい")
+_EVERY = {"light": 0, "medium": 3, "full": 2}
+"""A role puts its particle on one bare statement in this many, counting back from the last."""
 
 
 class Style(NamedTuple):
@@ -22,6 +27,13 @@ class Style(NamedTuple):
     """Whether plain speech has んだ and じゃない for のだ and ではない."""
     keeps_ga: bool = False
     """Whether casual speech has が, and not けど."""
+    role: Role | None = None
+
+    def in_role(self, role: Role) -> "Style":
+        casual = role.table.get("casual", self.casual)
+        keeps_ga = role.name in ("elder", "royal") and role.manner == "masculine"
+        keeps_ga = (self.keeps_ga or keeps_ga) and role.name not in ("boy", "girl")
+        return Style(self.polite, role.manner or self.manner, casual, keeps_ga, role)
 
 
 def describe(ending: str) -> Ending:
@@ -36,6 +48,11 @@ def own_ending(typed: str) -> str:
     """Return the particle of an ending as people name it: わ for だわ and ですわ."""
     particle = re.sub("^(?:ん?だ|ん?です|ます)", "", typed)
     return "かい" if particle == "い" else particle
+
+
+def asks_for_politeness(typed: str) -> bool:
+    """Return whether an ending as people name it is in です・ます, as ですわ is."""
+    return bool(re.match("ん?です|ます", typed))
 
 
 def can_restyle(clause: Clause, style: Style) -> bool:
@@ -53,11 +70,12 @@ def can_restyle(clause: Clause, style: Style) -> bool:
 def may_follow(clause: Clause, style: Style, ending: str) -> bool:
     """Return whether a final particle is grammatical after a clause, and keeps its mood."""
     row = describe(ending)
-    if clause.slot not in row.after.split() or (style.polite and not row.polite):
+    is_the_roles = style.role and ending in (style.role.endings(row.mood, polite=True) or ())
+    if clause.slot not in row.after.split() or (style.polite and not (row.polite or is_the_roles)):
         return False
     if clause.mood == "ask" and ending in ("", "の"):
         return not style.polite and clause.slot not in ("guess", "proposal")
-    if style.polite and clause.slot == "explanation" and ending.startswith("の"):
+    if style.polite and clause.slot == "explanation" and ending in _EXPLAINING:
         return False
     return row.mood == clause.mood
 
@@ -123,6 +141,78 @@ def _question_ending(clause: Clause, style: Style, same: bool) -> str:
     return "の" if clause.asks_what else ""
 
 
+def role_endings(
+    found: Sequence[Clause], endings: Sequence[str], style: Style, *, closes: bool = True
+) -> list[str]:
+    """Return the final particles of a speech's clauses, as the style's role has them.
+
+    A particle that the role lacks gives way to one of its own. With `closes`, the last statement
+    gains one if it has none, and a stronger role adds more.
+    """
+    role, result = style.role, list(endings)
+    if role is None:
+        return result
+    statements = [n for n, c in enumerate(found) if c.is_statement and _is_main(c)]
+    due = statements[:: -_EVERY[role.strength]] if _EVERY[role.strength] else statements[-1:]
+    for number, (clause, ending) in enumerate(zip(found, endings, strict=True)):
+        own = role.endings(clause.mood, polite=style.polite)
+        if own is None or clause.slot in ("phrase", "joining") or clause.place == "inside":
+            continue
+        if clause.mood == "ask":
+            result[number] = _role_question(clause, style, ending, own)
+            continue
+        fits = [each for each in own if may_follow(clause, style, each)]
+        if clause.mood != "tell":
+            keeps = ending in own and role.strength == "light"
+            result[number] = ending if keeps or not fits else fits[0]
+        elif clause.is_statement and ending not in own and (ending or (closes and number in due)):
+            fresh = [each for each in fits if each not in result[max(0, number - 2) : number]]
+            result[number] = _for_statement(clause, fresh or fits * bool(ending))
+        elif ending not in ("", "よ", "の", *own):
+            result[number] = ""
+    return result
+
+
+def _is_main(clause: Clause) -> bool:
+    return clause.place == "final" and clause.addressed and not clause.link
+
+
+def _for_statement(clause: Clause, fits: Sequence[str]) -> str:
+    """Take the role's favourite particle two times in three, and otherwise its next."""
+    # のよ and の explain, so they go only where the draft has a のです.
+    if clause.slot != "explanation":
+        fits = [ending for ending in fits if ending not in _EXPLAINING]
+    fits = [ending for ending in fits if ending != "さ" or clause.slot != "verb"]
+    return fits[(clause.start % 3 == 0) % len(fits)] if fits else ""
+
+
+def _role_question(clause: Clause, style: Style, ending: str, own: Sequence[str]) -> str:
+    is_open = clause.has_question_mark or clause.asks_what or _can_mark(clause)
+    if (
+        not is_open
+        or clause.place != "final"
+        or clause.protests
+        or clause.is_loud
+        or _denies(clause)
+        or clause.link
+    ):
+        return ending
+    # かのう wonders, so it suits only a guess or a question that has yes or no for its answer.
+    fits = [
+        each
+        for each in own
+        if may_follow(
+            clause._replace(mood="ask" if each == "の" else describe(each).mood), style, each
+        )
+        if each != "の" or clause.has_question_mark or _can_mark(clause)
+        if each != "かのう" or clause.slot == "guess" or not clause.asks_what
+        if each != "の" or not invites(clause)
+    ]
+    if "の" in own and not fits and clause.slot == "inflected" and clause.has_question_mark:
+        return ""  # 来てくれない？
+    return fits[0] if fits else ending
+
+
 def restyle(clause: Clause, style: Style, ending: str) -> Edit:
     """Return the edit that puts a clause in a style. It may change nothing.
 
@@ -132,13 +222,14 @@ def restyle(clause: Clause, style: Style, ending: str) -> Edit:
     same = predicate.is_polite == style.polite
     if predicate.kind in _COPULAR and not style.polite:
         kept = same and (ending, _link(clause, style)) == (clause.ending, clause.link)
-        if kept and not _jars(clause, style):
-            return Edit(clause.start, clause.end, clause.text)
-        new = _plain_copula(clause, style, ending)
+        kept = kept and not _jars(clause, style)
+        new = clause.text if kept else _plain_copula(clause, style, ending)
     else:
         new = _inflected(clause, style, ending)
+    if style.role:
+        new = style.role.spelled(clause, new, polite=style.polite)
     if clause.mood == "ask" and not clause.has_question_mark and _can_mark(clause):
-        still_asks = new.endswith(("か", "かい", "かね", "かしら", "だい")) or clause.protests
+        still_asks = new.endswith(_STILL_ASKING) or clause.protests
         if not still_asks and (not same or ending != clause.ending):
             return Edit(clause.start, clause.end + len(clause.mark), new + "？")
     return Edit(clause.start, clause.end, new)
@@ -184,17 +275,19 @@ def _plain_copula(clause: Clause, style: Style, ending: str) -> str:
     explains = clause.predicate.kind == "explanation"
     is_casual = style.casual or not clause.predicate.text or ending in ("ぜ", "かい")
     lead = "ん" if explains and is_casual else clause.predicate.lead
+    if explains and clause.before and clause.before.surface.endswith(("ん", "ぬ")):
+        lead = "の"  # 知らんのだ.
     link = _link(clause, style)
     if link in ("ので", "んで", "のに"):
         return ("" if explains else "な") + link + ending
     if link:
         return f"{lead}だ{link}{ending}"
-    if ending.startswith("の"):
+    if ending in _EXPLAINING:
         return ending if explains else "な" + ending
     bare = "の" * explains + ending
     after_nan = clause.follows(*_NAN) and not explains
     if clause.mood == "ask":
-        blunt = {"か": "だ", "かい": "だい", "かね": "だね"}.get(ending)
+        blunt = {"か": "だ", "かい": "だい", "かね": "だね", "かのう": "だ"}.get(ending)
         asks_what = (clause.asks_what or after_nan) and not _denies(clause)
         return lead + blunt if blunt and asks_what else bare
     soft = style.manner == "feminine" and ending.startswith(("よ", "ね"))
@@ -245,9 +338,23 @@ def prepare(speech: Speech, found: Sequence[Clause], style: Style) -> Restyling:
         elif fit and style.polite:
             fit = _through_host(fit)
         if fit and fit.start >= done:
-            result.clauses.append(fit)
+            result.clauses.append(_in_role(speech, fit, style, done))
         done = clause.end
+    if style.role:
+        taken = {at for c in result.words for at in range(c.start, c.end)}
+        edits = style.role.word_edits(speech, result.clauses, polite=style.polite)
+        result.words.extend(e for e in edits if taken.isdisjoint(range(e.start, e.end)))
     return result
+
+
+def _in_role(speech: Speech, clause: Clause, style: Style, done: int) -> Clause:
+    """Return a clause with the honorific verb or the command that its role has."""
+    table, new = style.role.table if style.role else {}, None
+    if style.polite and table.get("honorifics"):
+        new = honorifics.courteous(speech, clause)
+    elif not style.polite and table.get("commands"):
+        new = as_command(speech, clause)
+    return new if new and new.start >= done else clause
 
 
 def _through_host(clause: Clause) -> Clause:
@@ -275,7 +382,9 @@ def _through_host(clause: Clause) -> Clause:
 
 
 def in_style(text: str, style: Style) -> str:
-    """Return a speech in a style, with no final particles added."""
+    """Return a speech in a style. Only a role adds final particles."""
     speech = Speech(text)
     fit, words, _ = prepare(speech, clauses(speech), style)
-    return apply(text, [*words, *(restyle(c, style, nearest_ending(c, style)) for c in fit)])
+    endings = role_endings(fit, [nearest_ending(clause, style) for clause in fit], style)
+    written = (restyle(c, style, ending) for c, ending in zip(fit, endings, strict=True))
+    return apply(text, [*words, *written])

@@ -24,7 +24,7 @@ from kowairo.errors import KowairoError
 from kowairo.readers import decoding
 from kowairo.voices.overrides import checked, override, read_settings
 
-TOWARD, TERMS, LEARNED = "toward", "terms", "learned"
+TOWARD, FROM, TERMS, LEARNED = "toward", "from", "terms", "learned"
 
 _BY_LISTENER = ("first_person", "second_person", "politeness")
 _NOBODY = ""
@@ -44,7 +44,10 @@ class VoicesFile:
 
 
 def read_voices(path: files.StrPath, analysis: Analysis) -> VoicesFile:
-    """Read a table for each character, `["Nora"]`, or pair, `["Nora".toward."Tom"]`."""
+    """Read a table for each character, `["Nora"]`, or pair, `["Nora".toward."Tom"]`.
+
+    Either may go on with `.from."5"`, for what holds from that chapter on.
+    """
     text, encoding = decoding.read(path, among=decoding.JAPANESE)
     tables = tomllib.loads(as_toml(text, path))
     absent: dict[str, str] = {}
@@ -53,8 +56,9 @@ def read_voices(path: files.StrPath, analysis: Analysis) -> VoicesFile:
         learned = tuple(_habits(analysis, tables.pop(LEARNED, {})))
         found = [
             correction
-            for name, other, typed in _entries(tables)
-            if (correction := _correction(analysis, name, other, typed, absent))
+            for name, other, table in _entries(tables)
+            for chapter, typed in _by_chapter(table)
+            if (correction := _correction(analysis, name, other, chapter, typed, absent))
         ]
     except KowairoError as error:
         raise KowairoError(f"{path}: {error}") from error
@@ -117,7 +121,9 @@ def _mended(line: str) -> str:
     if '"' not in line:
         line = line.translate(_CURLY)
     if found := _BARE_HEADING.fullmatch(line):
-        names = re.split(rf"\s*\.\s*({TOWARD})\b\s*\.?\s*", found[1].strip(), flags=re.IGNORECASE)
+        names = re.split(
+            rf"\s*\.\s*({TOWARD}|{FROM})\b\s*\.?\s*", found[1].strip(), flags=re.IGNORECASE
+        )
         return f"[{'.'.join(map(quoted, filter(None, names)))}] {found[2] or ''}".rstrip()
     if setting := _SETTING.fullmatch(line):
         value = setting[2].strip().replace('"、', '",')
@@ -141,7 +147,9 @@ def _named(tables: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
     """Yield each person's table. TOML reads `[Mr. Ashby]` as a table Ashby within a table Mr."""
     for name in list(tables):
         table = _table(name, tables)
-        inner = {k: v for k, v in table.items() if isinstance(v, dict) and key(k) != TOWARD}
+        inner = {
+            k: v for k, v in table.items() if isinstance(v, dict) and key(k) not in (TOWARD, FROM)
+        }
         if len(inner) < len(table) or not table:
             yield name, {k: v for k, v in table.items() if k not in inner}
         yield from ((f"{name}. {rest}", settings) for rest, settings in _named(inner))
@@ -155,10 +163,23 @@ def _entries(tables: dict[str, Any]) -> Iterator[tuple[str, str | None, dict[str
         yield from ((name, other, typed) for each in others for other, typed in _named(each))
 
 
+def _by_chapter(table: dict[str, Any]) -> Iterator[tuple[str | None, dict[str, Any]]]:
+    """Yield the settings for the whole book, and then those from each chapter on."""
+    later = [table.pop(label) for label in list(table) if key(label) == FROM]
+    yield None, table
+    for chapters in later:
+        if not isinstance(chapters, dict) or not all(
+            isinstance(t, dict) for t in chapters.values()
+        ):
+            raise KowairoError(f'A chapter goes in the heading, as in ["Nora".{FROM}."5"].')
+        yield from chapters.items()
+
+
 def _correction(
     analysis: Analysis,
     name: str,
     other: str | None,
+    chapter: str | None,
     typed: Mapping[str, object],
     absent: dict[str, str],
 ) -> VoiceCorrection | None:
@@ -175,7 +196,7 @@ def _correction(
                 raise
             absent[person] = str(error)
             return None
-    return checked(analysis, people[0], people[1] if other is not None else None, typed)
+    return checked(analysis, people[0], people[1] if other is not None else None, typed, chapter)
 
 
 def _respaced(name: str, known: set[str]) -> str:
@@ -247,9 +268,10 @@ def save_voices(
         kept = read_voices(path, analysis)
     document = tomlkit.parse(as_toml(text, path))
     names = {character.id: heading(analysis, character.id) for character in analysis.characters}
-    there = {(c.character, c.toward, name) for c in kept.corrections for name in c.settings()}
+    # What holds from a chapter on belongs to one volume, and is not saved for the series.
+    there = {(*c.scope, name) for c in kept.corrections for name in c.settings()}
     for id, other, name, value in _settings(analysis):
-        if (id, other, name) not in there:
+        if (id, other, None, name) not in there:
             _place(document, [names[id], *([TOWARD, names[other]] if other else [])])[name] = value
     known = set(map(key, kept.terms))
     for term, spellings in terms.items():

@@ -7,12 +7,27 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from kowairo.analysis import Analysis
-from kowairo.analysis.voices import SETTINGS, Address, VoiceCorrection, VoiceSheet
+from kowairo.analysis import Analysis, Character
+from kowairo.analysis.voices import (
+    ROLES,
+    SETTINGS,
+    STRENGTHS,
+    Address,
+    Later,
+    VoiceCorrection,
+    VoiceSheet,
+)
 from kowairo.cast.names import find_character, key
+from kowairo.dialogue import chapter_names, choose_chapters
 from kowairo.errors import KowairoError
+from kowairo.japanese.roles import LABELS, role_of
 
 _JAPANESE = re.compile(r"[々〆ぁ-ゖゝゞァ-ヺー-ヾ㐀-䶿一-鿿]+")
+_ADDRESS = re.compile(r"[\w・＝=.'’ 〆々ー-]{1,40}")
+_ROLES = {name: name for name in ROLES} | {label: name for name, label in LABELS.items()}
+_STRENGTHS = {
+    word: name for name, label in zip(STRENGTHS, "弱中強", strict=True) for word in (name, label)
+}
 _NOTHING = {"", "none", "bare", "なし", "呼び捨て"}
 _POLITENESS = {
     **dict.fromkeys(["polite", "formal", "true", "です・ます", "ですます", "敬語"], 1.0),
@@ -21,7 +36,11 @@ _POLITENESS = {
 
 
 def checked(
-    analysis: Analysis, character: str, toward: str | None, typed: Mapping[str, object]
+    analysis: Analysis,
+    character: str,
+    toward: str | None,
+    typed: Mapping[str, object],
+    from_chapter: str | int | None = None,
 ) -> VoiceCorrection:
     """Make a correction from names and values as people type them."""
     speaker = find_character(analysis, character)
@@ -29,9 +48,18 @@ def checked(
     if listener == speaker:
         raise KowairoError(f"{speaker.name} cannot be their own addressee.")
     settings = read_settings(speaker.name, typed)
-    return VoiceCorrection(
-        character=speaker.id, toward=listener.id if listener else None, **settings
-    )
+    chapter = None
+    if from_chapter not in (None, ""):
+        number, title = chapter_names(analysis)[_chapter(analysis, str(from_chapter))]
+        chapter = number or title
+    other = listener.id if listener else None
+    return VoiceCorrection(character=speaker.id, toward=other, from_chapter=chapter, **settings)
+
+
+def _chapter(analysis: Analysis, name: str) -> int:
+    return choose_chapters(analysis, re.sub(r"(?i)^chapter (?=\d)|^第(?=\d)|(?<=\d)章$", "", name))[
+        0
+    ]
 
 
 def read_settings(name_of_speaker: str, typed: Mapping[str, object]) -> dict[str, Any]:
@@ -76,6 +104,24 @@ def _politeness(value: object) -> float:
     return share
 
 
+def _one_of(names: Mapping[str, str]) -> Callable[[object], str]:
+    def read(value: object) -> str:
+        if (text := key(str(value))) not in names:
+            raise ValueError
+        return names[text]
+
+    return read
+
+
+def _calls(value: object) -> str:
+    text = unicodedata.normalize("NFKC", str(value)).strip()
+    if key(text) in _NOTHING:
+        return ""
+    if not _ADDRESS.fullmatch(text):
+        raise ValueError
+    return text
+
+
 def _switch(value: object) -> bool:
     if (text := key(str(value))) not in ("true", "yes", "false", "no"):
         raise ValueError
@@ -83,11 +129,14 @@ def _switch(value: object) -> bool:
 
 
 _READERS: dict[str, tuple[Callable[[object], object], str]] = {
+    "role": (_one_of(_ROLES), f"one of {', '.join(ROLES)}"),
+    "strength": (_one_of(_STRENGTHS), "light, medium or full"),
     "first_person": (_word, "one word in Japanese, such as 僕"),
     "second_person": (_word, "one word in Japanese, such as あなた"),
     "politeness": (_politeness, "polite, plain, or a share such as 40%"),
     "endings": (_endings, "particles in Japanese, such as よ、ね"),
     "suffix": (_suffix, "one word in Japanese, such as さん, or none for the bare name"),
+    "calls": (_calls, "a form of address, such as 先生 or ワトソン君, or none for the pronoun"),
     "as_drafted": (_switch, "true or false"),
 }
 
@@ -106,23 +155,70 @@ def override(analysis: Analysis, corrections: Sequence[VoiceCorrection]) -> Anal
     for correction in corrections:
         character = cast.get(correction.character)
         if character and character.voice and correction.people <= cast.keys():
-            sheet = _corrected(character.voice.ja, correction)
+            sheet = character.voice.ja
+            if correction.from_chapter is None:
+                sheet = _corrected(sheet, correction, character.gender)
+            elif (chapter := first_chapter(analysis, correction)) is not None:
+                later = sorted((*sheet.later, Later(chapter, correction)), key=lambda x: x.chapter)
+                sheet = replace(sheet, later=tuple(later))
             cast[character.id] = replace(character, voice=replace(character.voice, ja=sheet))
     return replace(analysis, characters=tuple(cast.values()))
 
 
-def _corrected(sheet: VoiceSheet, correction: VoiceCorrection) -> VoiceSheet:
+def first_chapter(analysis: Analysis, correction: VoiceCorrection) -> int | None:
+    """Return the index of the chapter from which a correction holds; None if the book lacks it."""
+    with suppress(KowairoError):
+        return _chapter(analysis, correction.from_chapter) if correction.from_chapter else 0
+    return None
+
+
+def in_chapter(character: Character, chapter: int) -> VoiceSheet | None:
+    """Return a character's sheet as it stands in the chapter with this index."""
+    if character.voice is None:
+        return None
+    sheet = character.voice.ja
+    for first, correction in sheet.later:
+        if first <= chapter:
+            sheet = _corrected(sheet, correction, character.gender)
+    return sheet
+
+
+def _corrected(sheet: VoiceSheet, correction: VoiceCorrection, gender: str) -> VoiceSheet:
     settings = correction.settings()
     if correction.toward:
         address = sheet.toward.get(correction.toward) or _as_to_anyone(sheet)
         address = replace(address, **settings, fixed=_both(address.fixed, settings))
-        return replace(sheet, toward=sheet.toward | {correction.toward: address})
-    toward = {
-        other: replace(address, **_without(settings, "endings", *address.fixed))
-        for other, address in sheet.toward.items()
-    }
-    fixed = _both(sheet.fixed, settings)
-    return replace(sheet, **settings, toward=toward, fixed=fixed)
+        sheet = replace(sheet, toward=sheet.toward | {correction.toward: address})
+    else:
+        own = "endings", "role", "strength"
+        toward = {
+            other: replace(address, **_without(settings, *own, *address.fixed))
+            for other, address in sheet.toward.items()
+        }
+        sheet = replace(sheet, **settings, toward=toward, fixed=_both(sheet.fixed, settings))
+    return fitted_to_role(sheet, gender) if settings.keys() & {"role", "strength"} else sheet
+
+
+def fitted_to_role(sheet: VoiceSheet, gender: str) -> VoiceSheet:
+    """Give a sheet the pronouns, politeness and endings of its role, where the user set none."""
+
+    def fitted(way: VoiceSheet | Address) -> dict[str, Any]:
+        role = role_of(way.role or sheet.role, way.strength or sheet.strength, gender)
+        is_free = role.is_polite is None or "politeness" in (*sheet.fixed, *way.fixed)
+        share = way.politeness if is_free else float(bool(role.is_polite))
+        polite = share >= 0.5
+        values = {
+            "politeness": share,
+            "first_person": role.pronoun("first_person", way.first_person),
+            "second_person": role.pronoun("second_person", way.second_person, polite=polite),
+        }
+        if way is sheet and (tell := role.endings("tell", polite=polite)) is not None:
+            agree = role.endings("agree", polite=polite) or ["ね"]
+            values["endings"] = (*tell[:3], agree[0])
+        return _without(values, *sheet.fixed, *way.fixed)
+
+    toward = {other: replace(way, **fitted(way)) for other, way in sheet.toward.items()}
+    return replace(sheet, **fitted(sheet), toward=toward)
 
 
 def _as_to_anyone(sheet: VoiceSheet) -> Address:
@@ -131,6 +227,7 @@ def _as_to_anyone(sheet: VoiceSheet) -> Address:
         second_person=sheet.second_person,
         politeness=sheet.politeness,
         suffix=_USUAL_SUFFIX if sheet.suffix is None else sheet.suffix,
+        calls=sheet.calls or "",
         as_drafted=sheet.as_drafted,
     )
 
@@ -147,20 +244,21 @@ def _both(fixed: Iterable[str], more: Iterable[str]) -> tuple[str, ...]:
 def describe(analysis: Analysis, correction: VoiceCorrection) -> str:
     names = {character.id: character.name for character in analysis.characters}
     people = filter(None, (correction.character, correction.toward))
-    return "the voice of " + " toward ".join(names.get(id, id) for id in people)
+    when = f" from chapter {correction.from_chapter}" if correction.from_chapter else ""
+    return f"the voice of {' toward '.join(names.get(id, id) for id in people)}{when}"
 
 
 def redirected(
     corrections: Iterable[VoiceCorrection], ids: Mapping[str, str]
 ) -> tuple[VoiceCorrection, ...]:
     """Give the corrections of the keys of `ids` to the values, whose own settings come first."""
-    heirs: dict[tuple[str, str | None], VoiceCorrection] = {}
+    heirs: dict[tuple[str, str | None, str | None], VoiceCorrection] = {}
     for old in sorted(corrections, key=lambda c: c.character in ids or c.toward in ids):
         character = ids.get(old.character, old.character)
         toward = old.toward and ids.get(old.toward, old.toward)
-        own = heirs.get((character, toward), VoiceCorrection(character=character))
+        own = heirs.get((character, toward, old.from_chapter), VoiceCorrection(character=character))
         if character != toward:
-            heirs[character, toward] = replace(
+            heirs[character, toward, old.from_chapter] = replace(
                 old, character=character, toward=toward, **own.settings()
             )
     return tuple(heirs.values())
