@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from kowairo.pipeline import analyze as analyze
     from kowairo.review.server import review_analysis as review_analysis
     from kowairo.translation import translate as translate
+    from kowairo.translation.desk import Desk as Desk
     from kowairo.voices.listing import voice_sheets as voice_sheets
     from kowairo.voices.similar import similar_characters as similar_characters
 
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "Analysis": "analysis",
     "Character": "analysis",
+    "Desk": "translation.desk",
     "Editor": "corrections.editor",
     "Library": "library.search",
     "Quote": "analysis",

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from kowairo.analysis.consultation import Consultation
+from kowairo.analysis.decisions import Decision
 from kowairo.analysis.voices import VoiceCorrection
 from kowairo.book import Span
 
@@ -67,5 +68,7 @@ class Corrections:
     """Pairs of ids that the user has said are two people."""
     unplaced: tuple[AnchoredCorrection, ...] = ()
     """Corrections that the present text has no place for. Every new run tries them again."""
+    decisions: tuple[Decision, ...] = ()
+    """What the translator has decided at the desk, about any draft of the book."""
     consultation: Consultation | None = None
     """A language model's answers. They are not the user's, and never override those."""

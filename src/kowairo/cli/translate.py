@@ -29,6 +29,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=".txt, .md, .docx, .epub, .xlf, or .html for both texts with the changes explained",
     )
     parser.add_argument(
+        "--clean", action="store_true", help="a .docx with no tracked changes or comments"
+    )
+    parser.add_argument("--vertical", action="store_true", help="an .epub that is set vertically")
+    parser.add_argument(
         "--draft", type=Path, metavar="JAPANESE_FILE", help="a translation that you already have"
     )
     parser.add_argument("--draft-encoding", metavar="NAME", help="if it is guessed wrongly")
@@ -104,6 +108,8 @@ def run(args: argparse.Namespace) -> None:
             chapters=args.chapters,
             cast_only=args.cast_only,
             rewrite=args.rewrite,
+            clean=args.clean,
+            vertical=args.vertical,
             voices=args.voices,
             glossary=args.glossary,
             cache=args.cache,

@@ -309,6 +309,7 @@ def _with_facts(
             cast=tuple({record.id: record for record in (*own.cast, *records)}.values()),
             voices=tuple({voice.scope: voice for voice in voices}.values()),
             removed=tuple(dict.fromkeys((*facts.removed, *own.removed))),
+            decisions=tuple(dict.fromkeys((*facts.decisions, *own.decisions))),
             distinct=cast.pairs((*facts.distinct, *own.distinct), ids),
         ),
     )

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from kowairo.analysis import Analysis
+from kowairo.analysis.decisions import Decision
 from kowairo.corrections import cast
 from kowairo.corrections.edits import Edit, Merge
 from kowairo.corrections.queue import suggested_merge
@@ -38,6 +39,11 @@ def _voiced(analysis: Analysis) -> Analysis:
     return with_current_voices(analysis)
 
 
+def _with_decisions(analysis: Analysis, decisions: Iterable[Decision]) -> Analysis:
+    corrections = replace(analysis.corrections, decisions=tuple(decisions))
+    return replace(analysis, corrections=corrections)
+
+
 class BackgroundJobs:
     """Does each job in the background, and again whenever what it was done for changes."""
 
@@ -50,7 +56,7 @@ class BackgroundJobs:
         self._voiced: Future[Analysis] = Future()
 
     def voice(self, analysis: Analysis) -> Future[Analysis]:
-        if analysis is not self._unvoiced:
+        if (analysis := _with_decisions(analysis, ())) != self._unvoiced:
             self._voiced.cancel()
             self._unvoiced, self._voiced = analysis, self._worker.submit(_voiced, analysis)
         return self._voiced
@@ -64,6 +70,7 @@ class BackgroundJobs:
             analysis.text,
             analysis.method,
             [quote.spans for quote in analysis.quotes],
+            [chapter.narrator for chapter in analysis.chapters],
             {c.id: (c.name, c.aliases, c.gender) for c in analysis.characters},
         )
         if basis != self._basis:
@@ -196,12 +203,26 @@ class Editor:
             reports = [r.renumbered(before.analysis, analysis) for r in before.reports if r.pending]
             reports.append(Report(summary, pending=tuple(dict.fromkeys(around))))
             analysis = replace(cast.ranked(analysis), stale_voices=True)
-            self._save(_Step(analysis, edit, tuple(reports), wants_voices=True))
-            self.revision = self.version
-            self._past.append(before)
-            self._future.clear()
+            self._advance(_Step(analysis, edit, tuple(reports), wants_voices=True))
         self.refresh(wait=wait)
         return self.changes
+
+    def keep(self, decisions: Iterable[Decision], summary: str) -> None:
+        """Save all the decisions about drafts, as one step that can be undone."""
+        with locked(self.path):
+            self._require_current()
+            before, changed_at = self._step, self._changed_at
+            reports = (*(report for report in before.reports if report.pending), Report(summary))
+            analysis = _with_decisions(before.analysis, decisions)
+            self._advance(_Step(analysis, None, reports, before.wants_voices))
+            self._changed_at = changed_at  # The voices do not depend on it, and need not wait.
+
+    def _advance(self, step: _Step) -> None:
+        before = self._step
+        self._save(step)
+        self.revision = self.version
+        self._past.append(before)
+        self._future.clear()
 
     def undo(self, *, wait: bool = True) -> None:
         """Take back the latest edit, with all that it taught."""
@@ -250,7 +271,8 @@ class Editor:
 
     def _voice(self) -> None:
         step = self._step = self._step._replace(wants_voices=False)
-        voiced = step._replace(analysis=self._background.voice(step.analysis).result())
+        result = self._background.voice(step.analysis).result()
+        voiced = step._replace(analysis=replace(result, corrections=step.analysis.corrections))
         if step.analysis.stale_voices:
             self._amend(voiced)
         else:

@@ -1,11 +1,15 @@
 """Saving a new analysis where an older one, and its corrections, may already lie."""
 
 import itertools
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from kowairo import files
+from kowairo import files, readers
 from kowairo.analysis import Analysis, Quote
+from kowairo.book import Choices
 from kowairo.corrections import carry, cast, consultation, lines
 from kowairo.corrections.editor import Model, shipped_model
 from kowairo.corrections.misfits import misfits
@@ -13,7 +17,6 @@ from kowairo.corrections.passages import is_same_book
 from kowairo.errors import KowairoError
 from kowairo.files import outputs, storage
 from kowairo.files.storage import locked
-from kowairo.voices.inference import with_current_voices
 
 
 class Saved(NamedTuple):
@@ -40,17 +43,75 @@ def save_over(analysis: Analysis, path: files.StrPath, *, model: Model = shipped
                     f"{path} holds corrections to another book; delete it or choose another output."
                 )
             messages = [f"The old {path} is of another book, {_kept_aside(path)}."]
-        elif old and (total := carry.count(old)):
-            carried = carry.carry_over(old, analysis)
-            analysis = with_current_voices(_taught(analysis, carried, model))
-            messages = _summary(total, [misfit.description for misfit in misfits(analysis)])
-        said = old.corrections.consultation if isinstance(old, Analysis) else None
-        if said and isinstance(old, Analysis) and is_same_book(old.text, analysis.text):
-            said = consultation.carried(said, old, analysis)
-            analysis = with_current_voices(consultation.apply(analysis, said, model))
-            messages.append(f"The answers of {said.model} were carried over.")
+        elif old:
+            analysis, messages = _carried(old, analysis, model)
         storage.write(analysis, path)
     return Saved(analysis, messages)
+
+
+def _carried(old: Analysis, analysis: Analysis, model: Model) -> Saved:
+    # Imported here, so that the review page does not wait for the libraries in order to open.
+    from kowairo.voices.inference import with_current_voices
+
+    messages = []
+    if total := carry.count(old):
+        carried = carry.carry_over(old, analysis)
+        analysis = with_current_voices(_taught(analysis, carried, model))
+        messages = _summary(total, [misfit.description for misfit in misfits(analysis)])
+    if said := old.corrections.consultation:
+        said = consultation.carried(said, old, analysis)
+        analysis = with_current_voices(consultation.apply(analysis, said, model))
+        messages.append(f"The answers of {said.model} were carried over.")
+    return Saved(analysis, messages)
+
+
+def is_analysis(path: Path) -> bool:
+    """Whether a file is meant as an analysis, and not as a book."""
+    if path.suffix.lower() == ".json":
+        return True
+    with suppress(OSError):  # The reader will name the cause.
+        return path.is_file() and outputs.head(path, 2) == b'{"'
+    return False
+
+
+def usual_path(book: Path) -> Path:
+    """Return where a book's analysis is kept: in this folder, unless it lies beside the book."""
+    here = Path(f"{book.stem}.kowairo.json")
+    return (
+        book.with_name(here.name)
+        if not here.exists() and book.with_name(here.name).exists()
+        else here
+    )
+
+
+def analyzed(book: Path, progress: Callable[[str, float], None], *, save: bool) -> Saved:
+    """Return a book's analysis with the corrections at its `usual_path`, and with `save` keep it.
+
+    The book is analysed only if it has changed, or if nothing there is worth keeping.
+    """
+    path, old = usual_path(book), None
+    if save:
+        storage.check_output(path, book)
+    with suppress(KowairoError):
+        old = storage.load(path)
+    old = old if old and (save or carry.count(old)) else None
+    choices = old.choices if old else Choices()
+    read = partial(readers.read, book, include=choices.include, exclude=choices.exclude)
+    text = read()
+    text = read(choices.encoding) if text.encoding and choices.encoding else text
+    used = [] if save else [f"Your corrections and decisions in {path} are obeyed."]
+    if old and old.text == text.text:
+        return Saved(old, used)
+    from kowairo.pipeline import analyze
+
+    analysis = analyze(text, progress=progress)
+    if save:
+        analysis, messages = save_over(analysis, path)
+        return Saved(analysis, [*readers.remarks(text, book), *messages])
+    if old and is_same_book(old.text, analysis.text):
+        analysis, messages = _carried(old, analysis, shipped_model)
+        return Saved(analysis, [*used, *messages])
+    return Saved(analysis, [])
 
 
 def _previous(path: Path) -> Analysis | bytes | None:

@@ -18,6 +18,10 @@ class Unit(NamedTuple):
     target: str = ""
     notes: tuple[tuple[str, str], ...] = ()
     """Each with its kind, to follow the speakers and their voices."""
+    draft: str = ""
+    """What the target was before it was revoiced."""
+    is_settled: bool = False
+    """Whether the translator has locked or worded it."""
 
 
 def render(analysis: Analysis) -> bytes:
@@ -41,11 +45,20 @@ def document(analysis: Analysis, units: Iterable[Unit]) -> bytes:
         SubElement(element, "source").text = one_line(source)
         if unit.target:
             # Tools import the state "translated" as confirmed.
-            SubElement(element, "target", state="needs-review-translation").text = unit.target
+            state = "translated" if unit.is_settled else "needs-review-translation"
+            SubElement(element, "target", state=state).text = unit.target
+            if "\n" in unit.target:
+                element.set("xml:space", "preserve")
         cues = briefing.cues(unit.source)
         notes = [note for cue in cues for note in (("speaker", cue.label), ("voice", cue.voice))]
         for kind, words in dict.fromkeys([*notes, *unit.notes]):
             if words:
                 SubElement(element, "note", {"from": kind}).text = words
+        if unit.target and unit.draft not in ("", unit.target):
+            other = SubElement(
+                element, "alt-trans", alttranstype="previous-version", origin="draft"
+            )
+            SubElement(other, "source").text = one_line(source)
+            SubElement(other, "target").text = unit.draft
     indent(root)
     return xml_file(root)

@@ -37,6 +37,7 @@ _HTML_START = re.compile(
     r"\s*+(?:<\?xml[^>]*+>\s*+)?(?:<!--.*?-->\s*+)*+<(?:!doctype html|html|head|body)\b",
     re.I | re.S,
 )
+_XLIFF_START = re.compile(r"\s*+(?:<[?!][^>]*+>\s*+)*+<(?:\w++:)?xliff\b")
 _HTML_SUFFIXES = (".html", ".htm", ".xhtml")
 _MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".mkd")
 _ARCHIVE_SUFFIXES = (".epub", ".docx")
@@ -74,6 +75,10 @@ def _parse_by_suffix(text: str, suffix: str) -> MarkedText:
         return parse_text(text)
     if suffix in _ARCHIVE_SUFFIXES:
         raise Unreadable(f"it is corrupt (a {suffix} file must be a zip archive, and this is not)")
+    if _XLIFF_START.match(text):
+        from kowairo.readers import xliff
+
+        return xliff.parse(text)
     if suffix in _HTML_SUFFIXES or _HTML_START.match(text):
         from kowairo.readers import html
 
@@ -109,7 +114,7 @@ def read(
     include: Sequence[str] = (),
     exclude: Sequence[str] = (),
 ) -> Book:
-    """Read a plain-text, Aozora Bunko, EPUB, HTML, Markdown or DOCX book.
+    """Read a plain-text, Aozora Bunko, EPUB, HTML, Markdown or DOCX book, or an XLIFF's targets.
 
     `encoding` overrules the detected one. `include` and `exclude` name parts to put into the story
     or take out of it, each by its title or its first words.

@@ -36,17 +36,13 @@ _Link = tuple[str, str, str]
 
 
 def parse(archive: Archive, encoding: str | None = None) -> MarkedText:
-    rootfile = archive.xml(CONTAINER).find(".//{*}rootfile")
-    if rootfile is None:
-        raise Unreadable("it is corrupt (the EPUB names no package file)")
-    path = _resolve("", rootfile.get("full-path", ""))
-    package = archive.xml(path)
-    pages = _spine(package, path)
+    package, path = package_of(archive)
+    pages = spine(package, path)
     if _is_locked(archive):
         raise Unreadable("it is locked with DRM; use a DRM-free copy")
     labels: defaultdict[str, dict[str, str]] = defaultdict(dict)
     for base, href, label in _links(archive, package, path):
-        labels[_resolve(base, href)][unquote(href.partition("#")[2])] = label
+        labels[resolve(base, href)][unquote(href.partition("#")[2])] = label
     writer = Writer()
     taken = None
 
@@ -55,9 +51,9 @@ def parse(archive: Archive, encoding: str | None = None) -> MarkedText:
         return archive.read(name).decode("utf-8-sig", "replace") if name in archive else ""
 
     def linked(page: str, href: str) -> str:
-        sheets = [_resolve(page, href)]
+        sheets = [resolve(page, href)]
         for name in sheets:
-            imported = (_resolve(name, found) for found in _IMPORT.findall(style_sheet(name)))
+            imported = (resolve(name, found) for found in _IMPORT.findall(style_sheet(name)))
             sheets += [other for other in dict.fromkeys(imported) if other not in sheets][::-1]
         # A sheet overrules those that it imports.
         return "\n".join(map(style_sheet, reversed(sheets)))
@@ -69,6 +65,15 @@ def parse(archive: Archive, encoding: str | None = None) -> MarkedText:
         taken = taken or source.encoding
     title = one_line(package.findtext(".//{*}title") or "")
     return writer.document(title, one_line(_author(package)))._replace(encoding=taken)
+
+
+def package_of(archive: Archive) -> tuple[Element, str]:
+    """The package document, and its name."""
+    rootfile = archive.xml(CONTAINER).find(".//{*}rootfile")
+    if rootfile is None:
+        raise Unreadable("it is corrupt (the EPUB names no package file)")
+    path = resolve("", rootfile.get("full-path", ""))
+    return archive.xml(path), path
 
 
 def _author(package: Element) -> str:
@@ -85,14 +90,14 @@ def _author(package: Element) -> str:
     return next((by_role[role] for role in ("aut", "author", "", "cre") if role in by_role), "")
 
 
-def _resolve(base: str, href: str) -> str:
+def resolve(base: str, href: str) -> str:
     path = unquote(href.partition("#")[0])
     if not path:
         return base
     return posixpath.normpath(posixpath.join(posixpath.dirname(base), path)).lstrip("/")
 
 
-def _spine(package: Element, path: str) -> list[str]:
+def spine(package: Element, path: str) -> list[str]:
     """The pages of the reading order, each once."""
     items = {item.get("id"): item for item in package.iterfind(".//{*}item")}
     references = package.findall(".//{*}itemref")
@@ -102,7 +107,7 @@ def _spine(package: Element, path: str) -> list[str]:
         if item is None:
             raise Unreadable(f"it is corrupt (its page {reference.get('idref')!r} is missing)")
         if not item.get("media-type", "").startswith("image/"):
-            pages.append(_resolve(path, item.get("href", "")))
+            pages.append(resolve(path, item.get("href", "")))
     return list(dict.fromkeys(pages))
 
 
@@ -134,9 +139,9 @@ def _links(archive: Archive, package: Element, path: str) -> Iterator[_Link]:
     files = {}
     for item in package.iterfind(".//{*}item"):
         if "nav" in item.get("properties", "").split():
-            files["nav"] = _resolve(path, item.get("href", ""))
+            files["nav"] = resolve(path, item.get("href", ""))
         elif item.get("media-type") == "application/x-dtbncx+xml":
-            files["ncx"] = _resolve(path, item.get("href", ""))
+            files["ncx"] = resolve(path, item.get("href", ""))
     file = files.get("nav") or files.get("ncx")
     if file and file in archive:
         # The forgiving parser serves the NCX too: a stray "&" there should not cost the book.

@@ -8,6 +8,9 @@ import time
 import zipfile
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 import msgspec
@@ -24,10 +27,14 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from kowairo.corrections.editor import Editor, Outdated
-from kowairo.corrections.edits import Edit, NameTaken
+from kowairo.corrections.edits import Edit, NameTaken, SetVoice
 from kowairo.errors import KowairoError
 from kowairo.export import FORMATS, render
 from kowairo.review import page
+
+if TYPE_CHECKING:
+    from kowairo.review.desk import DeskPage
+    from kowairo.translation.desk import Desk
 
 _HEADERS = {
     "Content-Security-Policy": (
@@ -81,6 +88,13 @@ _JSON = "application/json"
 _PAUSE = 0.1
 
 
+class _AtDesk(msgspec.Struct, forbid_unknown_fields=True):
+    """What a page that is at the desk is showing."""
+
+    stamp: int = -1
+    in_view: list[int] = []
+
+
 class _Call(msgspec.Struct, forbid_unknown_fields=True):
     """The body of every POST."""
 
@@ -92,13 +106,25 @@ class _Call(msgspec.Struct, forbid_unknown_fields=True):
     edit: Edit | None = None
     to: str = ""
     character: str | None = None
+    desk: _AtDesk | None = None
+    edition: int | None = None
+    """Of the draft that an act is about."""
+    tries: list[int] = []
+    """The paragraphs on which a voice is to be tried."""
+    act: msgspec.Raw = msgspec.Raw(b"null")
+    """An act of `translation.decisions.acts`, which is imported only when the desk is used."""
+    name: str = ""
+    content: bytes = b""
 
 
-def application(editor: Editor, token: str) -> Starlette:
+def application(
+    editor: Editor, token: str, desk: "Desk | None" = None, book: Path | None = None
+) -> Starlette:
     # Windows may have another type on record, and browsers refuse to run a module sent as that.
     mimetypes.add_type("text/javascript", ".js")
-    api = _Api(editor)
-    calls = (api.open, api.sync, api.edit, api.undo, api.redo, api.export)
+    api = _Api(editor, desk, book)
+    calls = [api.open, api.sync, api.edit, api.undo, api.redo, api.export]
+    calls += (api.decide, api.try_voice, api.choose_draft, api.export_translation)
     routes = [Route(f"/api/{c.__name__}", api.endpoint(c), methods=["POST"]) for c in calls]
     static = StaticFiles(directory=page.STATIC, html=True)
     return Starlette(
@@ -111,9 +137,16 @@ def application(editor: Editor, token: str) -> Starlette:
 
 
 class _Api:
-    def __init__(self, editor: Editor) -> None:
-        self._editor = editor
+    def __init__(self, editor: Editor, desk: "Desk | None", book: Path | None) -> None:
+        self._editor, self._given, self._book = editor, desk, book
         self._lock = threading.Lock()
+
+    @cached_property
+    def _desk(self) -> "DeskPage":
+        # Imported here, so that a review of speakers alone does not wait for the libraries.
+        from kowairo.review.desk import DeskPage
+
+        return DeskPage(self._editor, self._given, self._book)
 
     def endpoint(
         self, call: Callable[[_Call], Response]
@@ -123,7 +156,8 @@ class _Api:
                 try:
                     return call(asked := msgspec.json.decode(body, type=_Call))
                 except Outdated as error:
-                    return _json({"error": str(error), "state": self._state(asked)}, 409)
+                    latest = {"state": self._state(asked)} | self._news(asked)
+                    return _json({"error": str(error)} | latest, 409)
                 except NameTaken as error:
                     return _json({"error": str(error), "taken": True}, 400)
                 except (KowairoError, msgspec.DecodeError, UnicodeDecodeError) as error:
@@ -142,7 +176,9 @@ class _Api:
         book = page.book(self._editor.analysis)
         book["title"] = book["title"] or self._editor.path.stem
         formats = [{"name": name} | entry._asdict() for name, entry in FORMATS.items()]
-        return _json({"book": book, "state": self._state(call), "formats": formats})
+        call.voices = has_draft = self._given is not None
+        opened = {"book": book, "state": self._state(call), "formats": formats}
+        return _json(opened | self._news(_Call(desk=_AtDesk() if has_draft else None)))
 
     def sync(self, call: _Call) -> Response:
         """Answer the page's regular question: has anything changed?"""
@@ -151,7 +187,7 @@ class _Api:
         self._editor.prepare()
         is_seen = call.revision == self._editor.revision
         is_current = is_seen and call.version in (None, self._editor.version)
-        return _json({} if is_current else {"state": self._state(call)})
+        return _json(({} if is_current else {"state": self._state(call)}) | self._news(call))
 
     def edit(self, call: _Call) -> Response:
         if call.edit is None:
@@ -174,15 +210,56 @@ class _Api:
         self._editor.refresh()
         content = render(self._editor.analysis, call.to, character=call.character)
         name = f"{self._editor.path.stem}-{call.to}{FORMATS[call.to].suffix or '.zip'}"
-        disposition = f"attachment; filename*=UTF-8''{quote(name, safe='', errors='replace')}"
-        return Response(
-            content if isinstance(content, bytes) else _zip(content),
-            media_type="application/octet-stream",
-            headers={"Content-Disposition": disposition},
-        )
+        return _download(name, content if isinstance(content, bytes) else _zip(content))
+
+    def decide(self, call: _Call) -> Response:
+        """Save a translator's decision. It leaves the book as it is, so that is not sent again."""
+        from kowairo.translation.decisions.acts import Act
+
+        self._require_seen(call)
+        editor, was_current = self._editor, call.version == self._editor.version
+        desk = self._desk.opened(call.edition)
+        desk.decide(msgspec.json.decode(call.act, type=Act))
+        state = {"history": self._history()} if was_current else {"state": self._state(call)}
+        response = _json(state | self._news(call))
+        response.background = BackgroundTask(self._finish, editor.revision)
+        return response
+
+    def try_voice(self, call: _Call) -> Response:
+        if not isinstance(call.edit, SetVoice):
+            raise KowairoError("The request names no voice.")
+        return _json({"paragraphs": self._desk.tried(call.edit, call.tries)})
+
+    def choose_draft(self, call: _Call) -> Response:
+        self._desk.choose(call.name, call.content)
+        return _json(self._news(call))
+
+    def export_translation(self, call: _Call) -> Response:
+        name, content, notes = self._desk.export(call.to)
+        response = _download(name, content)
+        response.headers["Kowairo-Notes"] = quote(" ".join(notes), errors="replace")
+        return response
+
+    def _news(self, call: _Call) -> dict[str, object]:
+        if call.desk is None:
+            return {}
+        return {"desk": self._desk.news(call.desk.stamp, call.desk.in_view)}
+
+    def _history(self) -> dict[str, object]:
+        editor = self._editor
+        return {
+            "revision": editor.revision,
+            "version": editor.version,
+            "undoable": editor.undoable,
+            "redoable": editor.redoable,
+            "reports": [r._asdict() | {"pending": bool(r.pending)} for r in editor.reports],
+            "deciding": editor.is_deciding,
+            "busy": editor.is_busy,
+            "suggestion": editor.suggestion,
+        }
 
     def _changed(self, call: _Call) -> Response:
-        response = _json({"state": self._state(call)})
+        response = _json({"state": self._state(call)} | self._news(call))
         response.background = BackgroundTask(self._finish, self._editor.revision)
         return response
 
@@ -200,28 +277,20 @@ class _Api:
             raise Outdated("The book was changed in another tab. This is the latest; try again.")
 
     def _state(self, call: _Call) -> dict[str, object]:
-        editor = self._editor
-        analysis = editor.analysis
+        analysis = self._editor.analysis
         voices = call.voices and page.voices(analysis) | {"set": analysis.corrections.voices}
-        return (
-            page.state(analysis)
-            | page.work(analysis)
-            | {
-                "voices": voices or None,
-                "revision": editor.revision,
-                "version": editor.version,
-                "undoable": editor.undoable,
-                "redoable": editor.redoable,
-                "reports": [r._asdict() | {"pending": bool(r.pending)} for r in editor.reports],
-                "deciding": editor.is_deciding,
-                "busy": editor.is_busy,
-                "suggestion": editor.suggestion,
-            }
-        )
+        work = page.work(analysis) | self._history() | {"voices": voices or None}
+        return page.state(analysis) | work
 
 
 def _json(value: object, status: int = 200) -> Response:
     return Response(msgspec.json.encode(value), status, media_type=_JSON)
+
+
+def _download(name: str, content: bytes) -> Response:
+    disposition = f"attachment; filename*=UTF-8''{quote(name, safe='', errors='replace')}"
+    headers = {"Content-Disposition": disposition}
+    return Response(content, media_type="application/octet-stream", headers=headers)
 
 
 def _zip(folder: dict[str, bytes]) -> bytes:

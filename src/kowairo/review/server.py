@@ -1,5 +1,6 @@
 """Running the review server on this computer alone."""
 
+import logging
 import os
 import secrets
 import socket
@@ -7,16 +8,21 @@ import tempfile
 import threading
 import time
 import webbrowser
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import uvicorn
 
 from kowairo.corrections.editor import Editor
+from kowairo.corrections.saving import analyzed, is_analysis, usual_path
 from kowairo.errors import KowairoError
 from kowairo.files import StrPath
 from kowairo.review.api import application
+
+if TYPE_CHECKING:
+    from kowairo.translation.desk import Desk
 
 _HOST = "127.0.0.1"
 _USUAL_PORT = 8730
@@ -26,14 +32,26 @@ _LAUNCH_SECONDS = 60
 class Review:
     """A running review server. It stops at `close`, or at the end of a `with` block."""
 
-    def __init__(self, editor: Editor, port: int | None = None) -> None:
+    def __init__(
+        self,
+        editor: Editor,
+        port: int | None = None,
+        desk: "Desk | None" = None,
+        book: Path | None = None,
+    ) -> None:
+        self.path = editor.path
+        """The analysis file, in which all the work is saved."""
         listener = _listen(port)
         token = secrets.token_hex(16)
         self.url = f"http://{_HOST}:{listener.getsockname()[1]}/{token}/"
         """The page's address. Whoever has it can read and edit the book."""
         self._folder, self._launchers = editor.path.resolve().parent, ExitStack()
         config = uvicorn.Config(
-            application(editor, token), log_config=None, access_log=False, lifespan="off", ws="none"
+            application(editor, token, desk, book),
+            log_config=None,
+            access_log=False,
+            lifespan="off",
+            ws="none",
         )
         self._server = uvicorn.Server(config)
         self._thread = threading.Thread(target=self._server.run, args=[[listener]], daemon=True)
@@ -76,9 +94,44 @@ class Review:
         self.close()
 
 
-def review_analysis(analysis: StrPath, *, port: int | None = None, browser: bool = True) -> Review:
-    """Serve the review page for an analysis file in the background, and open it in a browser."""
-    running = Review(Editor(analysis), port)
+def review_analysis(
+    analysis: StrPath,
+    *,
+    draft: StrPath | None = None,
+    draft_encoding: str | None = None,
+    voices: StrPath | None = None,
+    glossary: StrPath | None = None,
+    rewrite: bool = False,
+    port: int | None = None,
+    browser: bool = True,
+    progress: Callable[[str, float], None] = lambda stage, done: None,
+) -> Review:
+    """Serve the review page in the background, and open it in a browser.
+
+    `analysis` may be a book, which is analysed first. With a `draft`, the page opens at the
+    translator's desk; the options that go with it are as for `translate`.
+    """
+    path, book, desk = Path(analysis), None, None
+    if draft is None and (draft_encoding or voices or glossary or rewrite):
+        raise KowairoError("--draft-encoding, --voices, --glossary and --rewrite need a --draft.")
+    if not is_analysis(path):
+        for message in analyzed(book := path, progress, save=True).messages:
+            logging.getLogger("kowairo").warning("%s", message)
+        path = usual_path(book)
+    editor = Editor(path)
+    if draft is not None:
+        from kowairo.translation.desk import Desk
+
+        desk = Desk(
+            editor,
+            draft,
+            draft_encoding=draft_encoding,
+            voices=voices,
+            glossary=glossary,
+            rewrite=rewrite,
+            progress=progress,
+        )
+    running = Review(editor, port, desk, book)
     if browser:
         running.open_browser()
     return running

@@ -6,6 +6,7 @@ counts the voices in the rest, and `slips` finds what breaks them. `targets` dec
 with the help of `choices`, and `rewrite` and `endings` write it.
 """
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
@@ -18,11 +19,12 @@ from kowairo.analysis.voices import Habit
 from kowairo.book import Book
 from kowairo.files import StrPath
 from kowairo.japanese.lexicon import NameFinder
+from kowairo.japanese.speech import Edit, apply
 from kowairo.revoice.choices import Choice
 from kowairo.revoice.endings import Fill, set_endings, set_honorifics
-from kowairo.revoice.lines import PLAIN, POLITE, Line, Use
+from kowairo.revoice.lines import PLAIN, POLITE, Line, Passage, Use
 from kowairo.revoice.reading import read_lines, with_uses
-from kowairo.revoice.records import Change, Finding, Flag, Revoicing
+from kowairo.revoice.records import Change, CharacterReport, Finding, Flag, Revoicing
 from kowairo.revoice.report import explain, finding, report, variant_names
 from kowairo.revoice.rewrite import Rewrite, Target
 from kowairo.revoice.targets import Planner
@@ -65,26 +67,55 @@ class Revoicer:
         earlier: Sequence[Habit] = (),
         weights: StrPath | None = model.SHIPPED,
     ) -> None:
-        self._analysis, self._text, self._rewrite = analysis, draft.text, rewrite
+        self._analysis, self._draft, self._alignment = analysis, draft, alignment
+        self._rewrite = rewrite
         lines = read_lines(analysis, draft, alignment)
         self._planner = Planner(analysis, lines, earlier, rewrite=rewrite)
         self._variants = tuple(variant_names(draft.text, alignment.names))
         self._finder = NameFinder(alignment.names)
         self._fill: Fill = _no_guess if weights is None else model.Filler(analysis, Path(weights))
 
-    def amended(self, analysis: Analysis) -> "Revoicer":
-        """Return a copy for the same quotes with other speakers, or for other voice settings.
+    def prepare(self) -> None:
+        """Have the voice model read the English now, and not when a line first needs it."""
+        if isinstance(self._fill, model.Filler):
+            _ = self._fill.voiced
 
-        What was learned from the draft stays, so for new speakers the result is only a preview.
+    def amended(self, analysis: Analysis, alignment: Alignment) -> "Revoicer":
+        """Return a copy for other voice settings, or other speakers or pairings of the same lines.
+
+        What was learned from the draft stays, so the result is only a preview.
         """
         lines = list(self._planner.lines)
+        known = set(self._alignment.lines)
+        others = tuple(line for line in alignment.lines if line not in known)
+        repaired = read_lines(analysis, self._draft, replace(alignment, lines=others, beads=()))
+        by_span = {line.span: line for line in repaired}
         for index, line in enumerate(lines):
+            lines[index] = line = by_span.get(line.span, line)
             if any(analysis.quotes[n] != self._analysis.quotes[n] for n in line.quotes):
                 quote = max((analysis.quotes[n] for n in line.quotes), key=lambda q: q.confidence)
                 lines[index] = line.said_by(quote.speaker, quote.addressee, quote.confidence)
         other = copy(self)
         other._analysis, other._planner = analysis, self._planner.amended(analysis, lines)
         return other
+
+    def report(self, edits: Sequence[Edit]) -> tuple[CharacterReport, ...]:
+        """Return the report for some edits to the draft, in order, in place of revoicing's own."""
+
+        def edited(passage: Passage) -> Passage:
+            start, end = passage.span(0, len(passage.text))
+            own = edits[bisect_left(edits, (start,)) : bisect_left(edits, (end + 1,))]
+            shifted = [Edit(a - start, min(b, end) - start, new) for a, b, new in own]
+            return Passage(apply(passage.text, shifted), start) if own else passage
+
+        lines, results = self._planner.lines, []
+        for line in lines:
+            passages = line.passages if line.is_narration else tuple(map(edited, line.passages))
+            is_same = passages == line.passages
+            results.append(
+                line if is_same else with_uses(replace(line, passages=passages), self._finder)
+            )
+        return report(lines, results)
 
     def revoice(self, only: Callable[[Line], bool] | None = None) -> Revoicing:
         """With `only`, return the changes, flags and findings of those lines, and no report."""
@@ -102,7 +133,9 @@ class Revoicer:
                 rewrites[index] = Rewrite(line, target, _reasons(line, target, names))
             if not planner.is_left(line):
                 departures = _departures(line, target, planner.slips[index])
-                findings += [finding(line, *each, names, self._text) for each in departures.items()]
+                findings += [
+                    finding(line, *each, names, self._draft.text) for each in departures.items()
+                ]
         unhindered = [each for each in rewrites.values() if not each.obstacle]
         set_honorifics(unhindered, self._fill)
         set_endings(unhindered, planner.habits, self._fill)

@@ -2,30 +2,25 @@
 
 import logging
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from kowairo import files, readers
-from kowairo.align import align
-from kowairo.align.records import Alignment
+from kowairo import files
 from kowairo.analysis import Analysis
 from kowairo.book import Span
+from kowairo.corrections.saving import analyzed, is_analysis
 from kowairo.dialogue import choose_chapters
 from kowairo.errors import KowairoError, Waiting
 from kowairo.files import StrPath, storage
 from kowairo.readers import decoding, parts
-from kowairo.readers.language import name_of
-from kowairo.revoice import revoice
 from kowairo.translation import glossary as glossaries
-from kowairo.translation import layout, outputs
-from kowairo.translation.drafts import check_match, unwrapped, with_chapters, with_title
+from kowairo.translation import outputs
 from kowairo.translation.engine import Engine
 from kowairo.translation.glossary import Glossary
-from kowairo.translation.records import Draft, Progress, Translation
-from kowairo.translation.respelling import merge, respell
-from kowairo.translation.sources import MARK, ModelDraft, Workfiles, excerpt
+from kowairo.translation.records import Draft, Progress, Translation, quietly
+from kowairo.translation.sources import ModelDraft, Workfiles, excerpt
+from kowairo.translation.steps import read_draft, revoiced
 from kowairo.voices.file import VoicesFile, read_voices
 from kowairo.voices.inference import with_current_voices
 
@@ -33,10 +28,6 @@ __all__ = ["Translation", "choose_engine", "translate"]
 
 _WORTH_ASKING_AGAIN = 0.5
 """The confidence of a finding from which the model is asked for its paragraph again."""
-
-
-def _quietly(stage: str, done: float) -> None:
-    pass
 
 
 def translate(
@@ -54,7 +45,9 @@ def translate(
     cache: StrPath | None = None,
     cast_only: bool = False,
     rewrite: bool = False,
-    progress: Progress = _quietly,
+    clean: bool = False,
+    vertical: bool = False,
+    progress: Progress = quietly,
 ) -> Translation:
     """Translate an English book, or its analysis, and write it to `output` if that is given.
 
@@ -62,7 +55,9 @@ def translate(
     folder `requests`, or on this machine. `model` may also be an engine, such as a `Server` with
     settings of its own. A model's `glossary`, `cache` and cast file are by default beside the
     output, and named after the book. `chapters` is a choice such as "3-5". With `rewrite`, every
-    line is revoiced, even in a draft that has voices of its own.
+    line is revoiced, even in a draft that has voices of its own. The decisions made at the desk are
+    obeyed. A Word file tracks the changes to `draft` unless it is to be `clean`, and an EPUB may be
+    `vertical`.
 
     Raises `Waiting` while request files lack replies, and with `cast_only`, once the cast is
     saved. A paragraph on which the model fails raises nothing: see `Translation.untranslated`.
@@ -74,15 +69,19 @@ def translate(
     inputs = [Path(path) for path in (origin, draft, voices, glossary, cache) if path is not None]
     if target:
         outputs.check(target, inputs)
+    for name, is_set, suffix in ("clean", clean, ".docx"), ("vertical", vertical, ".epub"):
+        if is_set and not (target and target.suffix.lower() == suffix):
+            raise KowairoError(f"--{name} applies only to an output that ends in {suffix}.")
+    options = outputs.Options(None if draft is None else Path(draft), origin, clean, vertical)
     if draft is not None:
-        made = _read_draft(Path(draft), draft_encoding)
+        made = read_draft(Path(draft), draft_encoding)
         spellings = glossaries.load(Path(glossary)) if glossary else Glossary()
         settings = _with_settings(_analysis(book, progress, names_parts=True), voices)
         analysis, spellings = settings.analysis, spellings.with_terms(settings.terms)
         if within := _spans(analysis, chapters):
             analysis = excerpt(analysis, within)
-        translation = _revoiced(analysis, made, spellings, settings, rewrite, progress)
-        return outputs.write(translation, target, made.path) if target else translation
+        translation = revoiced(analysis, made, spellings, settings, rewrite, progress)
+        return outputs.write(translation, target, options) if target else translation
     paths = _workfiles(origin, target, glossary, cache)
     files.check_output(paths.glossary, *map(Path, filter(None, [origin, voices])))
     if model is None or isinstance(model, str):
@@ -95,14 +94,14 @@ def translate(
     if cast_only:
         raise Waiting(" ".join([*source.notes, "To translate, leave out --cast-only."]))
     translation = by_model(settings.analysis, source, within, progress, settings, rewrite=rewrite)
-    return outputs.write(translation, target) if target else translation
+    return outputs.write(translation, target, options) if target else translation
 
 
 def by_model(
     analysis: Analysis,
     source: ModelDraft,
     within: Sequence[Span] | None = None,
-    progress: Progress = _quietly,
+    progress: Progress = quietly,
     settings: VoicesFile | None = None,
     *,
     rewrite: bool = False,
@@ -113,7 +112,7 @@ def by_model(
     checked: list[Translation] = []
 
     def check(draft: Draft) -> list[tuple[Span, str]]:
-        checked.append(_revoiced(story, draft, source.glossary, voices, rewrite))
+        checked.append(revoiced(story, draft, source.glossary, voices, rewrite))
         findings = (f for f in checked[0].findings if f.confidence >= _WORTH_ASKING_AGAIN)
         # A misspelled name is mended here, for nothing.
         return [(f.span, f.reason) for f in findings if f.kind not in ("name", "spelling", "term")]
@@ -122,7 +121,7 @@ def by_model(
     if checked and checked[0].draft == draft.book:
         notes = (*checked[0].notes, *draft.notes)
         return replace(checked[0], untranslated=draft.untranslated, notes=notes)
-    return _revoiced(story, draft, source.glossary, voices, rewrite, progress)
+    return revoiced(story, draft, source.glossary, voices, rewrite, progress)
 
 
 def choose_engine(
@@ -160,14 +159,6 @@ def _workfiles(
     )
 
 
-def _read_draft(path: Path, encoding: str | None) -> Draft:
-    book = readers.read(path, encoding=encoding)
-    if book.language != "ja":
-        raise KowairoError(f"The draft {path} is in {name_of(book.language)}, not Japanese.")
-    notes = [decoding.remark(path, book.encoding, "--draft-encoding")] if book.encoding else []
-    return Draft(book=unwrapped(book), path=path, notes=tuple(notes))
-
-
 def _spans(analysis: Analysis, chapters: str | None) -> list[Span] | None:
     if chapters is None:
         return None
@@ -184,12 +175,12 @@ def _analysis(
     """With `names_parts`, log what is left out of a book. A model's draft has its own note."""
     if isinstance(book, Analysis):
         analysis = book
-    elif _is_analysis(Path(book)):
+    elif is_analysis(Path(book)):
         analysis = storage.load(book)
     else:
-        from kowairo.pipeline import analyze
-
-        analysis = analyze(book, progress=progress)
+        analysis, messages = analyzed(Path(book), progress, save=False)
+        for message in messages:
+            logging.getLogger("kowairo").warning("%s", message)
         if analysis.encoding and analysis.language == "en":
             remark = decoding.remark(book, analysis.encoding, "kowairo analyze --encoding")
             logging.getLogger("kowairo").warning(remark)
@@ -200,65 +191,3 @@ def _analysis(
             "This book is already in Japanese; give the English book, and this one as --draft."
         )
     return with_current_voices(analysis)
-
-
-def _is_analysis(path: Path) -> bool:
-    if path.suffix.lower() == ".json":
-        return True
-    with suppress(OSError):  # The reader will name the cause.
-        if path.is_file():
-            with path.open("rb") as file:
-                return file.read(2) == b'{"'
-    return False
-
-
-def _revoiced(
-    analysis: Analysis,
-    draft: Draft,
-    glossary: Glossary,
-    voices: VoicesFile,
-    rewrite: bool,
-    progress: Progress = _quietly,
-) -> Translation:
-    progress("Aligning", 0)
-    japanese = draft.book
-    alignment = align(analysis, japanese, draft.beads)
-    notes = []
-    if draft.path:
-        if (cut := with_chapters(japanese, analysis, alignment.beads)) is not japanese:
-            japanese, alignment = cut, align(analysis, cut)
-        notes = check_match(analysis, japanese, alignment, draft.path)
-        japanese = with_title(japanese)
-    progress("Revoicing", 0.5)
-    spoken = _without_english(alignment, japanese.text)
-    revoicing = revoice(analysis, japanese, spoken, rewrite=rewrite, earlier=voices.learned)
-    rows = tuple(layout.rows(analysis, japanese, alignment.beads))
-    translated = [row for row in rows if MARK not in row.japanese.of(japanese.text)]
-    names = list(respell(analysis.text, japanese.text, translated, glossary))
-    taken = {finding.span for finding in names}
-    others = (f for f in revoicing.findings if f.kind != "name" or f.span not in taken)
-    return Translation(
-        analysis=analysis,
-        draft=japanese,
-        rows=rows,
-        changes=merge(japanese.text, revoicing.changes, names),
-        findings=tuple(sorted((*others, *names), key=lambda f: (-f.confidence, f.span))),
-        terms=glossary.terms(),
-        flags=tuple(sorted(revoicing.flags, key=lambda flag: flag.span)),
-        report=revoicing.report,
-        learned=revoicing.learned,
-        untranslated=draft.untranslated,
-        notes=(*glossary.notes, *voices.notes, *draft.notes, *notes, *revoicing.notes),
-    )
-
-
-def _without_english(alignment: Alignment, text: str) -> Alignment:
-    """Leave out the speech of the paragraphs that were not translated."""
-    if MARK not in text:
-        return alignment
-
-    def is_marked(span: Span) -> bool:
-        return text.startswith(MARK, text.rfind("\n", 0, span.start) + 1)
-
-    lines = tuple(line for line in alignment.lines if not any(map(is_marked, line.spans)))
-    return replace(alignment, lines=lines)

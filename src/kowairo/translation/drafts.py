@@ -44,6 +44,7 @@ def unwrapped(book: Book) -> Book:
         book,
         text="".join(book.text[after + 1 : until] for after, until in kept),
         paragraphs=tuple(map(moved, book.paragraphs)),
+        emphasis=tuple(map(moved, book.emphasis)),
         chapters=tuple(
             replace(
                 chapter,

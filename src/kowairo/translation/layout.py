@@ -41,6 +41,11 @@ def parts(book: Book) -> Iterator[Part]:
         yield Part("", matter, is_chapter=False)
 
 
+def story_blocks(book: Book) -> list[Span]:
+    """Return the chapters' paragraphs, with their headings and asides."""
+    return [block.span for part in parts(book) if part.is_chapter for block in part.blocks]
+
+
 def rows(english: Book, japanese: Book, beads: Sequence[Bead]) -> Iterator[Row]:
     """Yield both stories once: a row for each bead, and for the headings or asides before it."""
     sides = [(book, _lead_ins(book)) for book in (english, japanese)]
@@ -49,8 +54,8 @@ def rows(english: Book, japanese: Book, beads: Sequence[Bead]) -> Iterator[Row]:
         for (book, lead_ins), run in zip(sides, bead, strict=True):
             blocks = lead_ins[run[0]] if run else []
             is_heading |= any(block.kind == "heading" for block in blocks)
-            before.append(_cover([block.span for block in blocks]))
-            spans.append(_cover(book.paragraphs[run.start : run.stop]))
+            before.append(cover([block.span for block in blocks]))
+            spans.append(cover(book.paragraphs[run.start : run.stop]))
         if before != [_NOTHING, _NOTHING]:
             yield Row(before[0], before[1], is_heading)
         yield Row(spans[0], spans[1])
@@ -72,7 +77,7 @@ def _lead_ins(book: Book) -> list[list[Block]]:
     return found
 
 
-def _cover(spans: Sequence[Span]) -> Span:
+def cover(spans: Sequence[Span]) -> Span:
     return Span(spans[0].start, spans[-1].end) if spans else _NOTHING
 
 

@@ -10,12 +10,17 @@ from typing import NamedTuple
 
 from kowairo.align.records import Bead
 from kowairo.analysis import Analysis
+from kowairo.analysis.decisions import Decision, Replacement, Suggestion, Verdict
 from kowairo.analysis.voices import Habit
 from kowairo.book import Book, Span
 from kowairo.revoice.records import Change, CharacterReport, Finding, Flag
 
 Progress = Callable[[str, float], None]
 """Told what is being done, and how much of that is over, from 0 to 1."""
+
+
+def quietly(stage: str, done: float) -> None:
+    pass
 
 
 class Untranslated(NamedTuple):
@@ -47,7 +52,35 @@ class Respelling:
     line: Span | None = None
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Decided(Respelling):
+    """A change in a paragraph on which the translator has decided something."""
+
+    speaker: str | None = None
+
+
 Edit = Change | Respelling
+
+
+class Item(NamedTuple):
+    """A suggestion, and the translator's verdict if there is one."""
+
+    suggestion: Suggestion
+    verdict: Verdict | None = None
+
+    @property
+    def made(self) -> tuple[Replacement, ...]:
+        if self.verdict:
+            return self.verdict.made
+        return self.suggestion.replacements if self.suggestion.is_made else ()
+
+
+class Reading(NamedTuple):
+    """A paragraph of the draft, with all that is suggested and decided about it."""
+
+    span: Span
+    items: tuple[Item, ...] = ()
+    decision: Decision | None = None
 
 
 class Row(NamedTuple):
@@ -79,6 +112,13 @@ class Translation:
 
     terms: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """The glossary in use: for each name or term, its spelling and then those to replace."""
+
+    decided: dict[Span, Reading] = field(default_factory=dict)
+    """The paragraphs on which the translator has decided something. `changes` obeys them."""
+
+    @cached_property
+    def drafted_rows(self) -> list[Row]:
+        return [row for row in self.rows if row.japanese.start < row.japanese.end]
 
     @cached_property
     def text(self) -> str:

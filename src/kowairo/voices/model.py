@@ -171,14 +171,14 @@ class Filler:
         self._analysis, self._model = analysis, load(weights)
 
     @cached_property
-    def _voiced(self) -> Voiced:
+    def voiced(self) -> Voiced:
         return self._model.read(self._analysis)
 
     def __call__(self, turns: Sequence[Turn]) -> list[list[dict[str, float]]]:
         """Return, for each mask of each turn, the likeliest words and their probabilities."""
         if not turns:
             return []
-        trained, voiced = self._model, self._voiced
+        trained, voiced = self._model, self.voiced
         around = contexts((turn.speech for turn in turns), trained.pieces)
         found = trained.fill(around, voiced.today[tie_of_each_mask(voiced.features, turns)])
         words, rows = by_word(found, trained.manifest.answers)

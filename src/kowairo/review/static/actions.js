@@ -111,12 +111,15 @@ export const redo = () => travel("redo", "redoable", "Redone");
 
 /** Save an answer, unless the last is still being saved or the book has changed since it showed. */
 export function answer(name, fields, then = () => {}, revision = store.state.revision) {
+  saving(() => send("edit", { edit: { edit: name, ...fields }, revision }).then(then));
+}
+
+export function saving(task) {
   if (isTooSoon()) return;
   isAnswering = true;
   inTurn(async () => {
     try {
-      await send("edit", { edit: { edit: name, ...fields }, revision });
-      then();
+      await task();
     } finally {
       isAnswering = false;
     }
@@ -144,6 +147,7 @@ const travel = (call, field, verb) =>
     if (!summary) return;
     await send(call);
     toast(`${verb}: ${summary}.`);
+    update({ travelled: true });
     const before = new Map(quotes.map((quote) => [quote.start, quote.confirmed]));
     const line = store.state.quotes.find((quote) => before.get(quote.start) !== quote.confirmed);
     if (line && store.view === "book") goTo(line.index, store.inQueue);

@@ -8,11 +8,11 @@ export const html = (tag, attributes, ...children) =>
 export const svg = (tag, attributes, ...children) =>
   build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
-/** Replace an element's children. Arrays are flattened, and false or null is left out. */
+/** Replace an element's children. Arrays are flattened, and false, null or "" is left out. */
 export function fill(element, ...children) {
   element.replaceChildren();
   for (const child of children.flat(Infinity)) {
-    if (child !== false && child !== null && child !== undefined) element.append(child);
+    if (child || child === 0) element.append(child);
   }
   return element;
 }

@@ -22,18 +22,19 @@ export function exportForm(formats) {
     "Download",
     [html("div", { class: "formats" }, options), assistant],
     (values) =>
-      download({
+      download("export", {
         to: values.get("to"),
         character: assistant.hidden ? null : values.get("character"),
       }),
   );
 }
 
-async function download(request) {
-  const response = await post("export", request);
+export async function download(call, request) {
+  const response = await post(call, request);
   const name = decodeURIComponent(response.headers.get("Content-Disposition").split("''")[1]);
   const href = URL.createObjectURL(await response.blob());
   html("a", { href, download: name }).click();
   // Some browsers read the file only after the click has returned.
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  return response;
 }

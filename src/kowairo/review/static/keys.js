@@ -1,10 +1,13 @@
 // The keyboard and the pointer, and the dialog that explains them.
 
 import * as actions from "./actions.js";
+import { hasDraft } from "./desk/draft.js";
+import { DESK_KEYS } from "./desk/view.js";
 import { openDialog } from "./dialog.js";
 import { byId, html, isComposing } from "./dom.js";
 import { chooseSpeech, letGo, nextInQueue, step } from "./moves.js";
 import { store, update } from "./store.js";
+import { focusText } from "./views.js";
 
 const DIGITS = [..."12345"];
 
@@ -71,7 +74,11 @@ const KEYS = [
   { keys: ["?"], does: "Show these keys", anywhere: true, run: showKeys },
 ];
 
-const available = () => KEYS.filter(({ edits }) => !(edits && store.readOnly));
+function available() {
+  const own = KEYS.filter(({ edits }) => !(edits && store.readOnly));
+  const isDeciding = store.view === "desk" && hasDraft();
+  return isDeciding ? [...DESK_KEYS, ...own.filter(({ anywhere }) => anywhere)] : own;
+}
 
 export function startKeys() {
   document.addEventListener("keydown", onKey);
@@ -79,8 +86,7 @@ export function startKeys() {
   // After a click, Enter should confirm the line and not press that button again.
   document.addEventListener("click", ({ detail, target }) => {
     const isTyping = document.activeElement.closest("dialog, input");
-    if (detail > 0 && !isTyping && target.closest("button, summary"))
-      byId("reader").focus({ preventScroll: true });
+    if (detail > 0 && !isTyping && target.closest("button, summary")) focusText();
   });
 }
 
@@ -101,25 +107,28 @@ export function showKeys() {
     html("dd", null, does),
   ]);
   const pointer = "Shift-click or Ctrl-click to choose several lines.";
-  const hint = !store.readOnly && html("p", { class: "hint" }, pointer);
+  const hint = !store.readOnly && store.view === "book" && html("p", { class: "hint" }, pointer);
   openDialog("Keys", html("dl", null, rows), hint);
 }
 
 function onKey(event) {
   const { target } = event;
   const pressesControl = event.key === "Enter" && target.closest("button, summary");
-  const isTyping = isComposing(event) || target.closest("dialog, select, textarea, [type=search]");
+  const isTyping =
+    isComposing(event) || target.closest("dialog, select, textarea, [type=search], [type=file]");
   // Holding Enter on a button would press it again and again.
   if (pressesControl && event.repeat) event.preventDefault();
   if (event.altKey || pressesControl || isTyping) return;
   let name = event.key.length === 1 ? event.key.toLowerCase() : event.key;
   if (event.ctrlKey || event.metaKey) name = name === "z" ? "u" : null;
   const binding = available().find(({ keys }) => keys.includes(name));
-  if (!binding || !(binding.anywhere || store.view === "book")) return;
+  if (!binding || !(binding.anywhere || store.view === "book" || DESK_KEYS.includes(binding)))
+    return;
   event.preventDefault();
   // A key that is held down must not confirm lines that nobody has read.
   if (event.repeat && binding.edits) return;
-  const isAnswer = actions.subject() === "question" && binding.edits && !binding.anywhere;
+  const isAnswer =
+    store.view === "book" && actions.subject() === "question" && binding.edits && !binding.anywhere;
   if (!isAnswer) binding.run?.(event);
   else if (name === "n") actions.move(() => actions.putAside());
   else actions.answerQuestion(name.length === 1 ? name.toUpperCase() : name);

@@ -1,6 +1,6 @@
 // Starting the page, from the server or from the data that an exported file holds.
 
-import { byId } from "./dom.js";
+import { setDesk } from "./desk/draft.js";
 import { startHeader } from "./header.js";
 import { startKeys } from "./keys.js";
 import { startLine } from "./line.js";
@@ -12,7 +12,7 @@ import { startSearch } from "./search.js";
 import { keepInSync, post, showTrouble } from "./server.js";
 import { startSidebar } from "./sidebar.js";
 import { setBook, setState, store } from "./store.js";
-import { startViews } from "./views.js";
+import { focusText, paragraphsInView, startViews } from "./views.js";
 
 async function start() {
   const embedded = document.querySelector("script.embedded");
@@ -21,6 +21,10 @@ async function start() {
   const opened = embedded ? JSON.parse(embedded.textContent) : await (await post("open")).json();
   setBook(opened.book);
   setState(opened.state);
+  if (opened.desk) {
+    store.view = "desk";
+    setDesk(opened.desk);
+  }
   startHeader(opened.formats);
   startReader();
   startSidebar();
@@ -31,8 +35,8 @@ async function start() {
   startMoves();
   startKeys();
   startPlace();
-  byId("reader").focus({ preventScroll: true });
-  if (!store.readOnly) keepInSync();
+  focusText();
+  if (!store.readOnly) keepInSync(paragraphsInView);
 }
 
 start().catch((error) => showTrouble(error.message));

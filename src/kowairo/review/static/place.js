@@ -1,11 +1,13 @@
 // Remembering the reader's place and settings over a reload.
 
+import { list } from "./desk/view.js";
 import { byId } from "./dom.js";
 import { skipped } from "./moves.js";
 import { placeInView, showPlace } from "./reader.js";
 import { store, update, watch } from "./store.js";
 
 const KEPT = ["view", "filter", "inQueue", "asking", "showEvidence", "voiceOf"];
+const KEPT_AT_DESK = ["inOrder", "onlyChapter", "onlyConcerned", "hideDraft", "person", "toward"];
 const THEME = "kowairo-theme";
 const PAUSE_MS = 150;
 
@@ -37,7 +39,8 @@ export function startPlace() {
     clearTimeout(timer);
     timer = setTimeout(keep, PAUSE_MS);
   };
-  watch([...KEPT, "chosen"], soon);
+  watch([...KEPT, ...KEPT_AT_DESK, "chosen", "line"], soon);
+  list.element.addEventListener("scroll", soon, { passive: true });
   byId("reader").addEventListener("scroll", soon, { passive: true });
   addEventListener("pagehide", keep);
 }
@@ -51,15 +54,16 @@ export function switchTheme() {
 
 function keep() {
   remember(area(), name(), {
-    settings: Object.fromEntries(KEPT.map((key) => [key, store[key]])),
+    settings: Object.fromEntries([...KEPT, ...KEPT_AT_DESK].map((key) => [key, store[key]])),
     edition: store.state.edition,
     chosen: store.chosen.map((index) => store.state.quotes[index].start),
     skipped: [...skipped],
     place: placeInView(),
+    desk: { edition: store.desk?.edition, line: store.line, place: list.place() },
   });
 }
 
-function restore({ settings, edition, place, ...lines }) {
+function restore({ settings, edition, place, desk, ...lines }) {
   const filter = store.people.has(settings.filter) ? settings.filter : null;
   // In a revised book the offsets are only roughly right: enough to scroll to, but not to choose.
   const isSame = edition === store.state.edition;
@@ -68,4 +72,13 @@ function restore({ settings, edition, place, ...lines }) {
   if (isSame) lines.skipped.forEach((start) => skipped.add(start));
   update({ ...settings, filter, chosen, inQueue: settings.inQueue && isSame });
   showPlace(place);
+  // The draft may be sent only later, when the desk is opened.
+  watch(["desk"], () => {
+    const kept = store.desk && desk;
+    if (!kept) return;
+    desk = null;
+    if (kept.edition !== store.desk.edition) return;
+    update({ line: kept.line });
+    if (kept.place) list.scrollTo(kept.place.key, kept.place.top);
+  });
 }

@@ -7,7 +7,7 @@ import { ask, goTo, isProbe, nextInQueue, questions, queued } from "./moves.js";
 import { firstIndex } from "./offsets.js";
 import { worded } from "./questions.js";
 import { reveal } from "./reader.js";
-import { asked, focused, nameOf, paragraphAt, store, update, watch } from "./store.js";
+import { asked, focused, isAtDesk, nameOf, paragraphAt, store, update, watch } from "./store.js";
 
 const MOST_QUEUED = 5;
 const MOST_CHANGES = 50;
@@ -90,7 +90,9 @@ function drawOutcome() {
     drawOutcome();
   };
   const close = button({ class: "quiet", "aria-label": "Close", onclick }, "×");
-  fill(byId("outcome"), undoable && closedAt !== revision && [close, changes()]);
+  // The desk shows an edit's own effect, so there the box is only for the other lines.
+  const isNews = !isAtDesk() || store.state.reports.some(({ changes }) => changes.length > 0);
+  fill(byId("outcome"), undoable && isNews && closedAt !== revision && [close, changes()]);
 }
 
 function misfits() {

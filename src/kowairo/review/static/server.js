@@ -1,7 +1,8 @@
 // Talking to the server. Calls run one at a time, each on the result of the one before.
 
+import { setDesk } from "./desk/draft.js";
 import { byId } from "./dom.js";
-import { setState, store, watch } from "./store.js";
+import { isAtDesk, setState, store, update, watch } from "./store.js";
 import { toast } from "./toast.js";
 
 const IDLE_MS = 1500;
@@ -10,6 +11,7 @@ const LOST = "The server is not answering, so nothing can be corrected. Earlier 
 const RESTARTED = "The server was started again. Open the new address that it printed.";
 let tail = Promise.resolve();
 let timer;
+let inView;
 
 /** Run a task after those before it, so that no call overtakes another. */
 export function inTurn(task) {
@@ -19,9 +21,15 @@ export function inTurn(task) {
 
 /** Say what the page is showing. With no version, only someone's edit is news to it. */
 function shown() {
-  const voices = store.view === "voices";
+  const voices = store.view === "voices" || isAtDesk();
   const { revision, version, deciding, voices: had } = store.state ?? {};
-  return { revision, voices, version: voices && !had ? "" : voices || deciding ? version : null };
+  const { stamp, edition } = store.desk ?? {};
+  return {
+    revision,
+    voices,
+    version: voices && !had ? "" : voices || deciding ? version : null,
+    ...(isAtDesk() && { desk: { stamp, in_view: inView() }, edition }),
+  };
 }
 
 export async function post(call, body = {}) {
@@ -33,24 +41,29 @@ export async function post(call, body = {}) {
   if (response.ok) return response;
   if (response.status === 403) throw new Error(RESTARTED);
   const failure = await response.json().catch(() => ({}));
-  if (failure.state) adopt(failure.state);
+  adopt(failure);
   const message = failure.error ?? "The server failed; the terminal that runs it says why.";
   throw Object.assign(new Error(message), { taken: failure.taken, outdated: "state" in failure });
 }
 
 /** Make a call that may change the analysis, and show the result. */
 export async function send(call, body) {
-  const { state } = await (await post(call, body)).json();
-  if (state) adopt(state);
+  adopt(await (await post(call, body)).json());
   const { deciding, busy, voices } = store.state;
-  const isWaiting = deciding || (store.view === "voices" && (busy || !voices));
+  const wantsVoices = store.view === "voices" || isAtDesk();
+  const isWaiting =
+    deciding || (wantsVoices && (busy || !voices)) || (isAtDesk() && store.desk?.working);
   syncIn(isWaiting ? WAITING_MS : IDLE_MS);
 }
 
-/** Keep up with other tabs and programs, and with a model that is still deciding. */
-export function keepInSync() {
+/**
+ * Keep up with other tabs and programs, and with a model that is still deciding.
+ * `paragraphsInView` gives those of the draft that should follow a change first.
+ */
+export function keepInSync(paragraphsInView) {
+  inView = paragraphsInView;
   document.addEventListener("visibilitychange", () => syncIn(0));
-  watch(["view"], () => store.view === "voices" && syncIn(0));
+  watch(["view"], () => (store.view === "voices" || isAtDesk()) && syncIn(0));
   syncIn(0);
 }
 
@@ -73,7 +86,10 @@ async function sync() {
   }
 }
 
-function adopt(state) {
-  if (state.edition === store.state.edition) setState(state);
-  else location.reload();
+function adopt({ state, history, desk }) {
+  if (state && state.edition !== store.state.edition) return location.reload();
+  if (state) setState(state);
+  // A decision about the draft leaves the book as it is, so that is not drawn again.
+  if (history) update({ history: Object.assign(store.state, history) });
+  if (desk) setDesk(desk);
 }

@@ -25,6 +25,20 @@ export const store = {
   showEvidence: false,
   /** The id of the character whose voice sheet is shown. */
   voiceOf: null,
+  /** The draft as the server last sent it. Its rows are in desk/draft.js. */
+  desk: null,
+  /** The { at, id } of the chosen paragraph of the draft, and of a suggestion in it. */
+  line: null,
+  /** Whether the desk's queue is in reading order, and the index of its one chapter. */
+  inOrder: false,
+  onlyChapter: null,
+  onlyConcerned: false,
+  hideDraft: false,
+  /** The id of the character whose translated lines are shown, and of their one listener. */
+  person: null,
+  toward: null,
+  /** The voice settings that are being tried on those lines, and are not saved. */
+  trial: null,
 };
 
 const watchers = [];
@@ -75,6 +89,8 @@ export function setState(state) {
   const chosen = store.chosen.flatMap((i) => indexes.get(store.state.quotes[i].start) ?? []);
   update({ state, people, chosen, filter: people.has(store.filter) ? store.filter : null });
 }
+
+export const isAtDesk = () => ["desk", "people"].includes(store.view);
 
 export const focused = () => store.state.quotes[store.chosen.at(-1)];
 

@@ -23,12 +23,12 @@ const HINT =
 export function voiceForm(sheet, toward) {
   const title = `${sheet.name}’s voice${toward ? ` toward ${nameOf(toward)}` : ""}`;
   const saved = () => settingsOf(sheet, toward);
-  const fields = boxes(saved(), toward ? sheet.ja.toward[toward] : sheet.ja);
+  const fields = boxes(saved(), sheet.ja.toward[toward] ?? sheet.ja);
   openForm(title, "Save", fields, (values) => submit(sheet, values, { toward }), saved);
 }
 
 /** Return what the user has set, by field, as it would be typed. */
-function settingsOf(sheet, toward) {
+export function settingsOf(sheet, toward) {
   const set = store.state.voices.set.find((c) => c.character === sheet.id && c.toward === toward);
   return Object.fromEntries(
     [...Object.keys(FIELDS), "as_drafted"].map((name) => [name, typed(set?.[name])]),

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
+from typing import NamedTuple
 
 from kowairo import readers
 from kowairo.errors import KowairoError
@@ -22,9 +23,11 @@ _WRITERS = {
     ".xliff": "text.xliff",
 }
 """Named, so that only the libraries of the chosen format are imported."""
-_PAGE_SIGNATURE = (
+_PAGE_SIGNATURES = (
+    b'<!doctype html>\n<html lang="en" class="kowairo-translation">',
+    # The first release's.
     b'<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
-    b'<meta http-equiv="Content-Security-Policy"'
+    b'<meta http-equiv="Content-Security-Policy"',
 )
 _LEAST_SHARED = 0.25
 """The share of its paragraphs that an earlier run's output has in common with this one's."""
@@ -39,32 +42,51 @@ def check(path: Path, inputs: Sequence[Path]) -> None:
         raise KowairoError(f"{path} is named as both an input and the output.")
 
 
-def write(translation: Translation, path: Path, draft: Path | None = None) -> Translation:
-    """Write a translation, and return it with any note on how that went.
+class Options(NamedTuple):
+    draft: Path | None = None
+    """The user's file. If the output is of its format, it is that file with only the changes."""
+    book: Path | None = None
+    """The English book or its analysis, for its pictures."""
+    clean: bool = False
+    """Whether a Word file has the finished text alone, and no tracked changes to the `draft`."""
+    vertical: bool = False
 
-    If the user's `draft` is of the same format, the output is that file with only the changes.
-    """
+
+def write(translation: Translation, path: Path, options: Options = Options()) -> Translation:  # noqa: B008
+    """Write a translation, and return it with any note on how that went."""
+    content, notes = render(translation, path.suffix.lower(), options)
+    outputs.write({path: content}, signature=lambda old: _is_translation(old, translation.text))
+    return replace(translation, notes=(*translation.notes, *notes))
+
+
+def render(
+    translation: Translation, suffix: str, options: Options
+) -> tuple[bytes, tuple[str, ...]]:
+    """Return a file's content, and any note on how that went."""
     from kowairo.translation.outputs import in_place
 
-    content = None
-    if draft and in_place.suits(draft, path):
+    if suffix not in _WRITERS:
+        raise KowairoError(f"The output's name must end in one of {', '.join(_WRITERS)}.")
+    draft, notes = options.draft, []
+    is_tracked = suffix == ".docx" and draft is not None and not options.clean
+    module, function = _WRITERS[suffix].split(".")
+    writer = import_module(f"{__name__}.{module}")
+    if draft and in_place.suits(draft, suffix):
         try:
-            content = in_place.render(translation, draft)
+            return (writer.tracked_in if is_tracked else in_place.render)(translation, draft), ()
         except in_place.Unpatchable as reason:
-            note = f"{draft} {reason}, so the output does not keep its formatting."
-            translation = replace(translation, notes=(*translation.notes, note))
-    if content is None:
-        module, function = _WRITERS[path.suffix.lower()].split(".")
-        content = getattr(import_module(f"{__name__}.{module}"), function)(translation)
-    outputs.write({path: content}, signature=lambda old: _is_translation(old, translation.text))
-    return translation
+            notes.append(f"{draft} {reason}, so the output does not keep its formatting.")
+    arguments = [options] * (module == "epub")
+    return getattr(writer, "tracked" if is_tracked else function)(translation, *arguments), (
+        *notes,
+    )
 
 
 def _is_translation(path: Path, text: str | None = None) -> bool:
     """Whether a file looks like an earlier run's output, and if `text` is known, of that text."""
     writer = _WRITERS[path.suffix.lower()]
     if writer == "page.render":
-        return outputs.head(path).startswith(_PAGE_SIGNATURE)
+        return outputs.head(path).startswith(_PAGE_SIGNATURES)
     if writer == "text.xliff":
         return has_signature(path, "xliff")
     try:

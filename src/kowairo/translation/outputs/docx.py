@@ -1,20 +1,41 @@
 """A Word document."""
 
 import io
+from dataclasses import replace
 from datetime import UTC, datetime
+from pathlib import Path
 
 from docx import Document
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Mm, Pt, RGBColor
+from lxml.etree import XMLSyntaxError
 
 from kowairo.export.output import xml_text
+from kowairo.readers.limits import Unreadable, open_archive
 from kowairo.translation import layout
+from kowairo.translation.outputs import in_place
+from kowairo.translation.outputs.tracked import track
 from kowairo.translation.records import Translation
 
 _FONTS = {"Normal": "Yu Mincho", "Title": "Yu Gothic", "Heading 1": "Yu Gothic"}
 _SIZE = 10.5
 _LONGEST_PROPERTY = 255
+
+
+def tracked(translation: Translation) -> bytes:
+    """Return a new document of the draft, in which the changes are tracked."""
+    return track(translation, render(replace(translation, changes=())))
+
+
+def tracked_in(translation: Translation, draft: Path) -> bytes:
+    """Return the user's own document, in which the changes are tracked."""
+    try:
+        with open_archive(draft) as archive:
+            content = track(translation, archive.with_member("", b""))  # Within the size limit.
+    except (Unreadable, KeyError, XMLSyntaxError) as error:
+        raise in_place.Unpatchable(in_place.MISPLACED) from error
+    return in_place.checked(content, translation, draft)
 
 
 def render(translation: Translation) -> bytes:

@@ -1,13 +1,28 @@
 """An EPUB 3 book, with a file for each chapter."""
 
 import io
+import re
 import uuid
 import zipfile
+from bisect import bisect_right, insort
+from collections import deque
+from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
+from hashlib import sha256
+from itertools import groupby, takewhile
+from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent
 
+from kowairo import readers
+from kowairo.book import Span, overlapping
+from kowairo.corrections.passages import is_same_book
+from kowairo.errors import KowairoError
 from kowairo.export.output import xml_file
+from kowairo.readers.typography import annotated
 from kowairo.translation import layout
+from kowairo.translation.outputs import Options
+from kowairo.translation.outputs.pictures import Picture, pictures
 from kowairo.translation.records import Translation
 
 _XHTML = "application/xhtml+xml"
@@ -23,16 +38,31 @@ h1, h2 { font-weight: normal; margin: 2em 0 1.5em; }
 p { margin: 0; text-align: justify; }
 p.indented { text-indent: 1em; }
 p.aside { margin: 1em 0; font-size: 0.9em; }
+em { font-style: normal; -epub-text-emphasis-style: sesame; text-emphasis-style: sesame; }
+figure { margin: 1em; text-align: center; }
+img { max-width: 100%; max-height: 100%; }
 """
+_VERTICAL_STYLE = b"""html { -epub-writing-mode: vertical-rl; writing-mode: vertical-rl; }
+h1, h2 { margin: 2em 1em 0 2em; }
+p.aside { margin: 0 1em; }
+.upright { -epub-text-combine: horizontal; text-combine-upright: all; }
+"""
+_UPRIGHT = re.compile(r"(?<![ -~])([0-9]{1,2}|[!?]{1,2})(?![ -~])")
+"""What a vertical line sets upright in one square (縦中横), and not on its side."""
+_ILLUSTRATED = (".epub", ".docx", ".html", ".htm", ".xhtml", ".md")
 
 
-def render(translation: Translation) -> bytes:
+def render(translation: Translation, options: Options) -> bytes:
     title = translation.draft.title.strip() or translation.analysis.title.strip() or "無題"
     parts = {f"part-{n:03}.xhtml": p for n, p in enumerate(layout.parts(translation.draft), 1)}
-    members = {name: _page(translation, part, title) for name, part in parts.items()}
+    cover, pictures = _pictures(translation, options)
+    pages = _Pages(translation, pictures, options.vertical)
+    members = {name: pages.page(part, title) for name, part in parts.items()}
+    images = pages.images | ({_name("cover", cover): cover} if cover else {})
+    members |= {name: picture.content for name, picture in images.items()}
     members["nav.xhtml"] = _navigation(parts, title)
-    members["package.opf"] = _package(translation, list(parts), title)
-    members["style.css"] = _STYLE
+    members["package.opf"] = _package(translation, list(parts), images, title, options.vertical)
+    members["style.css"] = _STYLE + _VERTICAL_STYLE * options.vertical
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("mimetype", "application/epub+zip", zipfile.ZIP_STORED)
@@ -40,6 +70,53 @@ def render(translation: Translation) -> bytes:
         for name, data in members.items():
             archive.writestr(f"EPUB/{name}", data)
     return content.getvalue()
+
+
+def _name(stem: str, picture: Picture) -> str:
+    return f"{stem}.{picture.kind.removesuffix('+xml')}"
+
+
+def _pictures(translation: Translation, options: Options) -> tuple[Picture | None, list[Picture]]:
+    """Return the draft's cover and pictures or else the English book's, at offsets of the draft."""
+    cover, own = pictures(options.draft, translation.draft.text) if options.draft else (None, [])
+    english = translation.analysis
+    if book := options.book and _source(options.book, english.text):
+        their_cover, theirs = pictures(book, english.text)
+        cover = cover or their_cover
+        rows = [row for row in translation.rows if row.english.end]
+        for picture in [] if own else theirs:
+            # It goes before the translation of the text that follows it, or after the last.
+            at = bisect_right(rows, picture.at, key=lambda row: row.english.end)
+            before, after = (rows[n].japanese if 0 <= n < len(rows) else None for n in (at - 1, at))
+            if after and after.end and picture.at >= english.chapters[0].span.start:
+                own.append(picture._replace(at=after.start))
+            elif before and before.end and (after or picture.at <= rows[-1].english.end + 2):
+                own.append(picture._replace(at=before.end))
+    return cover, sorted(own, key=lambda picture: picture.at)
+
+
+def _source(book: Path, text: str) -> Path | None:
+    """Return the book's file. An analysis does not name it, so it is looked for beside that."""
+    if book.suffix.lower() in _ILLUSTRATED:
+        return book
+    for suffix in _ILLUSTRATED:
+        beside = book.with_name(book.stem.removesuffix(".kowairo") + suffix)
+        with suppress(KowairoError):
+            if is_same_book(readers.read(beside).text, text):
+                return beside
+    return None
+
+
+def _emphasis(translation: Translation) -> list[Span]:
+    """Return the draft's emphasis, and what translates a wholly emphasised English paragraph."""
+    english = annotated(translation.analysis)
+    spans = list(annotated(translation.draft).emphasis)
+    for row in translation.drafted_rows:
+        worded = [run for run in english.runs(row.english) if any(map(str.isalnum, run.text))]
+        is_whole = worded and all(run.emphasised for run in worded)
+        if is_whole and not (row.is_heading or overlapping(spans, row.japanese)):
+            insort(spans, row.japanese)
+    return spans
 
 
 def _html(title: str) -> tuple[Element, Element]:
@@ -51,24 +128,76 @@ def _html(title: str) -> tuple[Element, Element]:
     return root, SubElement(root, "body")
 
 
-def _page(translation: Translation, part: layout.Part, title: str) -> bytes:
-    root, body = _html(part.title or title)
-    section = SubElement(body, "section", {"epub:type": "chapter"} if part.is_chapter else {})
-    for block in part.blocks:
-        text = translation.revoiced(block.span)
-        is_title = text == title and not part.is_chapter
-        element = SubElement(
-            section, "h1" if is_title else "h2" if block.kind == "heading" else "p"
-        )
-        if block.kind == "aside" and not is_title:
-            element.set("class", "aside")
-        elif block.kind == "paragraph" and layout.is_indented(text):
-            element.set("class", "indented")
-        element.text, *lines = text.split("\n")
-        element.tail = "\n"
-        for line in lines:
-            SubElement(element, "br").tail = line
-    return xml_file(root)
+class _Pages:
+    """Writes the pages, which must be asked for in order."""
+
+    def __init__(self, translation: Translation, pictures: list[Picture], vertical: bool) -> None:
+        self._translation, self._waiting, self._vertical = translation, deque(pictures), vertical
+        self._emphasis, self._end = _emphasis(translation), len(translation.draft.text.rstrip())
+        self.images: dict[str, Picture] = {}
+
+    def page(self, part: layout.Part, title: str) -> bytes:
+        root, body = _html(part.title or title)
+        section = SubElement(body, "section", {"epub:type": "chapter"} if part.is_chapter else {})
+        for block in part.blocks:
+            self._figures(section, block.span.end - 1)
+            text = self._translation.revoiced(block.span)
+            is_title = text == title and not part.is_chapter
+            element = SubElement(
+                section, "h1" if is_title else "h2" if block.kind == "heading" else "p"
+            )
+            if block.kind == "aside" and not is_title:
+                element.set("class", "aside")
+            elif block.kind == "paragraph" and layout.is_indented(text):
+                element.set("class", "indented")
+            for is_emphasised, words in self._runs(block.span):
+                self._write(SubElement(element, "em") if is_emphasised else element, words)
+            element.tail = "\n"
+            text, end = self._translation.draft.text, block.span.end
+            self._figures(section, len(text) if end >= self._end else end)
+        return xml_file(root)
+
+    def _figures(self, section: Element, until: int) -> None:
+        while self._waiting and self._waiting[0].at <= until:
+            picture = self._waiting.popleft()
+            name = _name(f"image-{sha256(picture.content).hexdigest()[:12]}", picture)
+            self.images[name] = picture
+            SubElement(SubElement(section, "figure"), "img", src=name, alt=picture.description)
+
+    def _runs(self, span: Span) -> Iterator[tuple[bool, str]]:
+        """Yield a block's finished words, by whether they are emphasised, without `_x_` marks."""
+        text, stressed = self._translation.draft.text, overlapping(self._emphasis, span)
+        characters: list[tuple[int, str]] = []
+        at = span.start
+        for piece in self._translation.pieces(span):
+            if isinstance(piece, str):
+                characters += enumerate(piece, at)
+                at += len(piece)
+            else:
+                # An added ending goes with the word before it.
+                characters.append((at - (piece.span.end == at), piece.new))
+                at = piece.span.end
+        marks = {
+            n
+            for start, end in stressed
+            for side in (range(start - 1, start - 4, -1), range(end, end + 3))
+            for n in takewhile(lambda n: text[n : n + 1] in ("_", "*"), side)
+        }
+        kept = (each for each in characters if each[0] not in marks)
+        for is_emphasised, run in groupby(kept, lambda c: any(a <= c[0] < b for a, b in stressed)):
+            yield is_emphasised, "".join(words for _, words in run)
+
+    def _write(self, parent: Element, text: str) -> None:
+        for number, line in enumerate(text.split("\n")):
+            if number:
+                SubElement(parent, "br")
+            for place, words in enumerate(_UPRIGHT.split(line) if self._vertical else [line]):
+                if place % 2:
+                    SubElement(parent, "span", {"class": "upright"}).text = words
+                elif len(parent):
+                    parent[-1].tail = (parent[-1].tail or "") + words
+                else:
+                    parent.text = (parent.text or "") + words
 
 
 def _navigation(parts: dict[str, layout.Part], title: str) -> bytes:
@@ -81,7 +210,13 @@ def _navigation(parts: dict[str, layout.Part], title: str) -> bytes:
     return xml_file(root)
 
 
-def _package(translation: Translation, pages: list[str], title: str) -> bytes:
+def _package(
+    translation: Translation,
+    pages: list[str],
+    images: dict[str, Picture],
+    title: str,
+    vertical: bool,
+) -> bytes:
     root = Element("package", {"xmlns": "http://www.idpf.org/2007/opf", "xml:lang": "ja"})
     root.attrib |= {"version": "3.0", "unique-identifier": "id"}
     metadata = SubElement(root, "metadata", {"xmlns:dc": "http://purl.org/dc/elements/1.1/"})
@@ -98,6 +233,15 @@ def _package(translation: Translation, pages: list[str], title: str) -> bytes:
     SubElement(manifest, "item", {"media-type": "text/css"}, id="style", href="style.css")
     navigation = {"media-type": _XHTML, "properties": "nav"}
     SubElement(manifest, "item", navigation, id="nav", href="nav.xhtml")
+    if vertical:
+        spine.set("page-progression-direction", "rtl")
+        SubElement(metadata, "meta", name="primary-writing-mode", content="vertical-rl")
+    for name, picture in images.items():
+        item = SubElement(
+            manifest, "item", {"media-type": f"image/{picture.kind}"}, id=name, href=name
+        )
+        if name.startswith("cover."):
+            item.set("properties", "cover-image")
     for page in pages:
         SubElement(manifest, "item", {"media-type": _XHTML}, id=page, href=page)
         SubElement(spine, "itemref", idref=page)

@@ -27,9 +27,10 @@ _RUBY = re.compile(
     r"(?P<bar>｜)?(?P<word>(?(bar)[^｜《\n]|[々㐀-鿿]){1,30}+)(?P<reading>《[^《》\n]*》)"
 )
 _SOLID = re.compile(r"[^\s*_~`#>\\\[\]｜]")
+MISPLACED = "could not take the changes in place"
 _CLUE = 6
 _FURTHEST = 20_000
-_LIVE_TEXT = (
+LIVE_TEXT = (
     "//*[local-name()='t'][not(ancestor::*[local-name()='rt' or local-name()='Fallback'"
     " or local-name()='moveFrom' or local-name()='del'])]"
 )
@@ -47,18 +48,17 @@ class Unpatchable(Exception):
     """Why a draft cannot be the output, in words that follow its name."""
 
 
-def suits(draft: Path, output: Path) -> bool:
-    return draft.suffix.lower() == output.suffix.lower() in _PATCHED
+def suits(draft: Path, suffix: str) -> bool:
+    return draft.suffix.lower() == suffix in _PATCHED
 
 
 def render(translation: Translation, draft: Path) -> bytes:
     """Return the changed file, if it reads back as exactly the finished text."""
-    misplaced = Unpatchable("could not take the changes in place")
     if zipfile.is_zipfile(draft):
         try:
             content = _word(translation, draft)
         except Unreadable as error:
-            raise misplaced from error
+            raise Unpatchable(MISPLACED) from error
     else:
         original = files.read_bytes(draft)
         text = decode(original, translation.draft.encoding).text
@@ -69,15 +69,19 @@ def render(translation: Translation, draft: Path) -> bytes:
             return translation.text.replace("\n", line_end).encode()
         else:
             content = _text(translation, text).replace("\n", line_end).encode()
+    return checked(content, translation, draft)
+
+
+def checked(content: bytes, translation: Translation, draft: Path) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder, draft.name)
         files.write_bytes(copy, content)
         try:
             found = readers.read(copy).text
         except KowairoError as error:
-            raise misplaced from error
+            raise Unpatchable(MISPLACED) from error
     if "".join(found.split()) != "".join(translation.text.split()):
-        raise misplaced
+        raise Unpatchable(MISPLACED)
     return content
 
 
@@ -107,7 +111,7 @@ def _word(translation: Translation, draft: Path) -> bytes:
         if not (part := docx.main_part(archive)):
             return b""
         root = archive.xml(part)
-        nodes = root.xpath(_LIVE_TEXT)
+        nodes = root.xpath(LIVE_TEXT)
         source = "".join(node.text or "" for node in nodes)
         characters = list(source)
         _patch(characters, source, translation)
@@ -120,7 +124,7 @@ def _word(translation: Translation, draft: Path) -> bytes:
 
 def _patch(characters: list[str], source: str, translation: Translation) -> None:
     """Make the changes in a file's characters. `source` is the same, with its markup blank."""
-    places = _places(translation.draft.text, source)
+    places = places_of(translation.draft.text, source)
     for change in translation.changes:
         old = [places[at] for at in range(*change.span) if at in places]
         for at in old:
@@ -136,10 +140,10 @@ def _patch(characters: list[str], source: str, translation: Translation) -> None
 
 def file_offsets(text: str, source: str) -> dict[int, int]:
     """Say where the characters of a book's text lie in its plain-text or Markdown file."""
-    return _places(text, _UNREAD.sub(lambda found: " " * len(found[0]), source))
+    return places_of(text, _UNREAD.sub(lambda found: " " * len(found[0]), source))
 
 
-def _places(text: str, source: str) -> dict[int, int]:
+def places_of(text: str, source: str) -> dict[int, int]:
     """Say where the characters of a book's text lie in the source that it was read from."""
     ours, theirs = ([found.start() for found in _SOLID.finditer(t)] for t in (text, source))
     wanted, held = ("".join(_SOLID.findall(t)) for t in (text, source))
@@ -153,4 +157,9 @@ def _places(text: str, source: str) -> dict[int, int]:
             at = found
         places[ours[index]] = theirs[at]
         at += 1
+    # Spaces and marks were passed over, and an edit by hand may replace those too.
+    for mark in re.finditer(r"[^\S\n]|[*_~#>]", text):
+        beside = places.get(mark.start() - 1)
+        if beside is not None and source[beside + 1 : beside + 2] == mark[0]:
+            places[mark.start()] = beside + 1
     return places

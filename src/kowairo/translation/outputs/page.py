@@ -1,165 +1,175 @@
-"""One page with both texts side by side, and each change marked and explained. It has no script."""
+"""Both texts side by side, as the desk's page is told of them, and as one read-only file."""
 
-from collections.abc import Iterable
-from importlib.resources import files
-from xml.etree.ElementTree import Element, SubElement, tostring
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
 
-from kowairo.book import Span
-from kowairo.export.briefing import Briefing
-from kowairo.readers.blocks import one_line
-from kowairo.translation import records
-from kowairo.translation.records import Edit, Row, Translation
+from kowairo.analysis import Quote
+from kowairo.analysis.decisions import Suggestion
+from kowairo.book import Span, overlapping
+from kowairo.corrections.lines import chapter_at, touching
+from kowairo.dialogue import chapter_names
+from kowairo.readers.typography import annotated
+from kowairo.review import page
+from kowairo.translation import layout, records
+from kowairo.translation.decisions import readings
+from kowairo.translation.decisions.acts import identity, word_of
+from kowairo.translation.decisions.placing import label
+from kowairo.translation.records import Item, Reading, Row, Translation
 
-_POLICY = "default-src 'none'; style-src 'unsafe-inline'"
-# As on the review page: the leading characters are the furthest apart.
-_HUES = (250, 30, 155, 315, 75, 200, 355, 120, 285, 55, 175, 225)
-_OPEN_REPORT_ROWS = 12
+_SPACE = re.compile(r"\s+")
+_REMEDIES = (
+    (re.compile("Its speaker is|voice is that of"), "speaker", "Say who speaks it, to revoice it."),
+    (re.compile("English line"), "pair", "Pair it with its English, to revoice it."),
+    (re.compile(""), "edit", "Edit it by hand if it needs the speaker's voice."),
+)
+"""By a flag's reason: which control helps, and what to do."""
 
 
 def render(translation: Translation) -> bytes:
-    title = translation.analysis.title or translation.draft.title or "Translation"
-    root = Element("html", lang="en")
-    head, body = SubElement(root, "head"), SubElement(root, "body")
-    SubElement(head, "meta", charset="utf-8")
-    SubElement(head, "meta", {"http-equiv": "Content-Security-Policy"}, content=_POLICY)
-    SubElement(head, "meta", name="viewport", content="width=device-width, initial-scale=1")
-    _add(head, "title", title)
-    _add(head, "style", files(__package__).joinpath("page.css").read_text(encoding="utf-8"))
-    _summary(SubElement(body, "header"), translation, title)
-    bar = _add(body, "nav", kind="bar")
-    for name, words in (("only", "Only changed or flagged"), ("clean", "Hide the draft's words")):
-        SubElement(SubElement(bar, "label"), "input", type="checkbox", id=name).tail = words
-    contents = _add(bar, "details", kind="contents")
-    _add(contents, "summary", "Chapters")
-    chapters, main = SubElement(contents, "ol"), SubElement(body, "main")
-    rows = _Rows(translation)
-    for number, row in enumerate(translation.rows):
-        main.append(element := rows.element(row))
-        if row.is_heading:
-            element.set("id", f"row-{number}")
-            name = row.english.of(translation.analysis.text) or translation.revoiced(row.japanese)
-            _add(SubElement(chapters, "li"), "a", one_line(name)).set("href", f"#row-{number}")
-    if not len(chapters):
-        bar.remove(contents)
-    return f"<!doctype html>\n{tostring(root, encoding='unicode', method='html')}\n".encode()
-
-
-def _add(parent: Element, tag: str, text: str = "", *, kind: str = "", lang: str = "") -> Element:
-    attributes = {name: value for name, value in (("class", kind), ("lang", lang)) if value}
-    element = SubElement(parent, tag, attributes)
-    element.text = text
-    return element
-
-
-def _summary(header: Element, translation: Translation, title: str) -> None:
-    _add(header, "h1", title)
-    if translation.draft.title not in ("", title):
-        _add(header, "p", translation.draft.title, kind="subtitle", lang="ja")
-    counts = {
-        "lines of speech": sum(entry.lines for entry in translation.report),
-        "changes": len(translation.changes),
-        "flagged": len(translation.flags),
-        "not translated": len(translation.untranslated) or None,
+    analysis, rows = translation.analysis, Rows(translation)
+    read = readings.every_reading(translation, layout.story_blocks(translation.draft))
+    data = {
+        "title": analysis.title or translation.draft.title or "Translation",
+        "author": analysis.author,
+        "people": [{"id": c.id, "name": c.name} for c in analysis.characters],
+        "desk": {
+            "chapters": rows.chapters,
+            "rows": [rows.shown(key, analysis.quotes, read.__getitem__) for key in rows.rows],
+            "report": [records.HEADINGS, *records.table(translation)],
+            "figures": f"{len(translation.changes):,} changes, {len(translation.flags):,} flags",
+            "legend": records.LEGEND,
+        },
     }
-    figures = _add(header, "ul", kind="figures")
-    for name, count in counts.items():
-        if count is not None:
-            _add(SubElement(figures, "li"), "b", f"{count:,}").tail = f" {name}"
-    if rows := list(records.table(translation)):
-        details = SubElement(
-            header, "details", {"open": ""} if len(rows) <= _OPEN_REPORT_ROWS else {}
-        )
-        _add(details, "summary", "Consistency, before → after")
-        table = SubElement(_add(details, "div", kind="scroll"), "table")
-        for tag, cells in (("th", records.HEADINGS), *(("td", row) for row in rows)):
-            line = SubElement(table, "tr")
-            for cell in cells:
-                _add(line, tag, str(cell))
-        _add(details, "p", records.LEGEND, kind="hint")
+    return b"".join(page.bundle(page.STATIC / "translation.html", [("embedded", data)]))
 
 
-class _Rows:
+class Rows:
+    """The rows of the chapters that have a draft, each under a key that its spans make."""
+
     def __init__(self, translation: Translation) -> None:
-        self._translation = translation
-        self._briefing = Briefing(translation.analysis)
-        cast = translation.analysis.characters
-        self._hues: dict[str | None, int] = {
-            c.id: _HUES[place % len(_HUES)] for place, c in enumerate(cast)
+        self._translation, analysis = translation, translation.analysis
+        self._english = analysis if analysis.emphasis else annotated(analysis)
+        by_chapter: defaultdict[int, list[Row]] = defaultdict(list)
+        # Japanese that has no English goes with the text before it, or else with the first.
+        starts = (row.english.start for row in translation.drafted_rows if row.english.end)
+        first = at = next(starts, 0)
+        self._places: dict[str, int] = {}
+        for row in translation.rows:
+            at = row.english.start if row.english.end else max(at, first)
+            by_chapter[chapter_at(analysis, at)].append(row)
+            self._places[_key(row)] = at
+        self.rows: dict[str, Row] = {}
+        self.chapters = []
+        for index, name in enumerate(chapter_names(analysis)):
+            own = by_chapter[index] if any(row.japanese.end for row in by_chapter[index]) else []
+            keyed = {_key(row): row for row in own}
+            self.rows |= keyed
+            self.chapters.append({"title": name.title, "rows": list(keyed)})
+        blocks = layout.story_blocks(translation.draft)
+        self.blocks = {key: _inside(blocks, row.japanese) for key, row in self.rows.items()}
+
+    def shown(
+        self, key: str, quotes: Sequence[Quote], read: Callable[[Span], Reading]
+    ) -> dict[str, object]:
+        row, english = self.rows[key], self._english
+        spans = _inside(english.paragraphs, row.english) or [row.english] * bool(row.english.end)
+        return {
+            "key": key,
+            "heading": row.is_heading,
+            "english": [
+                [(_SPACE.sub(" ", run.text), run.emphasised) for run in english.runs(span)]
+                for span in spans
+            ],
+            "paragraphs": (
+                bisect_left(english.paragraphs, (self._places[key], 0)),
+                len(_inside(english.paragraphs, row.english)),
+            ),
+            "cues": list(_cues(quotes, row.english)),
+            "japanese": [
+                paragraph(read(span), self._translation.draft.text) for span in self.blocks[key]
+            ],
+            "failures": self._translation.failures_in(row),
         }
 
-    def element(self, row: Row) -> Element:
-        translation = self._translation
-        element = Element("section", {"class": "row heading" if row.is_heading else "row"})
-        element.tail = "\n"
-        tag = "h2" if row.is_heading else "p"
-        english = _add(element, "div", kind="english")
-        self._speakers(english, row.english)
-        source = row.english.of(translation.analysis.text)
-        _add(english, tag, "\n".join(map(one_line, source.split("\n\n"))))
-        self._japanese(_add(element, tag, kind="japanese", lang="ja"), row.japanese)
-        warnings = [f"Not translated: {cause}." for cause in translation.failures_in(row)]
-        warnings += [flag.reason for flag in translation.flags_in(row.japanese)]
-        if not row.japanese.end and not row.is_heading:
-            warnings.append("Nothing in the draft was matched to this.")
-        self._notes(
-            _add(element, "ul", kind="notes"), translation.changes_in(row.japanese), warnings
-        )
-        return element
 
-    def _speakers(self, parent: Element, span: Span) -> None:
-        if cues := self._briefing.cues(span):
-            speakers = _add(parent, "div", kind="speakers")
-            for cue in cues:
-                name = _add(speakers, "span", cue.label, kind="speaker" if cue.speaker else "")
-                name.set("style", f"--hue:{self._hues.get(cue.speaker, 0)}")
-                name.set("title", cue.voice)
-
-    def _japanese(self, parent: Element, span: Span) -> None:
-        """Write the text with its changes, and with each flagged stretch underlined."""
-        text, flags = self._translation.draft.text, self._translation.flags_in(span)
-        at = span.start
-        for piece in self._translation.pieces(span):
-            if not isinstance(piece, str):
-                self._change(parent, piece)
-                at = piece.span.end
-                continue
-            end = at + len(piece)
-            for flag in flags:
-                start, stop = max(at, flag.span.start), min(end, flag.span.end)
-                if start < stop:
-                    _append(parent, text[at:start])
-                    _add(parent, "mark", text[start:stop]).set("title", flag.reason)
-                    at = stop
-            _append(parent, text[at:end])
-
-    def _change(self, parent: Element, change: Edit) -> None:
-        for tag, words in (
-            ("del", change.span.of(self._translation.draft.text)),
-            ("ins", change.new),
-        ):
-            if words:
-                _add(parent, tag, words).set("title", change.reason)
-
-    def _notes(self, notes: Element, changes: Iterable[Edit], warnings: Iterable[str]) -> None:
-        # A long speech may have a dozen changes for one reason.
-        reasons: dict[tuple[str, str], dict[str, None]] = {}
-        for change in changes:
-            old = change.span.of(self._translation.draft.text)
-            words = f"{old} → {change.new}" if change.new else f"−{old}"
-            words = words if old else f"+{change.new}"
-            reasons.setdefault((change.kind, change.reason), {})[words] = None
-        for (kind, reason), edits in reasons.items():
-            note = SubElement(notes, "li")
-            _add(note, "b", " ／ ".join(edits), lang="ja").tail = " "
-            _add(note, "i", kind)
-            _add(note, "span", reason)
-        for warning in dict.fromkeys(warnings):
-            _add(notes, "li", warning, kind="flag")
+def _key(row: Row) -> str:
+    return "{}-{}-{}-{}".format(*row.english, *row.japanese)
 
 
-def _append(parent: Element, text: str) -> None:
-    text = text.replace("\n\n", "\n")
-    if len(parent):
-        parent[-1].tail = (parent[-1].tail or "") + text
-    else:
-        parent.text = (parent.text or "") + text
+def _inside(spans: Sequence[Span], within: Span) -> list[Span]:
+    return [s for s in overlapping(spans, within) if within.start <= s.start < s.end <= within.end]
+
+
+def _cues(quotes: Sequence[Quote], english: Span) -> Iterator[dict[str, object]]:
+    """Yield who speaks to whom, once for each run of quotes."""
+    indexes = touching(quotes, english)
+    for (speaker, listener), run in groupby(
+        indexes, lambda n: (quotes[n].speaker, quotes[n].addressee)
+    ):
+        own = list(run)
+        doubtful = any(quotes[n].doubtful and not quotes[n].confirmed for n in own)
+        yield {"quotes": own, "speaker": speaker, "listener": listener, "doubtful": doubtful}
+
+
+def paragraph(reading: Reading, draft: str) -> dict[str, object]:
+    text, decision = reading.span.of(draft), reading.decision
+    is_edited = decision is not None and decision.text is not None
+    return {
+        "at": reading.span.start,
+        "pieces": list(_pieces(text, reading.items)),
+        "items": [] if is_edited else [_item(item, text) for item in reading.items],
+        "fixed": "edited" if is_edited else "locked" if decision and decision.locked else None,
+        "paired": decision is not None and decision.paired is not None,
+    }
+
+
+def _pieces(text: str, items: Sequence[Item]) -> Iterator[tuple[str, str | None, int | None]]:
+    """Yield the draft's words, what replaces them if anything does, and the index of their item."""
+    if not items:
+        yield text, None, None
+        return
+    owners: list[int | None] = [None] * len(text)
+    for index, (suggestion, _) in sorted(
+        enumerate(items), key=lambda e: bool(e[1][0].replacements)
+    ):
+        for start, end, *_ in suggestion.replacements or [suggestion.span]:
+            owners[start:end] = [index] * len(owners[start:end])
+    made = sorted((*each, index) for index, item in enumerate(items) for each in item.made)
+    at = 0
+    for start, end, new, index in [*made, (len(text), len(text), "", -1)]:
+        for owner, run in groupby(range(at, start), owners.__getitem__):
+            yield "".join(text[n] for n in run), None, owner
+        if index >= 0:
+            yield text[start:end], new, index
+        at = end
+
+
+def _item(item: Item, text: str) -> dict[str, object]:
+    suggestion = item.suggestion
+    remedy, advice = _advice(suggestion)
+    return {
+        "id": identity(suggestion),
+        "kind": suggestion.kind,
+        "state": "open" if not item.verdict else "accepted" if item.made else "rejected",
+        "label": label(text, item.made or suggestion.replacements),
+        "word": word_of(suggestion),
+        "reason": suggestion.reason,
+        "confidence": suggestion.confidence,
+        "speaker": suggestion.speaker,
+        "made": suggestion.is_made,
+        "remedy": remedy,
+        "advice": advice,
+    }
+
+
+def _advice(suggestion: Suggestion) -> tuple[str | None, str]:
+    if suggestion.is_made:
+        return None, "This is changed unless you reject it."
+    if suggestion.replacements:
+        return None, "This stays as drafted unless you accept it."
+    if suggestion.kind != readings.FLAG:
+        return "edit", "If that is not meant, edit the line."
+    return next(found[1:] for found in _REMEDIES if found[0].search(suggestion.reason))

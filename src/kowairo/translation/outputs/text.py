@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Iterator
 
+from kowairo.book import overlapping
 from kowairo.export.xliff import Unit, document
 from kowairo.translation import layout
 from kowairo.translation.records import Row, Translation
@@ -37,6 +38,7 @@ def xliff(translation: Translation) -> bytes:
 
 
 def _units(translation: Translation) -> Iterator[Unit]:
+    blocks = layout.story_blocks(translation.draft)
     for row in _with_sources(translation):
         failures = translation.failures_in(row)
         notes = [("untranslated", f"Not translated: {cause}.") for cause in failures]
@@ -45,10 +47,23 @@ def _units(translation: Translation) -> Iterator[Unit]:
             for c in translation.changes_in(row.japanese)
         ]
         notes += [("flag", flag.reason) for flag in translation.flags_in(row.japanese)]
-        target = translation.revoiced(row.japanese)
+        notes += [
+            ("finding", finding.reason)
+            for finding in translation.findings
+            if row.japanese.start <= finding.span.start < row.japanese.end
+            and not translation.changes_in(finding.span)
+        ]
+        spans = overlapping(blocks, row.japanese) if row.japanese.end else ()
+        # A blank line parts the paragraphs, so that they can be told apart when the file returns.
+        target = "\n\n".join(map(translation.revoiced, spans))
         # With no target, a tool counts the unit as still to do.
         target = "" if failures and "\n" not in target else target
-        yield Unit(row.english, row.is_heading, target, tuple(notes))
+        decision = (
+            row.japanese in translation.decided and translation.decided[row.japanese].decision
+        )
+        is_settled = bool(decision and (decision.locked or decision.text is not None))
+        drafted = "\n\n".join(span.of(translation.draft.text) for span in spans)
+        yield Unit(row.english, row.is_heading, target, tuple(notes), drafted, is_settled)
 
 
 def _with_sources(translation: Translation) -> list[Row]:

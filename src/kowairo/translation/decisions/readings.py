@@ -1,0 +1,256 @@
+"""A paragraph's suggestions, and how it reads once the translator's verdicts are obeyed."""
+
+import zlib
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from difflib import SequenceMatcher
+from functools import partial
+from itertools import product
+
+from kowairo.analysis import Analysis
+from kowairo.analysis.decisions import Decision, Replacement, Suggestion, Verdict
+from kowairo.book import Span
+from kowairo.corrections.lines import chapter_at, touching
+from kowairo.revoice.records import Finding, Flag
+from kowairo.translation.records import Decided, Edit, Item, Reading, Translation
+
+FLAG = "flag"
+WORD_KINDS = {
+    "first person": ("first_person",),
+    "second person": ("second_person",),
+    "spelling": ("first_person", "second_person", "suffix"),
+    "suffix": ("suffix",),
+    "name": (),
+    "term": (),
+}
+"""The kinds of suggestion that swap one word for another, and the settings that bear on each."""
+_STYLE_SETTINGS = ("politeness", "endings")
+_OWN = "The translator's own wording."
+
+
+def suggestions(translation: Translation, spans: Sequence[Span]) -> dict[Span, list[Suggestion]]:
+    """Sort the changes, findings and flags into the paragraphs at `spans`."""
+    text, found = translation.draft.text, defaultdict(list)
+
+    def home(span: Span) -> Span:
+        return spans[max(0, bisect_right(spans, span.start, key=lambda s: s.start) - 1)]
+
+    groups: defaultdict[tuple[object, ...], list[Edit]] = defaultdict(list)
+    for change in translation.changes:
+        # Politeness is all or nothing, so that no speech is left in two registers.
+        kind = "politeness" if change.kind == "honorific" else change.kind
+        reason = change.reason if kind in WORD_KINDS else ""
+        groups[home(change.span), change.line, kind, reason].append(change)
+    for changes in groups.values():
+        paragraph = home(changes[0].span)
+        found[paragraph].append(_of_changes(changes, paragraph.start))
+    for finding in translation.findings:
+        paragraph = home(finding.span)
+        offered = _of_finding(finding, paragraph, text)
+        if not any(_covers(other, offered) for other in found[paragraph]):
+            found[paragraph].append(offered)
+    for flag in translation.flags:
+        _add_flag(found[home(flag.span)], flag, home(flag.span))
+    return {
+        span: sorted(each, key=lambda s: (s.kind == FLAG, s.span)) for span, each in found.items()
+    }
+
+
+def _of_changes(changes: Sequence[Edit], base: int) -> Suggestion:
+    main = next((change for change in changes if change.kind != "honorific"), changes[0])
+    replacements = tuple(
+        Replacement(c.span.start - base, c.span.end - base, c.new) for c in changes
+    )
+    return Suggestion(
+        kind="politeness" if main.kind == "honorific" else main.kind,
+        span=Span(replacements[0].start, replacements[-1].end),
+        replacements=replacements,
+        reason=main.reason,
+        confidence=min(change.confidence for change in changes),
+        speaker=getattr(main, "speaker", None),
+        is_made=True,
+    )
+
+
+def _of_finding(finding: Finding, paragraph: Span, text: str) -> Suggestion:
+    span = _within(finding.span, paragraph)
+    is_word = finding.kind in WORD_KINDS and finding.found == finding.span.of(text)
+    return Suggestion(
+        kind=finding.kind,
+        span=span,
+        replacements=(Replacement(*span, finding.expected),) if is_word else (),
+        reason=finding.reason,
+        confidence=finding.confidence,
+        speaker=finding.speaker,
+    )
+
+
+def _add_flag(found: list[Suggestion], flag: Flag, paragraph: Span) -> None:
+    span = _within(flag.span, paragraph)
+    if found and (found[-1].kind, found[-1].reason) == (FLAG, flag.reason):
+        span = Span(found.pop().span.start, span.end)
+    found.append(Suggestion(kind=FLAG, span=span, reason=flag.reason))
+
+
+def _within(span: Span, paragraph: Span) -> Span:
+    return Span(span.start - paragraph.start, min(span.end, paragraph.end) - paragraph.start)
+
+
+def _covers(other: Suggestion, finding: Suggestion) -> bool:
+    if finding.replacements:
+        return _clash(other.replacements, finding.replacements)
+    return other.is_made and other.kind == finding.kind == "politeness" and _meet(other, finding)
+
+
+def _clash(first: Sequence[Replacement], second: Sequence[Replacement]) -> bool:
+    return any(
+        (a.start < b.end and b.start < a.end) or a[:2] == b[:2] for a, b in product(first, second)
+    )
+
+
+def _meet(first: Suggestion, second: Suggestion) -> bool:
+    return first.span.start <= second.span.end and second.span.start <= first.span.end
+
+
+def _is_same(first: Suggestion, second: Suggestion) -> bool:
+    is_alike = (first.kind, first.replacements) == (second.kind, second.replacements)
+    return is_alike and _meet(first, second)
+
+
+def basis(analysis: Analysis, english: Span, decision: Decision | None, kind: str) -> int:
+    """Return a checksum of what the user has fixed that bears on one kind of suggestion."""
+    quotes = [analysis.quotes[n] for n in touching(analysis.quotes, english)]
+    narrator = analysis.chapters[chapter_at(analysis, english.start)].narrator
+    speakers = {narrator, *(quote.speaker for quote in quotes)}
+    unrelated = {*_STYLE_SETTINGS, *WORD_KINDS["spelling"]}
+    unrelated.difference_update(WORD_KINDS.get(kind, _STYLE_SETTINGS))
+    settings = sorted(
+        repr((voice.character, voice.toward, name, value))
+        for voice in analysis.corrections.voices
+        for name, value in voice.settings().items()
+        if voice.character in speakers and name not in unrelated
+    )
+    confirmed = [quote.speaker for quote in quotes if quote.confirmed]
+    paired = [anchor.text for anchor in (decision and decision.paired) or ()]
+    return zlib.crc32(repr((settings, confirmed, paired)).encode())
+
+
+def read(
+    span: Span,
+    offered: Sequence[Suggestion],
+    decision: Decision | None = None,
+    basis_of: Callable[[str], int] = lambda kind: 0,
+) -> Reading:
+    """Weigh a paragraph's suggestions against what is decided.
+
+    A verdict lapses only if the user has since changed the speaker or the voice, and something
+    else is suggested for that reason. Their own words never lapse.
+    """
+    if decision is None:
+        return Reading(span, tuple(map(Item, offered)))
+    if decision.text is not None:
+        own = tuple(_differences(decision.japanese.text, decision.text))
+        whole = Span(0, len(decision.japanese.text))
+        wording = Suggestion(kind="edit", span=whole, replacements=own, reason=_OWN, confidence=1)
+        return Reading(span, (Item(wording, Verdict(suggestion=wording, made=own)),), decision)
+    items = []
+    for verdict in decision.verdicts:
+        old = verdict.suggestion
+        same = next((new for new in offered if _is_same(old, new)), None)
+        is_own = bool(verdict.made) and verdict.made != old.replacements
+        if same or is_own or decision.locked or verdict.basis == basis_of(old.kind):
+            items.append(Item(same or old, verdict))
+    for new in () if decision.locked else offered:
+        is_settled = any(
+            _clash(item.made, new.replacements) or _answers(item.suggestion, new)
+            for item in items
+            if item.verdict
+        )
+        items += [] if is_settled else [Item(new)]
+    ordered = sorted(items, key=lambda item: (item.suggestion.kind == FLAG, item.suggestion.span))
+    return Reading(span, tuple(ordered), decision)
+
+
+def _answers(old: Suggestion, new: Suggestion) -> bool:
+    if old.kind in WORD_KINDS and old.replacements:
+        return new.kind in WORD_KINDS and _clash(old.replacements, new.replacements)
+    return old.kind == new.kind and _meet(old, new)
+
+
+def _differences(old: str, new: str) -> Iterator[Replacement]:
+    """Yield the replacements that make `new`. Two that are a character apart become one."""
+    blocks = SequenceMatcher(None, old, new, autojunk=False).get_matching_blocks()
+    i = j = 0
+    for a, b, size in blocks:
+        is_edge = a == b == 0 or (a + size, b + size) == (len(old), len(new))
+        if size > 1 or is_edge:
+            if (i, j) != (a, b):
+                yield Replacement(i, a, new[j:b])
+            i, j = a + size, b + size
+
+
+def english_of(translation: Translation, span: Span) -> Span:
+    """Return the English of the row that holds a paragraph of the draft."""
+    rows = translation.drafted_rows
+    row = bisect_left(rows, span.end, key=lambda row: row.japanese.end)
+    return rows[row].english if row < len(rows) else Span(0, 0)
+
+
+def read_decided(
+    translation: Translation, span: Span, offered: Sequence[Suggestion], decision: Decision
+) -> Reading:
+    english = english_of(translation, span)
+    return read(span, offered, decision, partial(basis, translation.analysis, english, decision))
+
+
+def obeyed(translation: Translation, readings: Mapping[Span, Reading]) -> Translation:
+    """Return a translation in which some paragraphs read as the translator has decided."""
+    spans = sorted(readings)
+
+    def reading_at(span: Span) -> Reading | None:
+        index = bisect_right(spans, span.start, key=lambda s: s.start) - 1
+        return readings[spans[index]] if index >= 0 and span.start <= spans[index].end else None
+
+    def stands(record: Finding | Flag) -> bool:
+        if not (reading := reading_at(record.span)):
+            return True
+        start, end = _within(record.span, reading.span)
+        return any(
+            item.suggestion.kind == getattr(record, "kind", FLAG)
+            and (item.made or not item.verdict)
+            and item.suggestion.span.start <= end
+            and start <= item.suggestion.span.end
+            for item in reading.items
+        )
+
+    changes = [change for change in translation.changes if not reading_at(change.span)]
+    changes += [
+        Decided(
+            span=Span(span.start + start, span.start + end),
+            new=new,
+            reason=item.suggestion.reason,
+            kind=item.suggestion.kind,
+            confidence=1.0 if item.verdict else item.suggestion.confidence,
+            speaker=item.suggestion.speaker,
+        )
+        for span, reading in readings.items()
+        for item in reading.items
+        for start, end, new in item.made
+    ]
+    return replace(
+        translation,
+        changes=tuple(sorted(changes, key=lambda change: change.span)),
+        findings=tuple(filter(stands, translation.findings)),
+        flags=tuple(filter(stands, translation.flags)),
+        decided=dict(readings),
+    )
+
+
+def every_reading(translation: Translation, spans: Sequence[Span]) -> dict[Span, Reading]:
+    """Return the reading of each paragraph of a finished translation."""
+    offered = suggestions(translation, spans)
+    return {
+        span: translation.decided.get(span) or read(span, offered.get(span, ())) for span in spans
+    }
