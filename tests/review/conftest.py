@@ -30,12 +30,17 @@ def server(path):
 
 
 @pytest.fixture(scope="module")
-def browser():
+def playwright():
+    with sync_playwright() as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def browser(playwright):
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     if chromium is None:
         pytest.skip("needs Chromium on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+    return playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture
@@ -44,14 +49,14 @@ def visit(browser):
     problems = []
     with browser.new_context(viewport={"width": 1400, "height": 900}) as context:
 
-        def open_tab(url):
+        def open_tab(url, ready=".row"):
             page = context.new_page()
             allowed = (url, "data:", "blob:")
             page.on("pageerror", problems.append)
             page.on("console", lambda m: "Security Policy" in m.text and problems.append(m.text))
             page.on("request", lambda r: r.url.startswith(allowed) or problems.append(r.url))
             page.goto(url)
-            page.wait_for_selector(".row")
+            page.wait_for_selector(ready)
             return page
 
         yield open_tab

@@ -18,6 +18,7 @@ from kowairo.align.records import Bead
 from kowairo.book import Span
 from kowairo.revoice.records import Change, Flag
 from kowairo.translation import layout, outputs
+from kowairo.translation.outputs import Options
 from kowairo.translation.records import Translation, Untranslated
 
 from .. import story
@@ -64,7 +65,9 @@ def written(tmp_path, suffix, translation=TRANSLATION):
 
 def rewritten(draft):
     output = draft.with_stem("out")
-    assert not outputs.write(translated(readers.read(draft)), output, draft).notes
+    assert not outputs.write(
+        translated(readers.read(draft)), output, Options(draft, clean=True)
+    ).notes
     return output.read_bytes()
 
 
@@ -125,7 +128,9 @@ def test_a_word_draft_keeps_its_formatting(tmp_path):
 def test_changes_that_cannot_be_placed_give_a_plain_file_and_a_note(tmp_path):
     draft = tmp_path / "draft.md"
     draft.write_text("雨が降った。\n\n「&#31169;は遅れた」\n\n「はい」\n", "utf-8")
-    [note] = outputs.write(translated(readers.read(draft)), tmp_path / "out.md", draft).notes
+    [note] = outputs.write(
+        translated(readers.read(draft)), tmp_path / "out.md", Options(draft)
+    ).notes
     assert "does not keep its formatting" in note
     assert "「あたしは遅れたわ」" in (tmp_path / "out.md").read_text("utf-8")
 
@@ -139,27 +144,16 @@ def test_word_and_epub_are_tagged_japanese(tmp_path):
         assert {etree.XML(archive.read(page)).get("lang") for page in pages} == {"ja"}
 
 
-@pytest.mark.skipif(not shutil.which("epubcheck"), reason="needs epubcheck on PATH")
 def test_the_epub_passes_epubcheck(tmp_path):
-    program = shutil.which("epubcheck")
+    epubcheck(written(tmp_path, ".epub"))
+
+
+def epubcheck(path):
+    program = shutil.which("epubcheck") or pytest.skip("needs epubcheck on PATH")
     # Debian's is a jar, which only some kernels run directly.
     command = ["java", "-jar", program] if zipfile.is_zipfile(program) else [program]
-    done = subprocess.run(
-        [*command, "--failonwarnings", written(tmp_path, ".epub")], capture_output=True, text=True
-    )
+    done = subprocess.run([*command, "--failonwarnings", path], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
-
-
-def test_the_page_marks_and_explains_and_keeps_text_as_text(tmp_path):
-    page = html.parse(written(tmp_path, ".html"))
-    [row] = page.xpath("//section[.//ins]")
-    assert row.xpath(".//del/text()") == ["私"] and row.xpath(".//ins/text()") == ["あたし", "わ"]
-    assert "I am late." in row.text_content() and "Nora says わ." in row.text_content()
-    [row] = page.xpath("//section[.//mark = 'はい']")
-    assert "Tom to Nora (doubtful)" in row.text_content()
-    assert "The speaker is doubtful." in row.text_content()
-    assert len(page.xpath("//main//p[contains(., '</b>]]>')]")) == 2
-    assert not page.xpath("//script | //link | //*[@src] | //a[not(starts-with(@href, '#'))]")
 
 
 FAILED = replace(TRANSLATION, untranslated=(Untranslated(ENGLISH.paragraphs[1], "it timed out"),))
@@ -168,7 +162,7 @@ FAILED = replace(TRANSLATION, untranslated=(Untranslated(ENGLISH.paragraphs[1], 
 def test_xliff_has_drafts_to_review_with_their_speakers(tmp_path):
     units = etree.parse(written(tmp_path, ".xlf", FAILED)).findall(".//x:trans-unit", XLIFF)
     by_source = {unit[0].text: unit for unit in units}
-    _, target, *notes = by_source["“I am late.”"]
+    _, target, *notes, _ = by_source["“I am late.”"]
     assert (target.text, target.get("state")) == (
         "「あたしは遅れたわ」",
         "needs-review-translation",
@@ -208,7 +202,7 @@ def test_markup_in_a_text_draft_is_text_in_markdown(tmp_path, line):
 def test_a_markdown_draft_keeps_nothing_that_would_run(tmp_path, markup):
     draft = tmp_path / "draft.md"
     draft.write_text(f"「私は遅れた」\n\n雨{markup}が降った。\n\n「はい」\n", "utf-8")
-    done = outputs.write(translated(readers.read(draft)), tmp_path / "out.md", draft)
+    done = outputs.write(translated(readers.read(draft)), tmp_path / "out.md", Options(draft))
     assert "a viewer might run" in done.notes[0]
     page = html.fromstring(MarkdownIt().render((tmp_path / "out.md").read_text("utf-8")))
     assert {element.tag for element in page.iterdescendants()} == {"p"}

@@ -176,7 +176,8 @@ class _Api:
         book = page.book(self._editor.analysis)
         book["title"] = book["title"] or self._editor.path.stem
         formats = [{"name": name} | entry._asdict() for name, entry in FORMATS.items()]
-        call.voices = has_draft = self._given is not None
+        has_draft = self._given is not None
+        call.voices |= has_draft
         opened = {"book": book, "state": self._state(call), "formats": formats}
         return _json(opened | self._news(_Call(desk=_AtDesk() if has_draft else None)))
 

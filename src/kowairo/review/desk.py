@@ -107,7 +107,7 @@ class DeskPage:
             "edition": desk.edition,
             "working": desk.is_working,
             "notes": translation.notes,
-            "names": {id: names[0] for id, names in desk.names.items() if names},
+            "names": {id: names[0] for id, names in desk.names.items() if _is_whole(names)},
             "habits": _habits(translation.learned, desk.names),
             "misfits": [self._misfit(each) for each in desk.misfits],
         }
@@ -120,7 +120,8 @@ class DeskPage:
             self._shown = {key: self._shown[key] for key in self._rows.rows}
         if not (rows or is_relaid or self._summary[1] > since):
             return None
-        layout = {"chapters": self._rows.chapters} if is_relaid else {}
+        english = translation.analysis.paragraphs
+        layout = {"chapters": self._rows.chapters, "english": english} if is_relaid else {}
         return summary | layout | {"stamp": stamp, "rows": rows}
 
     def _misfit(self, misfit: Placed) -> dict[str, object]:
@@ -145,6 +146,11 @@ class DeskPage:
         )
         content, notes = outputs.render(desk.translation(), f".{suffix}", options)
         return f"{draft.stem}.revoiced.{suffix}", content, notes
+
+
+def _is_whole(names: Sequence[str]) -> bool:
+    """Whether a name's first spelling is surely all of it. MeCab cuts one in hiragana anywhere."""
+    return bool(names) and not "ぁ" <= names[0][0] <= "ゖ"
 
 
 def _habits(learned: Sequence[Habit], names: Mapping[str, Sequence[str]]) -> list[object]:

@@ -9,7 +9,7 @@ export const paragraphs = new Map();
 /** Take in what has changed. `chapters` comes only when the rows are laid out anew. */
 export function setDesk({ rows: changed = [], ...news }) {
   const isRevised = store.desk?.edition !== news.edition;
-  const chapters = news.chapters ?? (isRevised ? [] : store.desk.chapters) ?? [];
+  const chapters = news.chapters ?? (isRevised ? [] : store.desk?.chapters) ?? [];
   if (isRevised) rows.clear();
   for (const row of changed) rows.set(row.key, row);
   const before = new Map(isRevised ? [] : paragraphs);
@@ -24,7 +24,10 @@ export function setDesk({ rows: changed = [], ...news }) {
     .flatMap((row) => row.japanese)
     .flatMap((now) => redecided(before.get(now.at), now));
   const isStale = isRevised && store.desk?.draft;
-  update({ desk: { ...news, chapters, lastChanged }, ...(isStale && { line: null }) });
+  update({
+    desk: { english: store.desk?.english, ...news, chapters, lastChanged },
+    ...(isStale && { line: null }),
+  });
 }
 
 /** Return the { at, id } of a paragraph whose decisions have changed, and of the suggestion. */

@@ -9,10 +9,11 @@ const NEARBY = 8;
 const MOST_FOUND = 30;
 
 export function pairForm(paragraph, submit) {
-  const { book } = store;
-  const textOf = (index) => book.text.slice(...book.paragraphs[index]).replace(/\s+/g, " ");
+  const { book, desk } = store;
+  const textOf = (index) =>
+    book.text.slice(...book.offsets.spanToUnits(desk.english[index])).replace(/\s+/g, " ");
   const [first, count] = paragraph.row.paragraphs;
-  const all = [...book.paragraphs.keys()];
+  const all = [...desk.english.keys()];
   const ticked = new Set(all.slice(first, first + count));
   let isAsAligned = true;
   const tick = ({ target }) => {

@@ -1,5 +1,6 @@
 // The panel beside the draft: the chosen suggestion, its line, and what is still to come.
 
+import { nameTag } from "../colours.js";
 import { select } from "../dialog.js";
 import { button, fill, html, key, percent, plural } from "../dom.js";
 import { nameOf, store, update } from "../store.js";
@@ -217,14 +218,21 @@ function misfits(list) {
   );
 }
 
+function title(paragraph, { kind, speaker, word, label, reason }) {
+  if (!speaker) return html("span", null, kind === "flag" ? reason : label || reason);
+  const listener = kind !== "first person" && acts.speechOf(paragraph, { speaker })?.listener;
+  const what = word ? label.split(" ／ ")[0] : label.startsWith("−") ? `drop ${kind}` : kind;
+  return html("span", null, nameTag(speaker), " ", what, listener && ` to ${nameOf(listener)}`);
+}
+
 function kinds() {
   const open = [...new Set(queue().map(({ like }) => like))].map(waiting).filter((l) => l.length);
   const entries = open
     .slice(0, MOST_KINDS)
     .map(([{ at, item }, ...rest]) =>
       button(
-        { class: "entry", onclick: () => choose(at, item.id) },
-        html("span", null, html("span", null, item.reason), html("small", null, rest.length + 1)),
+        { class: "entry", title: item.reason, onclick: () => choose(at, item.id) },
+        html("span", null, title(paragraphs.get(at), item), html("small", null, rest.length + 1)),
       ),
     );
   const more = open.length - entries.length;

@@ -134,7 +134,7 @@ function controls(sheet, toward, groups) {
         ? html(
             "div",
             { class: "halves" },
-            button({ class: "primary", "data-focus": "Keep", onclick: keep }, "Keep this voice"),
+            button({ class: "primary", "data-focus": "Keep", onclick: keep }, "Keep it"),
             button({ onclick: () => endTrial() }, "Cancel"),
           )
         : html("p", { class: "hint" }, hint),
@@ -163,8 +163,7 @@ function choices(sheet, toward, name, typed, attempt) {
       text,
     );
   const count = (word) => counts.has(word) && html("small", null, counts.get(word));
-  const grounds =
-    counts.size > 0 ? "counts are the draft’s" : ["the English suggests ", japanese(guessed)];
+  const grounds = counts.size > 0 ? "uses in the draft" : ["suggested: ", japanese(guessed)];
   return html(
     "section",
     { role: "group", "aria-label": label },
