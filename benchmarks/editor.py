@@ -1,6 +1,6 @@
 """An editor's judgement of revoicing: a packet for a blind reader, and the score of their answers.
 
-python benchmarks/editor.py pack DATA_DIR PAIRS_DIR CACHE_DIR OUT_DIR [--seed N]
+python benchmarks/editor.py pack DATA_DIR PAIRS_DIR CACHE_DIR OUT_DIR [--seed N] [--fluent]
 python benchmarks/editor.py score OUT_DIR
 
 The reader gets packet.md alone, and writes answers.tsv: a line's number, a tab, and A, B or same.
@@ -21,51 +21,59 @@ from kowairo.revoice import revoice
 from kowairo.voices.inference import give_voices
 from measures.revoicing import Draft, flatten, without_guess
 
-EXAMPLES = Path(__file__).parents[1] / "examples"
-PASSAGE, PASSAGES, AROUND = 40, 5, 160
+PASSAGE, PASSAGES, AROUND = 30, 5, 160
+SHORT = range(55, 150)
 
 
-def drafts(data, pairs, cache, rng):
+def drafts(data, pairs, cache, rng, *, fluent):
     """Yield a kind of draft, its analysis, the draft, its changes, and the lines to be judged."""
 
-    def whole(kind, analysis, path, spoil=None):
+    def whole(kind, analysis, path):
         book = readers.read(path)
         draft = Draft(book, align(analysis, book))
-        draft = draft.spoiled(spoil) if spoil else draft
         return kind, analysis, draft, revoice(analysis, *draft).changes, slice(None)
 
     for story in sorted((data / "drafts").iterdir()):
         analysis = give_voices(analyze(story / "en.txt"))
-        yield from (whole("machine", analysis, p) for p in sorted(story.glob("[A-Z]*.txt")))
-        yield whole("fluent", analysis, story / "reference.txt")
-        yield whole("flat, by the model", analysis, story / "reference.txt", flatten)
+        for path in sorted(story.glob("reference.txt" if fluent else "[A-Z]*.txt")):
+            yield whole("fluent" if fluent else "machine", analysis, path)
+    if not fluent:
+        yield from flattened(pairs, cache, rng)
+        return
     oz = give_voices(analyze(data / "books" / "wizard_of_oz.md"))
     yield whole("fluent", oz, data / "drafts-model-written" / "oz-15.fluent.txt")
-    yield whole("flat, by the model", oz, data / "drafts-model-written" / "oz-15.flat.txt")
-    lantern = give_voices(analyze(EXAMPLES / "the-lantern.txt"))
-    yield whole("flat, by the model", lantern, EXAMPLES / "the-lantern.draft.ja.txt")
-    held_out = [
-        p for p in list_pairs(pairs) if p.fold >= 2 and p.is_ordinary_prose and p.present_day
-    ]
-    for pair in rng.sample(held_out, PASSAGES):
+    held_out = [p for p in list_pairs(pairs) if p.fold >= 2 and p.present_day]
+    for pair in rng.sample([p for p in held_out if p.is_ordinary_prose], PASSAGES):
         work = load_pair(pair, cache)
         analysis, human = without_guess(work.analysis), Draft(work.japanese, work.alignment)
-        yield (
-            "fluent",
-            analysis,
-            human,
-            revoice(analysis, *human, weights=None).changes,
-            slice(None),
-        )
+        changes = revoice(analysis, *human, weights=None).changes
+        yield "fluent", analysis, human, changes, slice(None)
+
+
+def flattened(pairs, cache, rng):
+    """Yield the same for a passage of each of some short works, which no other measure uses."""
+    listed = list_pairs(pairs)
+    used = {p.slug.partition("--")[0] for p in listed if p.is_ordinary_prose}
+    short = [p for p in listed if p.fold >= 2 and p.present_day and p.speeches in SHORT]
+    for turn, pair in enumerate(rng.sample([p for p in short if p.slug not in used], 2 * PASSAGES)):
+        work = load_pair(pair, cache)
         count = len(work.alignment.lines)
-        flat, start = human.spoiled(flatten, count // 3), rng.randrange(count // 3, count - PASSAGE)
-        changes = revoice(analysis, *flat, weights=None).changes
-        yield "flat, after a human third", analysis, flat, changes, slice(start, start + PASSAGE)
+        first = turn % 2 * (count // 3)
+        flat = Draft(work.japanese, work.alignment).spoiled(flatten, first)
+        if first:
+            kind, analysis = "flat, after a human third", without_guess(work.analysis)
+            changes = revoice(analysis, *flat, weights=None).changes
+        else:
+            kind, analysis = "flat, by the model", give_voices(work.analysis)
+            changes = revoice(analysis, *flat).changes
+        start = rng.randint(first, count - PASSAGE)
+        yield kind, analysis, flat, changes, slice(start, start + PASSAGE)
 
 
 def pack(args):
     rng, totals, key, packet = random.Random(args.seed), Counter(), {}, []
-    for kind, analysis, draft, changes, chosen in drafts(args.data, args.pairs, args.cache, rng):
+    found = drafts(args.data, args.pairs, args.cache, rng, fluent=args.fluent)
+    for kind, analysis, draft, changes, chosen in found:
         rows = zip(
             draft.alignment.lines, draft.lines(), draft.revoiced(changes).lines(), strict=True
         )
@@ -113,6 +121,7 @@ def main():
         for name in names:
             each.add_argument(name, type=Path)
     commands.choices["pack"].add_argument("--seed", type=int, default=0)
+    commands.choices["pack"].add_argument("--fluent", action="store_true")
     args = parser.parse_args()
     args.run(args)
 

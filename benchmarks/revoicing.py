@@ -10,6 +10,7 @@ weights, or else 0/ to 3/, each trained without that fold.
 import argparse
 from bisect import bisect_left
 from collections import Counter, defaultdict
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from statistics import median
@@ -126,6 +127,26 @@ def published(works):
     )
 
 
+def settling(works):
+    """Put every fifth sure line in doubt between its speaker and its listener, either way round."""
+    counts = Counter()
+    for work, _ in works:
+        lines = read_lines(work.analysis, work.japanese, work.alignment)
+        sure = [n for n, x in enumerate(lines) if is_sure(x) and x.certainty >= 0.9 and x.listener]
+        truth = {n: lines[n].speaker for n in sure[::5] if not lines[n].is_narration}
+        for turn, n in enumerate(truth):
+            first, second = (lines[n].speaker, lines[n].listener)[:: -1 if turn % 2 else 1]
+            lines[n] = replace(lines[n].said_by(first, second, 0.5), rivals={second: 0.45})
+        settled = Planner(work.analysis, lines, (), rewrite=False).lines
+        answers = [settled[n].speaker == who for n, who in truth.items() if is_sure(settled[n])]
+        counts.update(doubted=len(truth), settled=len(answers), right=sum(answers))
+    table(
+        ("lines put in doubt", counts["doubted"]),
+        ("settled, %", percent(counts["settled"], counts["doubted"])),
+        ("rightly, %", percent(counts["right"], counts["settled"])),
+    )
+
+
 def planted(works):
     """A slip is located if a finding covers it, and restored if its line is as it was published."""
     counts = defaultdict(Counter)
@@ -213,6 +234,7 @@ def scrambled(works):
 ON_DATA = {"politeness": politeness, "machine": machine_drafts}
 ON_PAIRS = {
     "published": published,
+    "settling": settling,
     "planted": planted,
     "third": lambda works: closeness("first third human", works, 1 / 3),
     "flat": lambda works: closeness("wholly flat", works, 0),

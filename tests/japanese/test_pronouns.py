@@ -35,6 +35,7 @@ def test_number_survives_and_only_persons_change(text, first, second, expected):
         "我が君の命",
         "ああ、おいたわしや",
         "待っておれと言え",
+        "こりゃあたしかに奇妙な虫だ",
         "『私は君だ』",
     ],
 )

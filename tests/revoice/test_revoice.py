@@ -7,6 +7,7 @@ from kowairo.align.records import AlignedLine, Alignment, Bead
 from kowairo.analysis.voices import Address, Voice, VoiceCorrection, VoiceSheet
 from kowairo.book import Book, Chapter, Span
 from kowairo.revoice import revoice
+from kowairo.revoice.belief import uneven_from
 from kowairo.voices.inference import give_voices
 from kowairo.voices.overrides import override
 from measures.revoicing import Draft
@@ -387,3 +388,48 @@ def test_plain_talk_to_a_friend_is_not_carried_to_someone_else(model):
         *paired(*rows, to=["nora", "tom"] * 10 + ["miss-vale", "tom"] * 12), rewrite=False
     )
     assert lines[20] == "「ぼくの傘はあなたの家にあります。」"
+
+
+def with_narration(rows, *endings):
+    """Put a paragraph of narration after each row, with these endings in turn."""
+    told = (("It rained.", f"雨が降{endings[n % len(endings)]}。") for n in range(len(rows)))
+    return [row for both in zip(rows, told, strict=True) for row in both]
+
+
+UNEVEN = [
+    *says("tom", "僕は行くよ。"),
+    *says("nora", "あたしは残るわ。"),
+    *says("tom", "僕の船は速いんだ。"),
+    *says("nora", "そうかしら。"),
+    *says("tom", "僕は明日帰ります。"),
+    *says("nora", "船が来た。"),
+]
+
+
+def test_a_short_draft_whose_narration_wavers_is_made_steady(model):
+    rows = with_narration(UNEVEN, "った", "りました")
+    lines, result = checked(rows)
+    changed = [new for (_, old), new in zip(rows, lines, strict=True) if old != new]
+    assert changed == ["「僕は明日帰る。」"]
+    assert "wavers" in result.notes[0]
+
+
+@pytest.mark.parametrize("ending", ["った", "りました"])
+def test_a_short_draft_with_steady_narration_is_believed(model, ending):
+    assert not checked(with_narration(UNEVEN, ending))[1].changes
+
+
+def test_an_uneven_draft_keeps_the_politeness_of_someone_who_defers(model):
+    rows = [*UNEVEN, *says("nora", "入ってもいいですか？", english="May I come in, sir?")]
+    rows += says("nora", "そこにいますか？")
+    lines, _ = revoiced(
+        *paired(*with_narration(rows, "った", "りました"), to=["nora", "tom"] * 3 + ["tom"] * 2),
+        rewrite=False,
+    )
+    assert "「そこにいますか？」" in lines
+
+
+def test_only_the_part_where_the_narration_wavers_is_uneven():
+    steady, wavering = [False] * 200, [True, True, False, False] * 30
+    assert uneven_from(list(enumerate(steady + wavering))) == 199
+    assert uneven_from(list(enumerate(steady + [True] * 60 + steady))) is None

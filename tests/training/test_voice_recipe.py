@@ -91,7 +91,9 @@ def test_the_product_scores_the_exported_weights_as_training_does(recipe, tmp_pa
     scores = evaluate_voices(recipe.pairs, folds=recipe.work / "folds").overall
     assert figures(table, "everything tuned")[2:4] == [scores["empty"], scores["non_empty"]]
     assert figures(table, "tuned with no speaker")[3] == scores["non_empty_no_speaker"]
-    assert scores["non_empty"] > 0  # So few lines teach little: by seed, from 2 to 28.
+    # The toy BERT's speaker vectors are noise, so it is the control that shows what was learned.
+    assert scores["non_empty_no_speaker"] > 50
+    assert scores["empty_no_speaker"] > 80
     assert (tmp_path / "masks.onnx").read_bytes() != (tmp_path / "control.onnx").read_bytes()
 
 

@@ -27,6 +27,8 @@ AFTER_A_PERSON = re.compile(
     r"じしん|自身|一人|ひとり|みたい|\W|\Z"
 )
 _ADJECTIVE_ENDING = re.compile("[いくげや]|かっ")
+_CERTAINLY = re.compile("[ゃまさ]あたしか(?!ら|しら)")
+"""IPAdic finds あたし in こりゃあたしかに."""
 _OWN_PLURALS = {"余": "我ら", "わらわ": "我ら", "あなた様": "あなた様方"}
 _NOTHING = Word("", 0, Tag(*"*******"))
 
@@ -81,6 +83,8 @@ def _is_pronoun(speech: Speech, start: int, surface: str, end: int) -> bool:
         return False
     if surface == "わし" and _ADJECTIVE_ENDING.match(speech.text, end):
         return False  # いたわしや, まぎらわしい.
+    if _CERTAINLY.match(speech.text, max(0, start - 1)):
+        return False
     before, _, tag = speech.joined(index) or _NOTHING
     after_noun = tag.pos == "名詞" and "副詞可能" not in (tag.detail, tag.finer)
     stands_alone = not after_noun and bool(AFTER_A_PERSON.match(speech.text, end))

@@ -20,10 +20,11 @@ from kowairo.book import Book
 from kowairo.files import StrPath
 from kowairo.japanese.lexicon import NameFinder
 from kowairo.japanese.speech import Edit, apply
+from kowairo.revoice.belief import uneven_from
 from kowairo.revoice.choices import Choice
 from kowairo.revoice.endings import Fill, set_endings, set_honorifics
 from kowairo.revoice.lines import PLAIN, POLITE, Line, Passage, Use
-from kowairo.revoice.reading import read_lines, with_uses
+from kowairo.revoice.reading import narration_styles, read_lines, with_uses
 from kowairo.revoice.records import Change, CharacterReport, Finding, Flag, Revoicing
 from kowairo.revoice.report import explain, finding, report, variant_names
 from kowairo.revoice.rewrite import Rewrite, Target
@@ -70,7 +71,8 @@ class Revoicer:
         self._analysis, self._draft, self._alignment = analysis, draft, alignment
         self._rewrite = rewrite
         lines = read_lines(analysis, draft, alignment)
-        self._planner = Planner(analysis, lines, earlier, rewrite=rewrite)
+        uneven = uneven_from(narration_styles(draft, alignment))
+        self._planner = Planner(analysis, lines, earlier, rewrite=rewrite, uneven_from=uneven)
         self._variants = tuple(variant_names(draft.text, alignment.names))
         self._finder = NameFinder(alignment.names)
         self._fill: Fill = _no_guess if weights is None else model.Filler(analysis, Path(weights))
@@ -197,7 +199,12 @@ def _notes(analysis: Analysis, planner: Planner) -> Iterator[str]:
     runs = [
         [line for _, line in run] for is_flat, run in groupby(spoken, lambda r: r[0]) if is_flat
     ]
-    if spoken and not runs:
+    if planner.uneven:
+        yield (
+            "The narration wavers between です・ます and the plain style, as a machine's does, so "
+            "each voice there is made steady. For a full rewrite, give --rewrite."
+        )
+    elif spoken and not runs:
         yield (
             "The draft has voices of its own, so only sure slips and your settings change it. "
             "For a full rewrite, give --rewrite."

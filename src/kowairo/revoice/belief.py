@@ -26,6 +26,8 @@ _WHOLE, _TO_THE_END, _CHAPTERS, _ANY_STRETCH = 2.0, 12.0, 45.0, 80.0
 """The evidence that it takes to call a stretch flat. In the middle of a book it takes most, since
 a formal scene whose lines we gave to the wrong people looks much the same."""
 _ROUGH_REMAINDER = 50.0
+_LONGEST_SCENE = 200
+"""In lines."""
 _DRIFTING, _TELLING = 5.0, 2.0
 """The evidence that a trait varies at random, and that it tells the speakers apart."""
 _PRIOR_LINES = 1.5
@@ -84,7 +86,8 @@ def _needed(lines: Sequence[Line], start: int, stop: int) -> float:
     def is_edge(at: int) -> bool:
         return at == 0 or len({line.chapter for line in lines[max(0, at - 2) : at + 2]}) > 1
 
-    return _CHAPTERS if is_edge(start) and is_edge(stop) else _ANY_STRETCH
+    is_no_scene = stop - start > _LONGEST_SCENE or (is_edge(start) and is_edge(stop))
+    return _CHAPTERS if is_no_scene else _ANY_STRETCH
 
 
 def _signs(line: Line, unmarked: Collection[str]) -> Signs:
@@ -151,6 +154,36 @@ def _marginal(counts: Counter[Any], prior: dict[Any, float]) -> float:
     mass = sum(prior.values())
     each = sum(lgamma(prior[key] + count) - lgamma(prior[key]) for key, count in counts.items())
     return each + lgamma(mass) - lgamma(mass + counts.total())
+
+
+_WAVERING = 0.07
+"""The share of sentences at which the narration of an uneven draft changes style, at least."""
+_FEWEST_CHANGES, _FEWEST_LATE_CHANGES = 4, 25
+_STEADY_OPENING = 80
+"""The sentences before the wavering that it takes to believe the start of a draft."""
+_POLITE_SHARE = 0.1, 0.7
+"""A tale in です・ます may have many plain sentences, and any story a polite letter or two."""
+
+
+def uneven_from(styles: Sequence[tuple[int, bool]]) -> int | None:
+    """Return the offset from which the narration wavers between です・ます and the plain style.
+
+    A machine that translates a paragraph at a time does that, and a translator does not, so it
+    shows whose work a draft is even where there is too little speech to tell.
+    """
+    polite = np.array([is_polite for _, is_polite in styles])
+    changes = polite[1:] != polite[:-1]
+    if not changes.any():
+        return None
+    start = int(np.cumsum(changes[::-1] - _WAVERING / 2)[::-1].argmax())
+    start *= start >= _STEADY_OPENING
+    needed = max(
+        _FEWEST_LATE_CHANGES if start else _FEWEST_CHANGES, _WAVERING * len(changes[start:])
+    )
+    least, most = _POLITE_SHARE
+    if changes[start:].sum() < needed or not least < polite[start:].mean() < most:
+        return None
+    return styles[start][0] if start else 0
 
 
 _RESTLESS = 0.42

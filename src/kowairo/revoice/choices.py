@@ -46,8 +46,14 @@ class Choice(NamedTuple):
 
 class Chooser:
     def __init__(
-        self, cast: Sequence[Character], believed: Habits, unbelieved: Sequence[Line]
+        self,
+        cast: Sequence[Character],
+        believed: Habits,
+        unbelieved: Sequence[Line],
+        *,
+        uneven: bool = False,
     ) -> None:
+        self._uneven = uneven
         self._cast = {character.id: character for character in cast}
         self._believed, self._drafted = believed, Habits(unbelieved)
         self._cues: defaultdict[tuple[str | None, str | None], list[list[bool]]] = defaultdict(list)
@@ -240,6 +246,9 @@ class Chooser:
     def _lean(self, speaker: str, trait: Trait, other: str | None) -> Odds:
         """Return, as counts, how much more of each word a speaker has than the unbelieved draft."""
         own = by_word(self._drafted.of(speaker, trait, other))
+        if self._uneven:  # The machine chose these by the English, so each counts, a default less.
+            counts = {word: count * (1 + (word != UNMARKED[trait])) for word, count in own.items()}
+            return _capped(counts, 2 * _UNBELIEVED)
         everyone = by_word(self._drafted.of(ANYONE, trait))
         weight = _UNBELIEVED * own.total() / (own.total() + 2)
         return {

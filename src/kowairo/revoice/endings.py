@@ -61,6 +61,8 @@ def set_endings(rewrites: Sequence[Rewrite], habits: Habits, fill: Fill) -> None
         plan, style = part.plans[index], rewrite.style
         kind = sentence_kind(plan.clause, polite=style.polite)
         own, everyone = (habits.of(who, "ending", kind) for who in (rewrite.line.speaker, ANYONE))
+        if style.manner == "masculine":  # The others' の is mostly a woman's.
+            everyone = Counter({e: count for e, count in everyone.items() if e != "の"})
         odds = _odds(_options(plan, style, own), guess, own, everyone)
         # わ。わ。わ。 is a caricature.
         beside = {other.ending for other in part.plans[max(0, index - 1) : index + 2]} - {

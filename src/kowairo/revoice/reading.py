@@ -10,7 +10,7 @@ from kowairo.analysis import DOUBTFUL_BELOW, Analysis
 from kowairo.book import Book, Span
 from kowairo.japanese.lexicon import NameFinder
 from kowairo.japanese.pronouns import AFTER_A_PERSON
-from kowairo.japanese.speech import CLOSERS, Edit, Speech, apply
+from kowairo.japanese.speech import CLOSERS, Edit, Speech, apply, blank_quotations
 from kowairo.revoice.lines import NARRATION, PLAIN, POLITE, TRAITS, Line, Passage, Use
 
 
@@ -173,6 +173,20 @@ def _narration(
                         is_narration=True,
                         uses=tuple(uses),
                     )
+
+
+_SENTENCE_END = re.compile("(?:(です|でした|ます|ました|ません|でしょう)|[ただるい])。")
+_ASIDE = re.compile("（[^）]*）")
+
+
+def narration_styles(draft: Book, alignment: Alignment) -> list[tuple[int, bool]]:
+    """Return, for each sentence of narration, where its paragraph starts and if it is polite."""
+    text = _without(draft.text, [span for line in alignment.lines for span in line.spans])
+    return [
+        (span.start, bool(end[1]))
+        for span in draft.paragraphs
+        for end in _SENTENCE_END.finditer(_ASIDE.sub("", blank_quotations(span.of(text))))
+    ]
 
 
 def _without(text: str, spans: list[Span]) -> str:

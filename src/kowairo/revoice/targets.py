@@ -21,6 +21,7 @@ _HABIT = {"first_person": 2}
 """The other uses that it takes to mend a slip. Other traits vary more, and take four."""
 _SHOWN, _WEAK_SHOWN = 0.1, 0.28
 """The confidence from which a slip is pointed out: more for politeness, or on one use."""
+_OVERRULING = 0.75
 _PLAINLY = 0.9
 """The probability at which a line's voice overrules the English on who speaks."""
 
@@ -29,10 +30,23 @@ class Planner:
     """Reads a whole draft once, and then answers for each line on its own."""
 
     def __init__(
-        self, analysis: Analysis, lines: Sequence[Line], earlier: Sequence[Habit], *, rewrite: bool
+        self,
+        analysis: Analysis,
+        lines: Sequence[Line],
+        earlier: Sequence[Habit],
+        *,
+        rewrite: bool,
+        uneven_from: int | None = None,
     ) -> None:
         self._names = {character.id: character.name for character in analysis.characters}
         self.flat = [True] * len(lines) if rewrite else belief.flat_lines(lines)
+        self.uneven = {
+            index
+            for index, line in enumerate(lines)
+            if uneven_from is not None and line.span.start >= uneven_from and not self.flat[index]
+        }
+        """The lines of a machine that gave voices, but lost them from line to line."""
+        self.flat = [is_flat or index in self.uneven for index, is_flat in enumerate(self.flat)]
         self.drifting = belief.drifting(self._sure(lines, flat=False))
         if "politeness" in self.drifting:
             self.flat = [True] * len(lines)
@@ -47,6 +61,11 @@ class Planner:
         believed = [self._without_drift(line) for line in self._sure(self.lines, flat=False)]
         self.learned, self.habits = Habits(believed), Habits(believed, earlier)
         self.chooser = self._chooser(analysis)
+        self._respectful = {
+            (line.speaker, line.listener)
+            for line in (self.lines[index] for index in self.uneven)
+            if line.is_respectful or is_titled(line)
+        }
         self._dropped = belief.overused(self._sure(self.lines, flat=True))
         self.slips: defaultdict[int, dict[Use, Choice]] = defaultdict(dict)
         """By line, each use that breaks a habit, and what was probably meant."""
@@ -69,7 +88,7 @@ class Planner:
 
     def _chooser(self, analysis: Analysis) -> Chooser:
         unbelieved = self._sure(self.lines, flat=None if self.drifting else True)
-        chooser = Chooser(analysis.characters, self.habits, unbelieved)
+        chooser = Chooser(analysis.characters, self.habits, unbelieved, uneven=bool(self.uneven))
         chooser.share_out([line for line in self.lines if is_sure(line)])
         return chooser
 
@@ -185,13 +204,14 @@ class Planner:
         chooser, titled = self.chooser, is_titled(line)
         if line.has_role:
             return self._believed(line, {})
-        politeness = chooser.politeness_as_set(line)
+        politeness, keeps_style = chooser.politeness_as_set(line), False
         if not politeness:
             politeness = chooser.guess(line, "politeness", line.listener)
+            keeps_style = index in self.uneven and self._may_stand(line, politeness)
             is_cry = any(c.is_loud and not c.predicate.is_polite for c in line.finals)
             if is_cry if politeness.form == POLITE else line.is_respectful:
                 return self._believed(line, {})
-        polite = politeness.form == POLITE
+        polite = any(line.styles) if keeps_style and line.styles else politeness.form == POLITE
         forms = {
             use: choice
             for use in line.uses
@@ -201,14 +221,26 @@ class Planner:
         }
         if line.is_narration:
             return Target(forms=forms)
+        dropped = self._dropped - set(self._contrasted(index))
+        if keeps_style and chooser.endings(line) is None:
+            return Target(forms=forms, dropped=dropped)
         return Target(
             forms=forms,
             politeness=politeness,
             style=chooser.style(line, polite=polite),
             is_full=True,
             endings=chooser.endings(line),
-            dropped=self._dropped - set(self._contrasted(index)),
+            dropped=dropped,
         )
+
+    def _may_stand(self, line: Line, choice: Choice) -> bool:
+        """Return whether a line of an uneven draft keeps its style and its endings.
+
+        The machine chose the plain style by reading the scene, so it takes much to overrule that.
+        """
+        if choice.form != POLITE:
+            return not any(line.styles) or (line.speaker, line.listener) in self._respectful
+        return all(line.styles) or choice.confidence < (0.5 if any(line.styles) else _OVERRULING)
 
     def _contrasted(self, index: int) -> Iterator[int]:
         """Yield the persons that a line stresses, or sets against those of the line beside it."""

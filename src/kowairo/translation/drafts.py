@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from kowairo.align.records import Alignment, Bead
+from kowairo.align.records import AlignedLine, Alignment, Bead
 from kowairo.analysis import Analysis
 from kowairo.book import Book, Chapter, Span
 from kowairo.dialogue import chapter_names
@@ -78,10 +78,10 @@ def with_title(draft: Book) -> Book:
     return replace(draft, title=draft.title or first.strip() * _is_heading(first))
 
 
-def with_chapters(draft: Book, english: Book, beads: Sequence[Bead]) -> Book:
-    """Cut a draft that is all one chapter where the English is cut."""
-    if len(draft.chapters) > 1 or not (starts := list(_starts(draft, english, beads))):
-        return draft
+def with_chapters(draft: Book, english: Book, alignment: Alignment) -> tuple[Book, Alignment]:
+    """Cut a draft that is all one chapter where the English is cut, and keep it aligned."""
+    if len(draft.chapters) > 1 or not (starts := list(_starts(draft, english, alignment.beads))):
+        return draft, alignment
     spans, [whole] = draft.paragraphs, draft.chapters
     chapters, paragraphs = [], list(spans[: starts[0].heading])
     if paragraphs:
@@ -93,7 +93,28 @@ def with_chapters(draft: Book, english: Book, beads: Sequence[Bead]) -> Book:
         span = Span(first, spans[stop - 1].end)
         chapters.append(Chapter(title=title, span=span, heading=heading))
         paragraphs += spans[start.body : stop]
-    return replace(draft, chapters=tuple(chapters), paragraphs=tuple(paragraphs))
+    cut = replace(draft, chapters=tuple(chapters), paragraphs=tuple(paragraphs))
+    headings = [index for start in starts for index in range(start.heading, start.body)]
+    return cut, _without_paragraphs(alignment, spans, headings)
+
+
+def _without_paragraphs(
+    alignment: Alignment, paragraphs: Sequence[Span], gone: Sequence[int]
+) -> Alignment:
+    """Return an alignment without some Japanese paragraphs, whose indexes are in order."""
+
+    def moved(run: range) -> range:
+        return range(*(at - bisect_left(gone, at) for at in (run.start, run.stop)))
+
+    def is_kept(line: AlignedLine) -> bool:
+        return not any(paragraphs[n].start <= line.spans[0].start < paragraphs[n].end for n in gone)
+
+    beads = (bead._replace(japanese=moved(bead.japanese)) for bead in alignment.beads)
+    return replace(
+        alignment,
+        beads=tuple(bead for bead in beads if bead.english or bead.japanese),
+        lines=tuple(filter(is_kept, alignment.lines)),
+    )
 
 
 def _starts(draft: Book, english: Book, beads: Sequence[Bead]) -> Iterator[_Start]:

@@ -57,8 +57,7 @@ def align_draft(analysis: Analysis, draft: Draft) -> Aligned:
     alignment = align(analysis, japanese, draft.beads)
     if not draft.path:
         return Aligned(japanese, _without_english(alignment, japanese.text), draft.notes)
-    if (cut := with_chapters(japanese, analysis, alignment.beads)) is not japanese:
-        japanese, alignment = cut, align(analysis, cut)
+    japanese, alignment = with_chapters(japanese, analysis, alignment)
     notes = (*draft.notes, *check_match(analysis, japanese, alignment, draft.path))
     spoken = _without_english(alignment, japanese.text)
     return Aligned(with_title(japanese), spoken, notes, draft.path.name)
