@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 from scipy.sparse import coo_array, csr_array
-from scipy.special import expit
 
 from kowairo.align import lexicon, segments
 from kowairo.align.evidence import Corridor, Evidence
@@ -134,7 +133,8 @@ def trust(matches: Matches, japanese: Segments) -> Floats:
     at = np.arange(len(japanese))
     nearby = totals[(at + _NEARBY + 1).clip(max=len(japanese))] - totals[(at - _NEARBY).clip(0)]
     doubt = min(1, len(japanese) / (2 * _NEARBY + 1))
-    return np.asarray(expit((nearby - 3 * doubt) / (2.5 * doubt + 1e-9)), np.float32)
+    odds = (nearby - 3 * doubt) / (2.5 * doubt + 1e-9)
+    return np.asarray(0.5 + 0.5 * np.tanh(odds / 2), np.float32)  # The logistic function.
 
 
 def find_beads(

@@ -150,11 +150,11 @@ def _english(token: str, is_name: bool) -> tuple[str, ...]:
 def _japanese(sentence: str) -> list[str]:
     # MeCab cuts a foreign name into pieces that it knows, so katakana are taken whole.
     terms = [term for word in _WHOLE.findall(sentence) for term in _whole(word)]
-    for word in morphology.words(_WHOLE.sub("※", sentence)):
-        tag = word.tag
-        if (tag.pos not in _GRAMMAR and tag.lemma[0].isalnum()) or tag.lemma in _TELLING:
-            terms.append(tag.lemma)
-    return terms
+    return terms + [
+        tag.lemma
+        for tag in morphology.tags(_WHOLE.sub("※", sentence))
+        if (tag.pos not in _GRAMMAR and tag.lemma[0].isalnum()) or tag.lemma in _TELLING
+    ]
 
 
 @lru_cache(maxsize=1 << 15)

@@ -1,6 +1,7 @@
 """Verb conjugation, and the tables of `grammar.toml`."""
 
 import tomllib
+from functools import lru_cache
 from importlib.resources import files
 from typing import Literal, NamedTuple
 
@@ -91,6 +92,7 @@ class Verb(NamedTuple):
         return stem + plain
 
 
+@lru_cache(maxsize=1 << 14)
 def conjugate(lemma: str, conjugation: str, stem: Stem) -> str | None:
     """Return a stem of a verb of one of IPAdic's conjugations, or None for a classical one."""
     if (lemma, stem) in _IRREGULAR:

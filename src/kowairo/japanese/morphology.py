@@ -35,11 +35,20 @@ def words(text: str) -> list[Word]:
     found = []
     for piece in _PIECE.finditer(text):
         at = piece.start()
-        for row in _tagger().parse(piece[0]).split("\n")[:-1]:
-            surface, tag = _parse(row)
-            found.append(Word(surface, at, tag))
+        for surface, tag in map(_parse, _rows(piece[0])):
+            found.append(tuple.__new__(Word, (surface, at, tag)))  # Twice as fast as Word().
             at += len(surface)
     return found
+
+
+def tags(text: str) -> list[Tag]:
+    """Return the tags of a text's words, where their places do not matter."""
+    return [_parse(row)[1] for piece in _PIECE.findall(text) for row in _rows(piece)]
+
+
+def _rows(piece: str) -> list[str]:
+    rows: list[str] = _tagger().parse(piece).split("\n")
+    return rows[:-1]
 
 
 @cache

@@ -21,6 +21,7 @@ Kind = Literal[
 _ARU = Verb.of("ある")
 _KINDS: dict[str, Kind] = {"present": "verb", "volitional": "proposal", "guess": "guess"}
 _KINDS |= dict.fromkeys(("te", "tara", "negative tara"), "joining")
+_UNINFLECTED = frozenset({"助詞", "記号"})
 _INFLECTING = ("動詞", "形容詞", "助動詞")
 _REQUESTS = dict.fromkeys(("くださいませ", "下さいませ", "ください", "下さい"), True)
 _REQUESTS |= dict.fromkeys(("くれたまえ", "おくれ", "くれ", "ちょうだい"), False)
@@ -64,7 +65,11 @@ class Predicate(NamedTuple):
 def predicate_at(speech: Speech, index: int) -> Predicate | None:
     """Return the predicate whose last inflected word starts at this word, if there is one."""
     word = speech.words[index]
-    if found := _phrase(speech, index) or _request(speech, index):
+    if found := _phrase(speech, index):
+        return found
+    if word.tag.pos in _UNINFLECTED and word.surface[0] not in "く下おちのんなだでてい":
+        return None  # Most words end here.
+    if found := _request(speech, index):
         return found
     if word.surface in ("の", "ん", "なん"):
         return _explanation(speech, index)
@@ -84,7 +89,7 @@ def predicate_at(speech: Speech, index: int) -> Predicate | None:
 
 def conjugated(start: int, verb: Verb, form: Form, is_polite: bool) -> Predicate:
     """Return a form of a verb of present-day Japanese."""
-    plain, polite = (verb.inflect(form, polite=polite) or "" for polite in (False, True))
+    plain, polite = verb.inflect(form, polite=False) or "", verb.inflect(form, polite=True) or ""
     text, kind = polite if is_polite else plain, _KINDS.get(form, "inflected")
     return Predicate(start, text, kind, is_polite, polite, plain, verb=verb, form=form)
 
@@ -129,11 +134,11 @@ def _verb(speech: Speech, index: int, verb: Verb) -> Predicate | None:
     word = speech.words[index]
     written = speech.text[word.start : word.end + 9]
     read = TABLES["stems"].get(word.surface, word.surface) + written[len(word.surface) :]
-    for spelling, form, is_polite in _spellings(verb):
+    for spelling, form, is_polite in [row for row in _spellings(verb) if read.startswith(row[0])]:
         length = len(spelling) + len(written) - len(read)
         if spelling.endswith("ん") and not is_polite and read.startswith(spelling + "な"):
             continue  # なさんな forbids.
-        if read.startswith(spelling) and speech.breaks_at(word.start + length):
+        if speech.breaks_at(word.start + length):
             found = conjugated(word.start, verb, form, is_polite)._replace(text=written[:length])
             if form == "volitional" and verb.lemma in WORDS["states"]:
                 guess = verb.lemma + "でしょう"
@@ -250,22 +255,24 @@ def _explained(speech: Speech, end: int) -> Predicate | None:
 
 def bare_noun(speech: Speech, index: int) -> Predicate | None:
     """Return the copula that is left out after a word, as in 本当よ. A name called out has none."""
-    word, before = speech.words[index], speech.joined(index)
-    if before and before.tag.conjugation in ("特殊・マス", "特殊・デス", "不変化型"):
-        return None
-    following = speech.word(index + 1)
-    if word.surface in WORDS["not_predicative"] or (following and following.tag.detail == "接尾"):
-        return None
+    word = speech.words[index]
     stands_alone = word.surface in WORDS["predicative"] or word.tag.detail == "形容動詞語幹"
     if not stands_alone:
+        if word.tag.pos != "名詞":
+            return None
         asks = speech.text.startswith(("？", "?"), word.end)
-        if word.tag.pos != "名詞" or (word.tag.detail in ("代名詞", "副詞可能") and not asks):
+        if word.tag.detail in ("代名詞", "副詞可能") and not asks:
             return None
         if not asks and not speech.text.startswith(("よ", "ね", "さ", "か"), word.end):
             return None
         clause = "".join(w.surface for w in speech.earlier(index) if w.tag.pos in ("助詞", "記号"))
         if not {"は", "が"} & set(clause.rpartition("、")[2]):
             return None
+    before, following = speech.joined(index), speech.word(index + 1)
+    if before and before.tag.conjugation in ("特殊・マス", "特殊・デス", "不変化型"):
+        return None
+    if word.surface in WORDS["not_predicative"] or (following and following.tag.detail == "接尾"):
+        return None
     return Predicate(word.end, "", "noun", False, "です", "だ")
 
 

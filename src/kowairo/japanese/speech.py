@@ -1,8 +1,10 @@
 """A stretch of speech: its sentences, their endings, and edits to it."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from sys import maxsize
 from typing import NamedTuple
 
 from kowairo.japanese import morphology
@@ -10,6 +12,7 @@ from kowairo.japanese.lexicon import usual_spelling
 from kowairo.japanese.morphology import Word
 
 STOPS = "。．！？!?‼⁉"
+_STOP = re.compile(f"[{STOPS}.]")
 
 
 class Sentence(NamedTuple):
@@ -88,15 +91,19 @@ class Speech:
 
     def earlier(self, index: int) -> Sequence[Word]:
         """Return the words of the sentence that come before a word."""
-        first = index
-        while first > max(0, index - _LONGEST_SENTENCE) and not is_stop(self.words[first - 1]):
-            first -= 1
-        return self.words[first:index]
+        first = self._sentences[bisect_right(self._sentences, index) - 1]
+        return self.words[max(first, index - _LONGEST_SENTENCE) : index]
 
     def later(self, index: int) -> Sequence[Word]:
         """Return the words of the sentence from one of them on, with the stop."""
-        words = self.words[index : index + _LONGEST_SENTENCE]
-        return words[: next((i + 1 for i, word in enumerate(words) if is_stop(word)), None)]
+        stop = self._sentences[bisect_right(self._sentences, index)]
+        return self.words[index : min(stop, index + _LONGEST_SENTENCE)]
+
+    @cached_property
+    def _sentences(self) -> list[int]:
+        """The index at which each sentence starts, and one beyond them all."""
+        stops = (self.index(found.end()) for found in _STOP.finditer(self.text))
+        return [0, *(at for at in stops if is_stop(self.words[at - 1])), maxsize]
 
 
 def is_stop(word: Word) -> bool:

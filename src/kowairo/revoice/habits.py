@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from math import exp, log
 
 from kowairo.analysis import DOUBTFUL_BELOW
@@ -12,6 +13,7 @@ from kowairo.revoice.lines import Line, word_of
 
 ANYONE = "*"
 """In place of a speaker or a listener, for the sum over all of them."""
+_NONE = Counter[str]()
 
 
 class Habits:
@@ -45,7 +47,7 @@ class Habits:
 
     def of(self, speaker: str | None, trait: str, other: str | None = ANYONE) -> Counter[str]:
         """Return the count of each form. The caller must not change it."""
-        return self._counts.get((speaker or "", trait, other)) or Counter()
+        return self._counts.get((speaker or "", trait, other), _NONE)
 
     def listed(self) -> Iterator[Habit]:
         for (speaker, trait, other), counts in self._counts.items():
@@ -122,20 +124,26 @@ def fit(line: Line, speaker: str, habits: Habits, leaving: Collection[str] = ())
 
     The line's own counts are taken out of `habits`, and the traits in `leaving` are not weighed.
     """
-    own = Counter((trait, form) for trait, _, form in shown(line))
-    sizes = Counter(trait for trait, _ in own.elements())
     in_all = is_sure(line)
     in_own = in_all and speaker == line.speaker
     total = 0.0
-    for (trait, form), count in own.items():
-        if trait in _WEIGHTS and trait not in leaving:
+    for trait, form, count, size in _weighed(line):
+        if trait not in leaving:
             everyone, theirs = habits.of(ANYONE, trait), habits.of(speaker, trait)
             usual = (max(0, everyone[form] - in_all * count) + 0.5) / (everyone.total() + 2)
             seen = max(0, theirs[form] - in_own * count)
-            uses = max(0, theirs.total() - in_own * sizes[trait])
+            uses = max(0, theirs.total() - in_own * size)
             share = (seen + _PRIOR_USES * usual) / (uses + _PRIOR_USES)
             total += _WEIGHTS[trait] * log(share / usual)
     return total
+
+
+@lru_cache(maxsize=1)
+def _weighed(line: Line) -> list[tuple[str, str, int, int]]:
+    """Return each form that `fit` weighs, with its count and that of its whole trait."""
+    own = Counter((trait, form) for trait, _, form in shown(line) if trait in _WEIGHTS)
+    sizes = Counter(trait for trait, _ in own.elements())
+    return [(trait, form, count, sizes[trait]) for (trait, form), count in own.items()]
 
 
 def english_odds(lines: Sequence[Line], index: int) -> dict[str, float]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
 from kowairo.book import Span
@@ -74,6 +74,7 @@ class Use(NamedTuple):
         return self.pronoun.replaced(form) if self.pronoun else f"{self.other}{form}"
 
 
+@lru_cache(maxsize=1024)
 def word_of(form: str) -> str:
     """Return one spelling for each form of a pronoun or a suffix: お前様 for おまえさま."""
     if form in SUFFIXES or not (parts := _WITH_SUFFIX.fullmatch(form)):
@@ -142,9 +143,9 @@ class Line:
     def has_role(self) -> bool:
         """Whether it is in a style that the grammar cannot write, such as 余 or じゃ."""
         return any(
-            _OLD_ENDING.search(p.speech.text) or any(_is_role_word(p.speech, n) for n in words)
+            _OLD_ENDING.search(p.speech.text)
+            or any(_is_role_word(p.speech, word) for word in _ROLE_WORD.finditer(p.speech.text))
             for p in self.passages
-            for words in [range(len(p.speech.words))]
         )
 
     def passage_of(self, use: Use) -> Passage:
@@ -163,10 +164,12 @@ class Line:
         return replace(self, speaker=speaker, listener=listener, certainty=certainty, uses=uses)
 
 
-def _is_role_word(speech: Speech, index: int) -> bool:
-    word = speech.words[index]
-    if word.surface not in WORDS["role_words"]:
+_ROLE_WORD = re.compile(f"(?:{'|'.join(sorted(WORDS['role_words']))})(?=[はがの]|こそ|には)")
+
+
+def _is_role_word(speech: Speech, found: re.Match[str]) -> bool:
+    word = speech.word(index := speech.index(found.start()))
+    if word is None or (word.start, word.end) != found.span():
         return False
     before = speech.joined(index)
-    follows_noun = before is not None and before.tag.pos == "名詞"  # 十年余の.
-    return not follows_noun and speech.text.startswith(("は", "が", "の", "こそ", "には"), word.end)
+    return before is None or before.tag.pos != "名詞"  # 十年余の.
