@@ -15,6 +15,7 @@ from pathlib import Path
 import msgspec
 
 from kowairo.analysis import DOUBTFUL_BELOW, Analysis
+from kowairo.analysis.voices import ROLES, STRENGTHS
 from kowairo.book import Span
 from kowairo.corrections.lines import open_speeches
 from kowairo.corrections.misfits import misfits
@@ -105,6 +106,7 @@ def voices(analysis: Analysis) -> dict[str, object]:
     # Imported here, so that the page does not wait for the libraries in order to open.
     import numpy as np
 
+    from kowairo.japanese.roles import LABELS
     from kowairo.voices.listing import stored_sheets
     from kowairo.voices.overrides import override
     from kowairo.voices.similar import project
@@ -113,7 +115,12 @@ def voices(analysis: Analysis) -> dict[str, object]:
     sheets = stored_sheets(override(analysis, analysis.corrections.voices))
     mapped = dict([(c.id, c.voice.embedding) for c in analysis.characters if c.voice][:_MAPPED])
     places = project(np.array(list(mapped.values()), np.float32)).astype(float).round(4)
-    return {"sheets": sheets, "places": dict(zip(mapped, places.tolist(), strict=True))}
+    return {
+        "sheets": sheets,
+        "places": dict(zip(mapped, places.tolist(), strict=True)),
+        "roles": {role: LABELS.get(role, "") for role in ROLES},
+        "strengths": STRENGTHS,
+    }
 
 
 _STYLE = re.compile(r'<link rel="stylesheet" href="([^"]+)">')

@@ -11,6 +11,7 @@ const FIELDS = {
   politeness: ["Politeness", "polite plain 50%"],
   endings: ["Endings", "よ、ね わ、の、かしら ぞ、ぜ none"],
   suffix: ["After a name", "さん 様 君 ちゃん none"],
+  calls: ["Form of address", "先生 船長 お母さん 旦那さま none"],
 };
 const REVOICING = [
   ["", "As usual"],
@@ -20,19 +21,42 @@ const REVOICING = [
 const HINT =
   "Leave a box empty to let Kowairo choose. Type “none” for no ending, or the bare name.";
 
-export function voiceForm(sheet, toward) {
+/** `from` is the number or title of the chapter from which the settings hold, or null. */
+export function voiceForm(sheet, toward, from = null) {
   const title = `${sheet.name}’s voice${toward ? ` toward ${nameOf(toward)}` : ""}`;
-  const saved = () => settingsOf(sheet, toward);
-  const fields = boxes(saved(), sheet.ja.toward[toward] ?? sheet.ja);
-  openForm(title, "Save", fields, (values) => submit(sheet, values, { toward }), saved);
+  const saved = () => settingsOf(sheet, toward, from);
+  const fields = [
+    store.book.chapters.length > 1 && chapterMenu(sheet, toward, from),
+    boxes(saved(), { ...sheet.ja, ...stated(sheet.ja.toward[toward]) }),
+  ];
+  const scope = { toward, from_chapter: from };
+  openForm(title, "Save", fields, (values) => submit(sheet, values, scope), saved);
+  document.querySelector("dialog[open] input")?.focus();
+}
+
+const stated = (address = {}) =>
+  Object.fromEntries(Object.entries(address).filter(([, value]) => value !== null));
+
+function chapterMenu(sheet, toward, from) {
+  const later = store.book.chapters.slice(1).map(({ number, title }) => {
+    const isSet = Object.values(settingsOf(sheet, toward, number || title)).some(Boolean);
+    return [number || title, `From ${title}${isSet ? " ✓" : ""}`];
+  });
+  const onchange = ({ target }) => {
+    target.closest("dialog").close();
+    voiceForm(sheet, toward, target.value || null);
+    document.querySelector("dialog[open] select").focus();
+  };
+  return field("When", select({ onchange }, [["", "In the whole book"], ...later], from ?? ""));
 }
 
 /** Return what the user has set, by field, as it would be typed. */
-export function settingsOf(sheet, toward) {
-  const set = store.state.voices.set.find((c) => c.character === sheet.id && c.toward === toward);
-  return Object.fromEntries(
-    [...Object.keys(FIELDS), "as_drafted"].map((name) => [name, typed(set?.[name])]),
+export function settingsOf(sheet, toward, from = null) {
+  const set = store.state.voices.set.find(
+    (c) => c.character === sheet.id && c.toward === toward && c.from_chapter === from,
   );
+  const names = [...Object.keys(FIELDS), "role", "strength", "as_drafted"];
+  return Object.fromEntries(names.map((name) => [name, typed(set?.[name])]));
 }
 
 export function addresseeForm(sheet) {
@@ -65,9 +89,24 @@ function boxes(set, present) {
       html("datalist", { id: list }, options),
     ]);
   });
+  const menu = (name, values) => select({ name }, [["", "Automatic"], ...values], set[name]);
+  const { roles, strengths } = store.state.voices;
+  const named = Object.entries(roles).map(([role, label]) => [role, `${role} ${label}`]);
   return [
-    html("div", { class: "pair" }, first, second),
-    html("div", { class: "pair" }, rest),
+    html(
+      "div",
+      { class: "pair" },
+      field("Role", menu("role", named)),
+      field(
+        "Strength",
+        menu(
+          "strength",
+          strengths.map((strength) => [strength, strength]),
+        ),
+      ),
+    ),
+    html("div", { class: "pair" }, first, second, rest.slice(0, 1)),
+    html("div", { class: "pair" }, rest.slice(1)),
     html("p", { class: "hint" }, HINT),
     field("Their lines in a draft", select({ name: "as_drafted" }, REVOICING, set.as_drafted)),
   ];

@@ -30,10 +30,17 @@ export function voiceSheet(sheet) {
     html(
       "dl",
       null,
+      usual("Role", "role", `${ja.role}, ${ja.strength}`),
       words("First person", "first_person", [ja.first_person], ja.first_persons),
       words("Second person", "second_person", [ja.second_person], ja.second_persons),
       usual("Politeness", "politeness", politeness(ja.politeness)),
       words("Endings", "endings", ja.endings, Object.fromEntries(shares)),
+      ja.later.length > 0 &&
+        usual(
+          "Changes from",
+          "later",
+          ja.later.map(([index]) => html("span", null, store.book.chapters[index].title)),
+        ),
       ja.as_drafted && usual("In a draft", "as_drafted", "Left as drafted"),
       ja.suffix !== null && usual("After names", "suffix", suffix(ja.suffix)),
     ),
@@ -102,6 +109,7 @@ function addressees(sheet) {
 }
 
 function called(ja, address) {
+  if (address.calls) return [japanese(address.calls), address.fixed.includes("calls") && " ✓"];
   const odds = address.suffixes[address.suffix];
   const isSet = [...ja.fixed, ...address.fixed].includes("suffix");
   return [suffix(address.suffix), html("small", null, isSet ? "✓" : odds && percent(odds))];
@@ -109,6 +117,8 @@ function called(ja, address) {
 
 function changes(sheet, other, address) {
   const wording = {
+    role: () => address.role,
+    strength: () => address.strength,
     first_person: () => ["I: ", japanese(address.first_person)],
     second_person: () => ["You: ", japanese(address.second_person)],
     politeness: () => `${percent(address.politeness)} polite`,
@@ -119,7 +129,7 @@ function changes(sheet, other, address) {
     ],
   };
   const parts = (Object.hasOwn(sheet.changes, other) ? sheet.changes[other] : []).map((field) =>
-    html("span", null, wording[field](), address.fixed.includes(field) && " ✓"),
+    html("span", null, wording[field]?.(), address.fixed.includes(field) && " ✓"),
   );
   return parts.length > 0 && html("p", { class: "changes" }, parts);
 }

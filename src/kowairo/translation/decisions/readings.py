@@ -19,9 +19,9 @@ from kowairo.translation.records import Decided, Edit, Item, Reading, Translatio
 FLAG = "flag"
 WORD_KINDS = {
     "first person": ("first_person",),
-    "second person": ("second_person",),
-    "spelling": ("first_person", "second_person", "suffix"),
-    "suffix": ("suffix",),
+    "second person": ("second_person", "calls"),
+    "spelling": ("first_person", "second_person", "suffix", "calls"),
+    "suffix": ("suffix", "calls"),
     "name": (),
     "term": (),
 }

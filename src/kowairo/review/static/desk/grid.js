@@ -7,8 +7,8 @@ import { voiceForm } from "../voice-form.js";
 
 const MOST = 16;
 const LEGEND =
-  "Each cell has the speaker’s word for the listener’s name, their “you” and their politeness; " +
-  "the diagonal has their “I”. Click one to set it. Bold is set by you, plain is the draft’s " +
+  "Each cell has the speaker’s form of address, their “you” and their politeness; " +
+  "the diagonal has their “I” and their role. Click one to set it. Bold is set by you, plain is the draft’s " +
   "usual word, and grey is what the English suggests.";
 
 /** Return how often the draft, where it has voices, gives a speaker each form: commonest first. */
@@ -64,9 +64,16 @@ function cell(sheet, toward) {
   };
   const name = (suffix) => `${store.desk.names[toward] ?? "〜"}${suffix}`;
   const style = (form) => (form === "polite" || form >= 0.5 ? "です・ます" : "常体");
+  // A form of address keeps any name in English, as in Smollett船長.
+  const title = (calls) =>
+    calls.replace(/[A-Z][A-Za-z' .-]*/, (english) => store.desk.names[toward] ?? english);
+  const isFixed = (trait) => [address, ja].some((each) => each?.fixed.includes(trait));
+  const isNamed =
+    !isFixed("calls") && (isFixed("suffix") || drafted(id, "suffix", toward).size > 0);
+  const called = address?.calls && !isNamed ? word("calls", title) : word("suffix", name);
   const words = toward
-    ? [word("suffix", name), word("second_person"), word("politeness", style)]
-    : [word("first_person")];
+    ? [called, word("second_person"), word("politeness", style)]
+    : [word("first_person"), ja.role !== "neutral" && word("role")];
   const label = toward ? `${sheet.name} to ${nameOf(toward)}` : `${sheet.name}’s voice`;
   return button(
     {

@@ -15,11 +15,14 @@ import { invitation } from "./view.js";
 
 export const lines = new RowList();
 
-const CHOICES = {
-  first_person: ["First person", "私 わたし 僕 俺 あたし わたくし わし"],
-  second_person: ["Second person", "あなた 君 お前 あんた"],
-  politeness: ["Politeness", "polite plain"],
-};
+/** By setting, its label and the usual values. */
+const settings = ({ roles, strengths }) => ({
+  role: ["Role", Object.keys(roles)],
+  strength: ["Strength of the role", strengths],
+  first_person: ["First person", "私 わたし 僕 俺 あたし わたくし わし".split(" ")],
+  second_person: ["Second person", "あなた 君 お前 あんた".split(" ")],
+  politeness: ["Politeness", ["polite", "plain"]],
+});
 const SHARES = { "100%": "polite", "0%": "plain" };
 /** The rows as they would read with the voice that is being tried. */
 let tried = new Map();
@@ -126,10 +129,12 @@ function controls(sheet, toward, groups) {
       html("p", { class: "verdict" }, nameTag(sheet.id)),
       select(menu, [["", "To everyone"], ...listeners], toward ?? ""),
     ),
-    Object.keys(CHOICES).map((name) => choices(sheet, toward, name, set[name], attempt)),
+    Object.keys(settings(store.state.voices)).map((name) =>
+      choices(sheet, toward, name, set[name], attempt),
+    ),
     html(
       "section",
-      { class: store.trial && "chosen-part" },
+      { class: store.trial ? "keeping chosen-part" : "keeping" },
       store.trial
         ? html(
             "div",
@@ -146,18 +151,19 @@ function controls(sheet, toward, groups) {
 const given = (values) => Object.fromEntries(Object.entries(values).filter(([, value]) => value));
 
 function choices(sheet, toward, name, typed, attempt) {
-  const [label, usual] = CHOICES[name];
+  const [label, usual] = settings(store.state.voices)[name];
   const set = SHARES[typed] ?? typed;
   const counts = drafted(sheet.id, name, toward);
-  const guess = (sheet.ja.toward[toward] ?? sheet.ja)[name];
+  const guess = sheet.ja.toward[toward]?.[name] ?? sheet.ja[name];
   const guessed = typeof guess === "number" ? (guess >= 0.5 ? "polite" : "plain") : guess;
-  const words = new Set([...usual.split(" "), ...counts.keys(), guessed, set].filter(Boolean));
+  const words = new Set([...usual, ...counts.keys(), guessed, set].filter(Boolean));
   const present = store.trial?.[name] ?? set;
   const chip = (word, ...text) =>
     button(
       {
         "aria-pressed": `${word === present}`,
         "data-focus": `${name} ${word}`,
+        title: name === "role" && store.state.voices.roles[word],
         onclick: () => attempt(name, word),
       },
       text,
