@@ -105,7 +105,7 @@ def published(works):
             spoken=len(spoken), changed=len(changed & spoken), other=len(changed - spoken)
         )
         lines = read_lines(work.analysis, work.japanese, work.alignment)
-        settled = Planner(work.analysis, lines, (), rewrite=False).lines
+        settled = Planner(work.analysis, lines, (), {}, rewrite=False).lines
         doubted = [n for n, line in enumerate(lines) if not (line.obstacle or is_sure(line))]
         counts.update(doubted=len(doubted), settled=sum(is_sure(settled[n]) for n in doubted))
         counts.update(findings=len(result.findings), flagged=len(flagged))
@@ -137,7 +137,7 @@ def settling(works):
         for turn, n in enumerate(truth):
             first, second = (lines[n].speaker, lines[n].listener)[:: -1 if turn % 2 else 1]
             lines[n] = replace(lines[n].said_by(first, second, 0.5), rivals={second: 0.45})
-        settled = Planner(work.analysis, lines, (), rewrite=False).lines
+        settled = Planner(work.analysis, lines, (), {}, rewrite=False).lines
         answers = [settled[n].speaker == who for n, who in truth.items() if is_sure(settled[n])]
         counts.update(doubted=len(truth), settled=len(answers), right=sum(answers))
     table(

@@ -1,8 +1,10 @@
-"""Running a trained network."""
+"""Running a trained network, or a logistic regression."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
+
+import numpy as np
 
 from kowairo.arrays import Floats, Ints
 
@@ -24,3 +26,28 @@ def network(path: Path) -> Network:
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
     return lambda inputs: list(session.run(None, inputs))
+
+
+Cues = dict[str, float]
+"""Features by name."""
+
+
+class Logistic:
+    """A logistic regression on named cues, with an independent probability for each label."""
+
+    def __init__(self, cues: Sequence[str], labels: Sequence[str], weights: Floats) -> None:
+        """`weights` has a row for each cue, and last the biases."""
+        self.cues, self.labels, self.weights = list(cues), list(labels), weights
+        self._rows = {cue: row for row, cue in enumerate(self.cues)}
+
+    @classmethod
+    def load(cls, path: Path) -> "Logistic":
+        with np.load(path) as arrays:
+            weights = arrays["weights"].astype(np.float32)
+            return cls(arrays["cues"].tolist(), arrays["labels"].tolist(), weights)
+
+    def __call__(self, cues: Cues) -> dict[str, float]:
+        known = [cue for cue in cues if cue in self._rows]
+        values = np.array([cues[cue] for cue in known], np.float32)
+        scores = values @ self.weights[[self._rows[cue] for cue in known]] + self.weights[-1]
+        return dict(zip(self.labels, (0.5 + np.tanh(scores / 2) / 2).tolist(), strict=True))

@@ -68,10 +68,12 @@ def test_a_new_addressee_starts_from_the_usual_voice_and_the_absent_are_ignored(
 def test_a_sheet_gives_probabilities_and_only_the_changes_with_evidence(path, capsys):
     assert run(capsys, path, "the deckhand").splitlines() == [
         "Tom (male, child, 5 lines)",
+        "  Role           neutral, light",
         "  First person   僕 70%, 俺 28%",
         "  Second person  君",
         "  Politeness     です・ます in 20% of sentences",
         "  Endings        よ 30%",
+        "  Sample         僕は何も知らない。君はどこへ行くんだ？ ここで待ってくれ。もう夜だ。",
         "  Calls          Nora: bare name 60%",
         "                 Miss Vale: さん 90%",
         "  Changes        to Nora (12 lines): first person 私, second person あなた, 90% polite",

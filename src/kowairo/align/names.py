@@ -24,6 +24,7 @@ _NOT_OWN = re.compile(r".*['’]s\b.*| of .*|\w+-[a-z]+")
 _NOT_NAMES = english_words.COMMON_WORDS.union(
     english_words.TITLES, english_words.PERSON_NOUNS, english_words.NAME_PARTICLES
 )
+_RECOGNISABLE = 0.55
 _LONGEST = 40
 """A bead of more segments is cut up, since all its words meet all its terms."""
 
@@ -106,6 +107,14 @@ def _strength(word: str, term: str, count: int, shares: tuple[float, float], com
     company = 2 / (1 / shares[0] + 1 / shares[1]) * count / (count + 2)
     likeness = _likeness(word, term, 0.8 - 0.6 * company + 0.1 * common)
     return likeness and likeness + company
+
+
+def best_spelling(name: str, spellings: Sequence[str]) -> str:
+    """Return which of a person's Japanese names stands for an English one, or nothing."""
+    alike = [each for each in spellings if _likeness(name.lower(), each, _RECOGNISABLE)]
+    best = max(alike, key=lambda each: _likeness(name.lower(), each, 0), default="")
+    # The commonest comes first, and a rarer variant of it may be a slip.
+    return next((each for each in alike if _likeness(best, each, 0.8)), best)
 
 
 def _likeness(first: str, second: str, least: float) -> float:

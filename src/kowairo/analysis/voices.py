@@ -58,8 +58,8 @@ class VoiceCorrection:
 class Later(NamedTuple):
     """A setting that holds from one chapter on."""
 
-    chapter: int
-    """As an index into the book's."""
+    start: int
+    """Of that chapter, as an offset into the book's text."""
     correction: VoiceCorrection
 
 
@@ -121,7 +121,7 @@ class VoiceSheet:
     fixed: tuple[str, ...] = ()
     """The fields that the user has set. They hold toward everyone for whom they are not set."""
     later: tuple[Later, ...] = ()
-    """In the order of the chapters. `overrides.in_chapter` applies them."""
+    """In the order of the chapters. `overrides.sheet_at` applies them."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

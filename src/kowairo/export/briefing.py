@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from kowairo.analysis import Analysis, Character, Quote
 from kowairo.book import Span
+from kowairo.voices.overrides import role_toward, sheet_at
 
 _I = re.compile(r"\b(?:I|[Mm]y|me)\b")
 _PLAIN_BELOW, _POLITE_FROM = 0.35, 0.65
@@ -47,18 +48,19 @@ class Briefing:
         if speaker is None:
             return Cue(None, "an unknown speaker", "", doubtful=True)
         who = f"{speaker.name} to {listener.name}" if listener else speaker.name
-        return Cue(speaker.id, who, _voice(speaker, listener), quote.doubtful, quote.addressee)
+        voice = _voice(speaker, listener, quote.start)
+        return Cue(speaker.id, who, voice, quote.doubtful, quote.addressee)
 
     def _narrator(self, span: Span, quotes: tuple[Quote, ...]) -> list[Cue]:
         chapter = self._analysis.chapters[bisect_right(self._chapter_starts, span.start) - 1]
         teller = self._cast.get(chapter.narrator)
-        if not (teller and teller.voice):
+        if not (teller and (sheet := sheet_at(teller, span.start))):
             return []
         edges = [span.start, *(at for quote in quotes for s in quote.spans for at in s), span.end]
         narration = zip(edges[::2], edges[1::2], strict=True)
         if not any(_I.search(self._analysis.text, start, end) for start, end in narration):
             return []
-        voice = f"{_portrait(teller)}, narrating: first person {teller.voice.ja.first_person}."
+        voice = f"{_portrait(teller)}, narrating: first person {sheet.first_person}."
         return [Cue(teller.id, f"{teller.name}, narrating", voice, narrates=True)]
 
 
@@ -67,10 +69,9 @@ def _portrait(character: Character) -> str:
     return f"{character.name} ({traits})" if traits else character.name
 
 
-def _voice(speaker: Character, listener: Character | None) -> str:
-    if speaker.voice is None:
+def _voice(speaker: Character, listener: Character | None, offset: int) -> str:
+    if not (sheet := sheet_at(speaker, offset)):
         return ""
-    sheet = speaker.voice.ja
     address = sheet.toward.get(listener.id) if listener else None
     way = address or sheet
     facts = [f"first person {way.first_person}", f"second person {way.second_person}"]
@@ -82,7 +83,11 @@ def _voice(speaker: Character, listener: Character | None) -> str:
         facts.append("polite style (です・ます)")
     if endings := sheet.endings if way.endings is None else way.endings:
         facts.append(f"typical endings {'、'.join(endings)}")
-    if way.suffix is not None:
+    if (role := role_toward(sheet, listener.id if listener else None, speaker.gender)).table:
+        facts.append(f"{role.strength} role language of the type {role.name}")
+    if way.calls and ("calls" in way.fixed or "suffix" not in (*sheet.fixed, *way.fixed)):
+        facts.append(f"addresses them as {way.calls}")
+    elif way.suffix is not None:
         facts.append(f"{way.suffix or 'nothing'} after the listener's name")
     toward = f" to {listener.name}" if listener else ""
     return f"{_portrait(speaker)}{toward}: {'; '.join(facts)}."

@@ -16,6 +16,7 @@ from kowairo.cast.names import find_character
 from kowairo.dialogue import chapter_indexes, chapter_names, conversations, ties, utterance
 from kowairo.errors import KowairoError
 from kowairo.export.output import json_lines, xml_file
+from kowairo.files import as_cell
 
 
 def jsonl(analysis: Analysis) -> bytes:
@@ -78,15 +79,9 @@ def spreadsheet(analysis: Analysis) -> bytes:
             quote.delivery,
         )
         facts = (round(quote.confidence, 3), quote.confirmed, quote.start, quote.end)
-        writer.writerow((index, chapters[chapter].number, *map(_as_text, texts), *facts, chapter))
+        writer.writerow((index, chapters[chapter].number, *map(as_cell, texts), *facts, chapter))
     # Without a byte-order mark, Excel reads the file in the system's legacy encoding.
     return table.getvalue().encode("utf-8-sig")
-
-
-def _as_text(value: str | None) -> str:
-    """Keep a spreadsheet from running a cell as a formula."""
-    text = " ".join((value or "").split())
-    return f"'{text}" if text.startswith(tuple("=+-@＝＋－＠")) else text
 
 
 def chat(analysis: Analysis, character: str | None = None) -> bytes:

@@ -150,3 +150,9 @@ def refuse_overwrite(output: Path, *inputs: Path) -> None:
 
 def cause(error: OSError) -> str:
     return (error.strerror or str(error)).lower()
+
+
+def as_cell(value: str | None) -> str:
+    """Keep a spreadsheet from running a cell as a formula."""
+    text = " ".join((value or "").split())
+    return f"'{text}" if text.startswith(tuple("=+-@＝＋－＠")) else text

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from kowairo.japanese.clauses import Clause
@@ -106,35 +107,85 @@ def _is_pronoun(speech: Speech, start: int, surface: str, end: int) -> bool:
 def omissions(
     speech: Speech, found: Sequence[Pronoun], clauses: Sequence[Clause]
 ) -> Iterator[tuple[Pronoun, Edit]]:
-    """Yield each 私は and あなたは that the rest of the speech makes plain, and how to drop it.
+    """Yield each pronoun that the rest of the speech makes plain, and how to drop it.
 
-    That is the only topic of a sentence, which either repeats that of the sentence before, or goes
-    with what is said of nobody else: the speaker's thought or wish, or a question to the listener.
+    That is a sentence's only topic, where nobody else could be meant; the owner of what the topic
+    handles, as in 私は私の傘を; and the 私に of a request, or of what the listener has said.
     """
     finals = {speech.index(clause.end): clause for clause in clauses if clause.place == "final"}
-    last: tuple[int, Person] | None = None
+    topics: dict[int, Person] = {}  # By the index at which their sentence stops.
     for pronoun in found:
         index, after = speech.index(pronoun.start), speech.index(pronoun.end + 1)
-        is_topic = speech.text.startswith("は", pronoun.end) and speech.breaks_at(pronoun.end + 1)
-        if pronoun.plural or not is_topic:
+        particle = speech.text[pronoun.end : pronoun.end + 1]
+        if pronoun.plural or not speech.breaks_at(pronoun.end + 1):
             continue
         earlier, rest = speech.earlier(index), speech.later(after)
-        opens = all(is_mark(word) or word.tag.pos in ("接続詞", "感動詞") for word in earlier)
-        if not opens or any(word.surface in WORDS["other_topics"] for word in rest):
-            continue
-        stop = after + len(rest)
-        repeats, last = last == (index - len(earlier), pronoun.person), (stop, pronoun.person)
+        first, stop = index - len(earlier), after + len(rest)
         clause = next((finals[at] for at in range(after, stop + 1) if at in finals), None)
-        if clause and (repeats or _is_implied(pronoun.person, clause, speech)):
+        is_plain = False
+        if particle == "は" and _is_only_topic(earlier, rest):
+            topics[stop] = pronoun.person
+            is_plain = clause is not None and (
+                topics.get(first) == pronoun.person
+                or _is_implied(pronoun.person, clause, speech)
+                or (pronoun.person == 1 and _tells_of_self(clause, speech.words[:index], rest))
+            )
+        elif particle == "の" and _is_possession(rest):
+            is_kin = pronoun.person == 1 and rest[0].surface in WORDS["own_kin"]
+            is_plain = is_kin or (topics.get(stop) == pronoun.person and rest[1].surface in "をも")
+        elif particle == "に" and clause and pronoun.person == 1 and rest:
+            is_plain = _is_told(clause, rest, topics.get(stop))
+        if is_plain:
             comma = speech.text.startswith("、", pronoun.end + 1)
             yield pronoun, Edit(pronoun.start, pronoun.end + 1 + comma, "")
+
+
+def _is_only_topic(earlier: Sequence[Word], rest: Sequence[Word]) -> bool:
+    opens = all(is_mark(word) or word.tag.pos in ("接続詞", "感動詞") for word in earlier)
+    opens = opens or (earlier[-1].surface == "、" and not _has_subject(earlier))
+    others = (
+        word.surface in WORDS["other_topics"] and (word.surface, before.surface) != ("は", "で")
+        for before, word in pairwise([_NOTHING, *rest])
+    )
+    return opens and not any(others)
+
+
+def _has_subject(words: Sequence[Word]) -> bool:
+    """Return whether someone or something besides the speaker is a subject among some words."""
+    return any(
+        word.surface in ("は", "が", "も") and noun.tag.pos == "名詞" and tagged_person(noun) != 1
+        for noun, word in pairwise(words)
+    )
+
+
+def _tells_of_self(clause: Clause, before: Sequence[Word], rest: Sequence[Word]) -> bool:
+    """A verb with no subject is the speaker's, unless it follows talk of someone else."""
+    is_verb = clause.predicate.verb or (clause.host and clause.host.verb)
+    is_bare = len(rest) <= 2
+    return bool(is_verb) and clause.is_statement and not (is_bare or _has_subject(before[-30:]))
+
+
+def _is_possession(rest: Sequence[Word]) -> bool:
+    """Return whether a の is followed by one ordinary noun: not 私のため, nor 私の言う."""
+    if len(rest) < 2 or rest[0].surface in WORDS["relative_nouns"]:
+        return False
+    return rest[0].tag.detail in ("一般", "サ変接続") and rest[1].tag.pos == "助詞"
+
+
+def _is_told(clause: Clause, rest: Sequence[Word], topic: Person | None) -> bool:
+    verbs = [word.tag.lemma for word in rest if word.tag.pos == "動詞"]
+    if rest[0].tag.pos == "助詞" or not verbs or verbs[0] not in WORDS["giving"]:
+        return False
+    return clause.predicate.kind == "request" or topic == 2
 
 
 def _is_implied(who: Person, clause: Clause, speech: Speech) -> bool:
     index = speech.index(clause.start)
     predicate = clause.predicate
     if who == 2:
-        return clause.mood == "ask" and (predicate.verb is not None or clause.slot == "explanation")
+        return (clause.mood == "ask" or clause.vocative) and (
+            predicate.verb is not None or clause.slot == "explanation"
+        )
     last = speech.words[max(0, index - 2) : index + 1]
     feels = any(word.tag.lemma in WORDS["feelings"] for word in last)
     return feels and clause.mood == "tell" and predicate.kind != "guess"

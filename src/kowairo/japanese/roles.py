@@ -114,6 +114,18 @@ def role_of(name: str, strength: str = "light", gender: str = "unknown") -> Role
     for level in STRENGTHS[: STRENGTHS.index(strength) + 1]:
         table |= tables.get(level, {})
         table |= tables.get("female", {}).get(level, {}) if gender == "female" else {}
+    return _compiled(name, strength, table)
+
+
+@cache
+def with_ja(role: Role | None) -> Role:
+    """Return a role, or none, with じゃ for every だ: what the ending じゃ alone asks for."""
+    role = role or role_of("neutral")
+    more = {key: f"{role.table.get(key, '')} ja" for key in ("rules", "phrases")}
+    return _compiled(role.name, role.strength, {**role.table, **more})
+
+
+def _compiled(name: str, strength: str, table: Mapping[str, Any]) -> Role:
     rules = [
         (frozenset(construction.split()), re.compile(pattern), replacement)
         for each in table.get("rules", "").split()

@@ -72,7 +72,9 @@ class Revoicer:
         self._rewrite = rewrite
         lines = read_lines(analysis, draft, alignment)
         uneven = uneven_from(narration_styles(draft, alignment))
-        self._planner = Planner(analysis, lines, earlier, rewrite=rewrite, uneven_from=uneven)
+        self._planner = Planner(
+            analysis, lines, earlier, alignment.names, rewrite=rewrite, uneven_from=uneven
+        )
         self._variants = tuple(variant_names(draft.text, alignment.names))
         self._finder = NameFinder(alignment.names)
         self._fill: Fill = _no_guess if weights is None else model.Filler(analysis, Path(weights))
@@ -131,7 +133,7 @@ class Revoicer:
             target = planner.target(index)
             if isinstance(target, str):
                 flags += _flags(line, target)
-            elif target.forms or target.style:
+            elif target.forms or target.style or target.dropped or target.calls:
                 rewrites[index] = Rewrite(line, target, _reasons(line, target, names))
             if not planner.is_left(line):
                 departures = _departures(line, target, planner.slips[index])

@@ -14,12 +14,14 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from kowairo.analysis import Character
+from kowairo.analysis import Analysis
 from kowairo.analysis.voices import Address, VoiceSheet
 from kowairo.japanese.grammar import TABLES, WORDS, Manner
-from kowairo.japanese.styles import Style, describe, own_ending
+from kowairo.japanese.roles import Role, with_ja
+from kowairo.japanese.styles import Style, asks_for_politeness, describe, own_ending
 from kowairo.revoice.habits import ANYONE, Habits, by_style, by_word
 from kowairo.revoice.lines import NARRATION, PLAIN, POLITE, UNMARKED, Line, Trait, Use, word_of
+from kowairo.voices.overrides import role_toward, sheet_at
 
 Source = Literal["user", "translator", "model"]
 Odds = dict[str, float]
@@ -47,14 +49,15 @@ class Choice(NamedTuple):
 class Chooser:
     def __init__(
         self,
-        cast: Sequence[Character],
+        analysis: Analysis,
         believed: Habits,
         unbelieved: Sequence[Line],
         *,
         uneven: bool = False,
     ) -> None:
         self._uneven = uneven
-        self._cast = {character.id: character for character in cast}
+        self._cast = {character.id: character for character in analysis.characters}
+        self._starts = [chapter.span.start for chapter in analysis.chapters]
         self._believed, self._drafted = believed, Habits(unbelieved)
         self._cues: defaultdict[tuple[str | None, str | None], list[list[bool]]] = defaultdict(list)
         for line in (line for line in unbelieved if not line.is_narration):
@@ -62,47 +65,86 @@ class Chooser:
         rows = [row for each in self._cues.values() for row in each]
         self._usual_cues = np.mean(rows, 0) if rows else 0
         self._shares: dict[Line, bool] = {}
+        self._sheet_in = cache(lambda id, n: sheet_at(self._cast[id], self._starts[n]))
         self._choose, self._peers = cache(self._weigh), cache(self._of_peers)
 
     def sheet(self, speaker: str | None) -> VoiceSheet | None:
         character = self._cast.get(speaker or "")
         return character.voice.ja if character and character.voice else None
 
-    def setting(self, speaker: str | None, other: str | None, field: str) -> object:
-        """Return what the user has set for a speaker toward someone, or None."""
-        if sheet := self.sheet(speaker):
-            for source in sheet.toward.get(other or ""), sheet:
+    def sheet_for(self, line: Line) -> VoiceSheet | None:
+        """Return the speaker's sheet as it stands in the line's chapter."""
+        sheet = self.sheet(line.speaker)
+        return self._sheet_in(line.speaker, line.chapter) if sheet and sheet.later else sheet
+
+    def setting(self, line: Line, field: str, other: str | None = None) -> object:
+        """Return what the user has set for a speaker toward their listener, or `other`; or None."""
+        if sheet := self.sheet_for(line):
+            for source in sheet.toward.get(other or line.listener or ""), sheet:
                 if source and field in source.fixed:
                     return getattr(source, field)
         return None
 
+    def _role(self, line: Line) -> Role:
+        sheet = self.sheet_for(line)
+        assert sheet and line.speaker
+        return role_toward(sheet, line.listener, self._cast[line.speaker].gender)
+
+    def role_as_set(self, line: Line) -> Role | None:
+        """To set a strength is to accept the role that was guessed."""
+        is_set = self.setting(line, "role") or self.setting(line, "strength")
+        return role if is_set and (role := self._role(line)).table else None
+
+    def _pronoun_of_role(self, line: Line, trait: Trait, drafted: str = "") -> str | None:
+        """Return a role's pronoun. The translator's own stays if it suits the role."""
+        role, sheet = self.role_as_set(line), self.sheet_for(line)
+        if not (role and sheet):
+            return None
+        shown = self._believed.of(line.speaker, trait)
+        own = getattr(sheet.toward.get(line.listener or "") or sheet, trait)
+        wanted = self.politeness_as_set(line) or self.guess(line, "politeness", line.listener)
+        words = (
+            *[drafted] * bool(shown[drafted]),
+            *(word for word, _ in shown.most_common(1)),
+            own,
+        )
+        suited = [role.pronoun(trait, word, polite=wanted.form == POLITE) for word in words]
+        return next((word for word in words if word in suited), suited[-1])
+
     def endings(self, line: Line) -> tuple[str, ...] | None:
         """Return the final particles that the user has set, if they have."""
-        typed = self.setting(line.speaker, line.listener, "endings")
+        typed = self.setting(line, "endings")
         return tuple(map(own_ending, typed)) if isinstance(typed, tuple) else None
 
     def as_set(self, line: Line, use: Use) -> Choice | None:
         if use.trait == "politeness":
             return self.politeness_as_set(line)
-        value = self.setting(line.speaker, use.named or line.listener, use.trait)
+        value = self.setting(line, use.trait, use.named)
+        if value is None and use.pronoun:
+            value = self._pronoun_of_role(line, use.trait, use.form)
         return None if value is None else Choice(str(value), 1.0, "user")
 
     def politeness_as_set(self, line: Line) -> Choice | None:
-        """Besides a politeness, お前 asks for the plain style, and so do endings such as ぜ."""
-        share = self.setting(line.speaker, line.listener, "politeness")
+        """Besides a politeness, a role may ask for one style, as do お前, ぜ and ですわ."""
+        share = self.setting(line, "politeness")
         if isinstance(share, int | float):
             return Choice(POLITE if self._shares.get(line, share >= 0.5) else PLAIN, 1.0, "user")
         endings = self.endings(line)
-        is_blunt = self.setting(line.speaker, line.listener, "second_person") in WORDS["blunt"]
+        typed = self.setting(line, "endings")
+        if isinstance(typed, tuple) and any(map(asks_for_politeness, typed)):
+            return Choice(POLITE, 1.0, "user")
+        is_blunt = self.setting(line, "second_person") in WORDS["blunt"]
         if is_blunt or (endings and not any(describe(ending).polite for ending in endings)):
             return Choice(PLAIN, 1.0, "user")
+        if (role := self.role_as_set(line)) and role.is_polite is not None:
+            return Choice(POLITE if role.is_polite else PLAIN, 1.0, "user")
         return None
 
     def share_out(self, lines: Sequence[Line]) -> None:
         """Obey a politeness such as 40%: whole speeches are polite, to the most respected first."""
         groups: defaultdict[tuple[object, ...], list[Line]] = defaultdict(list)
         for line in lines:
-            share = self.setting(line.speaker, line.listener, "politeness")
+            share = self.setting(line, "politeness")
             if isinstance(share, float) and 0 < share < 1 and line.styles:
                 groups[line.speaker, share].append(line)
         for (_, share), group in groups.items():
@@ -256,15 +298,29 @@ class Chooser:
             for word, count in own.items()
         }
 
-    def style(self, line: Line, *, polite: bool) -> Style:
+    def style(self, line: Line, *, polite: bool, guesses: bool = False) -> Style:
+        """With `guesses`, a role need not be the user's."""
         assert line.speaker
-        first = self.setting(line.speaker, line.listener, "first_person")
+        first = self.setting(line, "first_person") or self._pronoun_of_role(line, "first_person")
         first = word_of(str(first or self.guess(line, "first_person", line.listener).form))
         manner = self._manner(line, first)
         is_formal = first in WORDS["formal_pronouns"] and manner != "feminine"
         casual = self._chance(line, "contraction", "ん", 0.6 if is_formal else 0.9) >= 0.7
         keeps_ga = self._chance(line, "conjunction", "が", 0.8 if is_formal else 0.4) >= 0.5
-        return Style(polite, manner, casual, keeps_ga)
+        style = Style(polite, manner, casual, keeps_ga)
+        guessed = self._guessed_role(line, first, manner) if guesses else None
+        if role := self.role_as_set(line) or guessed:
+            style = style.in_role(role)
+        if any("じゃ" in ending for ending in self.endings(line) or ()):
+            style = style._replace(role=with_ja(style.role), casual=False)
+        return style
+
+    def _guessed_role(self, line: Line, first: str, manner: Manner) -> Role | None:
+        """A guess gives way to the translator's own endings, and to a voice that belies it."""
+        role, is_shown = self._role(line), self._believed.of(line.speaker, "ending").total()
+        fits = role.pronoun("first_person", first) == first and role.manner in (None, manner)
+        is_free = is_shown <= _ENOUGH and self.endings(line) is None
+        return role if role.table and fits and is_free else None
 
     def _chance(self, line: Line, trait: str, form: str, guess: float) -> float:
         odds = _smoothed(_capped(self._believed.of(ANYONE, trait), 6), {form: guess}, 2)

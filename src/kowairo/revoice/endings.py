@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from kowairo.japanese import honorifics
 from kowairo.japanese.grammar import WORDS
 from kowairo.japanese.masks import mask_endings, mask_voice
-from kowairo.japanese.styles import Style, describe, may_follow, suits
+from kowairo.japanese.styles import Style, describe, may_follow, role_endings, suits
 from kowairo.revoice.habits import ANYONE, Habits, sentence_kind
 from kowairo.revoice.rewrite import Part, Plan, Rewrite
 from kowairo.voices.model import Turn
@@ -75,6 +75,21 @@ def set_endings(rewrites: Sequence[Rewrite], habits: Habits, fill: Fill) -> None
                 plan.ending = max(others, key=others.__getitem__)
         elif own.total() > 1 or (plan.clause.mood == "ask" and style.manner == "masculine"):
             plan.ending = max(odds, key=odds.__getitem__)
+    for rewrite in (r for r in rewrites if r.style.role and r.target.endings is None):
+        _set_by_role(rewrite)
+
+
+def _set_by_role(rewrite: Rewrite) -> None:
+    """Give a line its role's particles. A light role adds one to only some speeches."""
+    plans, style = [plan for part in rewrite.parts for plan in part.plans], rewrite.style
+    assert style.role
+    turn = sum(rewrite.line.quotes[:1]) % 3
+    closes = style.role.strength != "light" or turn < (1 if style.polite else 2)
+    clauses, endings = [plan.clause for plan in plans], [plan.ending for plan in plans]
+    for plan, ending in zip(
+        plans, role_endings(clauses, endings, style, closes=closes), strict=True
+    ):
+        plan.ending = ending
 
 
 def _odds(

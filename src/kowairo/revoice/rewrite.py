@@ -11,6 +11,7 @@ from kowairo.japanese.grammar import WORDS
 from kowairo.japanese.pronouns import omissions
 from kowairo.japanese.speech import Edit, Speech, apply
 from kowairo.japanese.styles import Style, nearest_ending, prepare, restyle
+from kowairo.revoice.address import kin_edits
 from kowairo.revoice.choices import Choice
 from kowairo.revoice.lines import Line, Passage, Use, word_of
 from kowairo.revoice.records import Change, Kind
@@ -33,7 +34,9 @@ class Target:
     endings: tuple[str, ...] | None = None
     """Those that the user has set."""
     dropped: frozenset[int] = frozenset()
-    """The persons whose pronouns are left out where the sentence shows who is meant."""
+    """Where each pronoun starts that is left out, if the sentence shows who is meant."""
+    calls: Choice | None = None
+    """The form of address."""
 
 
 @dataclass(slots=True)
@@ -88,10 +91,15 @@ class Rewrite:
             )
             kept = {u.pronoun for u, choice in target.forms.items() if choice.source == "user"}
             for pronoun, edit in omissions(passage.speech, passage.pronouns, passage.clauses):
-                shows_setting = pronoun in kept and pronoun is passage.pronouns[0]
-                if pronoun.person in target.dropped and not shows_setting:
+                first = next(p for p in passage.pronouns if p.person == pronoun.person)
+                shows_setting = pronoun in kept and pronoun is first
+                if passage.start + pronoun.start in target.dropped and not shows_setting:
                     kind: Kind = "first person" if pronoun.person == 1 else "second person"
                     part.words.append(WordEdit(edit, kind, reason, 0.7))
+        if calls := target.calls:
+            reason = f"This speaker calls this listener {calls.form}."
+            for edit in kin_edits(passage, calls.form):
+                part.words.append(WordEdit(edit, "second person", reason, calls.confidence))
         for use, choice in target.forms.items():
             start, end = (at - passage.start for at in use.span)
             if 0 <= start < len(passage.text) and choice.form != use.form:
@@ -109,7 +117,8 @@ class Rewrite:
             if left and (is_turned or not style.polite):
                 form = "polite" if style.polite else "plain"
                 self.obstacle = f"No safe {form} form was found for {left[0].of(passage.text)}."
-            reason = "Plain speech takes the everyday word."
+            whose = "This speaker's role" if style.role else "Plain speech"
+            reason = f"{whose} takes {'this' if style.role else 'the everyday'} word."
             part.words += [WordEdit(edit, "honorific", reason, self._confidence) for edit in words]
         else:
             clauses = [clause for clause in passage.clauses if self._clashes(clause)]
@@ -125,8 +134,8 @@ class Rewrite:
         return self._is_rough and not is_phrase and bool(_GOZAIMASU.search(clause.text))
 
     def _may_touch(self, clause: Clause) -> bool:
-        is_open = self.target.is_full or self.target.endings is not None
-        return is_open or clause.predicate.is_polite != self.style.polite
+        is_open = self.target.is_full or self.target.endings is not None or self.style.role
+        return bool(is_open) or clause.predicate.is_polite != self.style.polite
 
     @property
     def _confidence(self) -> float:

@@ -1,7 +1,7 @@
 """What is to be done about each line of a draft: which voice it takes, or why it is left."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from statistics import fmean
@@ -9,11 +9,14 @@ from statistics import fmean
 from kowairo.analysis import DOUBTFUL_BELOW, Analysis
 from kowairo.analysis.voices import Habit
 from kowairo.revoice import belief
+from kowairo.revoice.address import Addresser
 from kowairo.revoice.choices import Choice, Chooser
 from kowairo.revoice.habits import Habits, english_odds, is_sure, likely_speakers
 from kowairo.revoice.lines import POLITE, Line, Use, word_of
+from kowairo.revoice.omission import unneeded
 from kowairo.revoice.rewrite import Target
 from kowairo.revoice.slips import find_slips, is_reported, is_titled
+from kowairo.voices.sheets import SUFFIX
 
 SURE = 0.7
 """The confidence from which a slip is mended. Below it, the slip is only pointed out."""
@@ -34,6 +37,7 @@ class Planner:
         analysis: Analysis,
         lines: Sequence[Line],
         earlier: Sequence[Habit],
+        spellings: Mapping[str, Sequence[str]],
         *,
         rewrite: bool,
         uneven_from: int | None = None,
@@ -60,7 +64,7 @@ class Planner:
         self.lines = [self._settled(index, line) for index, line in enumerate(lines)]
         believed = [self._without_drift(line) for line in self._sure(self.lines, flat=False)]
         self.learned, self.habits = Habits(believed), Habits(believed, earlier)
-        self.chooser = self._chooser(analysis)
+        self.chooser, self._spellings = self._chooser(analysis), spellings
         self._respectful = {
             (line.speaker, line.listener)
             for line in (self.lines[index] for index in self.uneven)
@@ -88,7 +92,7 @@ class Planner:
 
     def _chooser(self, analysis: Analysis) -> Chooser:
         unbelieved = self._sure(self.lines, flat=None if self.drifting else True)
-        chooser = Chooser(analysis.characters, self.habits, unbelieved, uneven=bool(self.uneven))
+        chooser = Chooser(analysis, self.habits, unbelieved, uneven=bool(self.uneven))
         chooser.share_out([line for line in self.lines if is_sure(line)])
         return chooser
 
@@ -128,7 +132,7 @@ class Planner:
 
     def is_left(self, line: Line) -> bool:
         """Return whether the user wants a line as it is drafted."""
-        return bool(self.chooser.setting(line.speaker, line.listener, "as_drafted"))
+        return bool(self.chooser.setting(line, "as_drafted"))
 
     def target(self, index: int) -> Target | str:
         """Return the voice that a line is to have, or a sentence on why it is left."""
@@ -142,7 +146,7 @@ class Planner:
         if not self.chooser.sheet(line.speaker):
             return "Its speaker is unknown."
         if self.flat[index]:
-            return self._whoever_speaks(index, line)
+            return self._addressed(index, self._whoever_speaks(index, line))
         if line.certainty < DOUBTFUL_BELOW:
             return "Its speaker is doubtful."
         mended = {
@@ -160,13 +164,26 @@ class Planner:
             if others := [who for who, p in odds.items() if p >= _PLAINLY and who != line.speaker]:
                 names = self._names[others[0]], self._names[line.speaker or ""]
                 return "Its voice is that of {}, though the English points to {}.".format(*names)
-        return self._believed(line, mended)
+        return self._addressed(index, self._believed(line, mended))
+
+    def _addressed(self, index: int, target: Target | str) -> Target | str:
+        """Add the form of address. A guessed name replaces あなた only if there are too many."""
+        line, addresser = self.lines[index], Addresser(self.chooser, self.lines, self._spellings)
+        calls = addresser.calls(index, line, guesses=self.flat[index] and not line.has_role)
+        if isinstance(target, str) or not calls:
+            return target
+        ending = word_of(calls.form.removeprefix(addresser.name_in(calls.form, line)))
+        is_due = 2 in self._dropped or ending not in SUFFIX.options
+        is_shown = self.habits.of(line.speaker, "second_person", line.listener)
+        for_you = calls.source == "user" or (is_due and not is_shown)
+        forms = addresser.forms(line, calls, target.forms, for_you=for_you)
+        return replace(target, forms=forms, calls=calls)
 
     def _matters(self, index: int) -> bool:
         """Return whether anything might change in a believed line, if it were not in doubt."""
         speakers = english_odds(self.lines, index)
         sheets = filter(None, map(self.chooser.sheet, speakers))
-        is_set = any(s.fixed or any(a.fixed for a in s.toward.values()) for s in sheets)
+        is_set = any(s.fixed or s.later or any(a.fixed for a in s.toward.values()) for s in sheets)
         return is_set or bool(self.drifting or self.slips[index])
 
     def _believed(self, line: Line, mended: dict[Use, Choice]) -> Target | str:
@@ -185,8 +202,13 @@ class Planner:
         if line.has_role and any(_leaves_role(use, choice) for use, choice in forms.items()):
             return _ROLE
         endings = None if line.is_narration else chooser.endings(line)
+        role = None if line.is_narration else chooser.role_as_set(line)
+        if role and line.has_role and role.name not in ("elder", "royal"):
+            return _OLD_STYLE
+        if role and not politeness and len(set(line.styles)) != 1:
+            politeness = chooser.guess(line, "politeness", line.listener)
         polite = politeness.form == POLITE if politeness else all(line.styles)
-        is_styled = politeness or (endings is not None and len(set(line.styles)) == 1)
+        is_styled = politeness or role or (endings is not None and len(set(line.styles)) == 1)
         style = chooser.style(line, polite=polite) if is_styled else None
         return Target(forms=forms, politeness=politeness, style=style, endings=endings)
 
@@ -221,13 +243,13 @@ class Planner:
         }
         if line.is_narration:
             return Target(forms=forms)
-        dropped = self._dropped - set(self._contrasted(index))
-        if keeps_style and chooser.endings(line) is None:
+        dropped = unneeded(self.lines, index, self._dropped)
+        if keeps_style and chooser.endings(line) is None and not chooser.role_as_set(line):
             return Target(forms=forms, dropped=dropped)
         return Target(
             forms=forms,
             politeness=politeness,
-            style=chooser.style(line, polite=polite),
+            style=chooser.style(line, polite=polite, guesses=True),
             is_full=True,
             endings=chooser.endings(line),
             dropped=dropped,
@@ -242,20 +264,9 @@ class Planner:
             return not any(line.styles) or (line.speaker, line.listener) in self._respectful
         return all(line.styles) or choice.confidence < (0.5 if any(line.styles) else _OVERRULING)
 
-    def _contrasted(self, index: int) -> Iterator[int]:
-        """Yield the persons that a line stresses, or sets against those of the line beside it."""
-        line = self.lines[index]
-        for person, word in (1, "I"), (2, "you"):
-            if f"_{word}_" in line.english or f"*{word}*" in line.english:
-                yield person
-        beside = (x for x in self.lines[max(0, index - 1) : index + 2] if not x.is_narration)
-        if any(
-            x.speaker != line.speaker and belief.ENGLISH[1].search(x.english[:8]) for x in beside
-        ):
-            yield 1
-
 
 _ROLE = "Another first person would not go with its endings."
+_OLD_STYLE = "It has the endings of another role, such as じゃ, which cannot be taken out safely."
 
 
 def _leaves_role(use: Use, choice: Choice) -> bool:

@@ -4,18 +4,23 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from kowairo.analysis import Analysis, Character
+from kowairo.analysis import Analysis
 from kowairo.analysis.consultation import Profile, Relation
+from kowairo.analysis.voices import VoiceSheet
 from kowairo.book import Span
 from kowairo.export.briefing import Briefing, Cue
 from kowairo.translation.glossary import Glossary
 from kowairo.translation.prompts import SourceParagraph
+from kowairo.voices.address import LATIN_NAME
 from kowairo.voices.file import VoicesFile
+from kowairo.voices.overrides import sheet_at
 
-_LATIN = re.compile(r"[A-Za-zÀ-ž][A-Za-zÀ-ž'’ -]*")
 _HABIT_FROM = 3
 _EVIDENT = ("", "person")
 _SETTINGS = {
+    "role": "the role language (役割語) of the type {}",
+    "strength": "role language at {} strength",
+    "calls": "addresses them as {}",
     "first_person": "first person {}",
     "second_person": "second person {}",
     "suffix": "{} after names",
@@ -47,7 +52,9 @@ class Annotator:
             text=text,
             speakers=tuple(dict.fromkeys(cue.who for cue in cues)),
             terms=tuple((entry.name, entry.spelling) for entry in entries),
-            orders=tuple(dict.fromkeys(order for cue in cues for order in self._ordered(cue))),
+            orders=tuple(
+                dict.fromkeys(order for cue in cues for order in self._ordered(cue, span))
+            ),
             label="; ".join(dict.fromkeys(self._label(cue) for cue in cues if not cue.narrates)),
             notes=tuple(filter(None, map(self._note, cues))),
             relations=tuple(relations),
@@ -92,12 +99,13 @@ class Annotator:
         def spelling(name: re.Match[str]) -> str:
             return "・".join(e.spelling for e in self._glossary.found_in(name[0])) or name[0]
 
-        return _LATIN.sub(spelling, address)
+        return LATIN_NAME.sub(spelling, address)
 
-    def _ordered(self, cue: Cue) -> Iterator[str]:
+    def _ordered(self, cue: Cue, span: Span) -> Iterator[str]:
         person = self._cast[cue.speaker or ""]
         for listener in dict.fromkeys((None, cue.listener)):
-            orders = [*_settings(person, listener), *self._orders.get((person.id, listener), ())]
+            settings = _settings(sheet_at(person, span.start), listener)
+            orders = [*settings, *self._orders.get((person.id, listener), ())]
             if orders:
                 who = " to ".join(self._short[id] for id in (person.id, listener) if id)
                 yield f"{who}: {'; '.join(orders)}."
@@ -107,7 +115,7 @@ def settled_voices(voices: VoicesFile) -> Iterator[str]:
     """Yield, for the cast round, what the user has set and what earlier volumes have used."""
     for person in voices.analysis.characters:
         for listener in (None, *(person.voice.ja.toward if person.voice else ())):
-            if settings := "; ".join(_settings(person, listener)):
+            if settings := "; ".join(_settings(sheet_at(person, 0), listener)):
                 yield f"{' to '.join(filter(None, (person.id, listener)))}: {settings}"
     used: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     for speaker, trait, listener, counts, _ in voices.learned:
@@ -120,9 +128,8 @@ def settled_voices(voices: VoicesFile) -> Iterator[str]:
             yield f"{who}: {trait} {forms.most_common(1)[0][0] or 'none'}"
 
 
-def _settings(person: Character, listener: str | None) -> Iterator[str]:
+def _settings(sheet: VoiceSheet | None, listener: str | None) -> Iterator[str]:
     """Yield in words what the user has set for a speaker, or for one pair."""
-    sheet = person.voice.ja if person.voice else None
     way = sheet.toward.get(listener) if sheet and listener else sheet
     for name in way.fixed if way else ():
         value = getattr(way, name)

@@ -22,6 +22,7 @@ from kowairo.analysis.voices import Address, Habit, VoiceCorrection, VoiceSheet
 from kowairo.cast.names import find_character, key
 from kowairo.errors import KowairoError
 from kowairo.readers import decoding
+from kowairo.voices import spreadsheet
 from kowairo.voices.overrides import checked, override, read_settings
 
 TOWARD, FROM, TERMS, LEARNED = "toward", "from", "terms", "learned"
@@ -46,20 +47,22 @@ class VoicesFile:
 def read_voices(path: files.StrPath, analysis: Analysis) -> VoicesFile:
     """Read a table for each character, `["Nora"]`, or pair, `["Nora".toward."Tom"]`.
 
-    Either may go on with `.from."5"`, for what holds from that chapter on.
+    Either may go on with `.from."5"`, for what holds from that chapter on. A CSV file is read
+    as `spreadsheet` writes it.
     """
     text, encoding = decoding.read(path, among=decoding.JAPANESE)
-    tables = tomllib.loads(as_toml(text, path))
+    tables = {} if is_spreadsheet(path) else tomllib.loads(as_toml(text, path))
     absent: dict[str, str] = {}
     try:
         terms = {name: _spellings(name, v) for name, v in _table(TERMS, tables, {}).items()}
         learned = tuple(_habits(analysis, tables.pop(LEARNED, {})))
-        found = [
-            correction
+        rows = [
+            spreadsheet.Row(name, other, chapter, typed)
             for name, other, table in _entries(tables)
             for chapter, typed in _by_chapter(table)
-            if (correction := _correction(analysis, name, other, chapter, typed, absent))
         ]
+        rows += spreadsheet.read_rows(text) if is_spreadsheet(path) else ()
+        found = [each for row in rows if (each := _correction(analysis, *row, absent))]
     except KowairoError as error:
         raise KowairoError(f"{path}: {error}") from error
     notes = [f"{path}: {cause} Their settings are not used." for cause in absent.values()]
@@ -72,6 +75,10 @@ def read_voices(path: files.StrPath, analysis: Analysis) -> VoicesFile:
         learned=learned,
         notes=tuple(notes),
     )
+
+
+def is_spreadsheet(path: files.StrPath) -> bool:
+    return Path(path).suffix.lower() in spreadsheet.SUFFIXES
 
 
 def quoted(value: object) -> str:
@@ -260,6 +267,8 @@ def save_voices(
     """
     import tomlkit
 
+    if is_spreadsheet(path):
+        raise KowairoError(f"{path} cannot hold a series' voices; give a name that ends in .toml.")
     text, kept = "", VoicesFile(analysis=analysis)
     if Path(path).exists():
         text, encoding = decoding.read(path, among=decoding.JAPANESE)

@@ -14,6 +14,7 @@ from kowairo.voices.model import SHIPPED as SHIPPED
 from kowairo.voices.model import Voiced
 from kowairo.voices.overrides import override
 from kowairo.voices.sheets import sheet
+from kowairo.voices.stations import with_stations
 from kowairo.voices.style import unit
 
 _JAPANESE_SHARE = 0.1
@@ -25,6 +26,8 @@ def give_voices(analysis: Analysis, weights: Path = SHIPPED) -> Analysis:
     voices = {}
     if any(q.speaker for q in analysis.quotes) or any(c.narrator for c in analysis.chapters):
         voices = _voices(model.load(weights).read(analysis))
+        sheets = with_stations(analysis, {id: voice.ja for id, voice in voices.items()})
+        voices = {id: replace(voice, ja=sheets[id]) for id, voice in voices.items()}
     characters = tuple(replace(c, voice=voices.get(c.id)) for c in analysis.characters)
     return override(replace(analysis, characters=characters), analysis.corrections.voices)
 

@@ -3,17 +3,18 @@
 import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from kowairo import files
 from kowairo.analysis import Age, Analysis, Gender
-from kowairo.analysis.voices import VOICE_FIELDS, Address, VoiceSheet
+from kowairo.analysis.voices import VOICE_FIELDS, Address, Voice, VoiceSheet
 from kowairo.cast.names import find_character
 from kowairo.errors import KowairoError
 from kowairo.files import StrPath, storage
-from kowairo.voices.file import TOWARD, heading, quoted, read_voices
+from kowairo.voices.file import FROM, TOWARD, heading, is_spreadsheet, quoted, read_voices
 from kowairo.voices.inference import with_current_voices
+from kowairo.voices.spreadsheet import sheet_bytes
 
 _ENOUGH_LINES = 5
 _POLITENESS_SHIFT = 0.15
@@ -81,7 +82,7 @@ def _changes(usual: VoiceSheet, address: Address) -> tuple[str, ...]:
         "first_person": address.first_person != usual.first_person,
         "second_person": address.second_person != usual.second_person,
         "politeness": abs(address.politeness - usual.politeness) >= _POLITENESS_SHIFT,
-        "endings": False,
+        **dict.fromkeys(("endings", "role", "strength"), False),
     }
     is_evident = address.lines >= _ENOUGH_LINES
     return tuple(f for f in differs if f in address.fixed or (is_evident and differs[f]))
@@ -91,23 +92,42 @@ _MOST_ADDRESSEES = 3
 _PREFACE = f"""\
 # Voices for `kowairo translate --voices FILE`. To set a value, remove its # and edit it.
 #
+#   role        neutral, gentleman, lady, boy, girl, elder, rough, rustic, servant or royal
+#   strength    light, medium or full
 #   politeness  "polite", "plain", or the share of sentences in です・ます, from 0 to 1
 #   endings     sentence-final particles; [] is none
 #   suffix      what follows the other's name; "" is the bare name
+#   calls       the form of address, which stands in for あなた: "先生", "ワトソン君"
 #   as_drafted  true leaves their lines as the draft has them
 #
 # What is set under ["A"] holds toward everyone, unless it is set under ["A".{TOWARD}."B"].
+# What is set under ["A".{FROM}."5"] holds from chapter 5 on.
 """
 
 
 def write_starter(
     analysis: Analysis, sheets: Sequence[CharacterSheet], path: files.StrPath
 ) -> None:
-    """Write a voices file for some sheets. It changes nothing until it is edited."""
+    """Write a voices file for some sheets. It changes nothing until it is edited.
+
+    A name that ends in .csv gets a spreadsheet, with the grid and sample lines.
+    """
     if Path(path).is_file():
         raise KowairoError(f"{path} exists already; delete it or choose another name.")
+    if is_spreadsheet(path):
+        files.write_bytes(Path(path), as_spreadsheet(analysis, sheets))
+        return
     lines = [_PREFACE.rstrip(), *(line for sheet in sheets for line in _tables(analysis, sheet))]
     files.write_bytes(Path(path), "\n".join([*lines, ""]).encode())
+
+
+def as_spreadsheet(analysis: Analysis, sheets: Sequence[CharacterSheet]) -> bytes:
+    voices = {sheet.id: Voice(embedding=(), ja=sheet.ja) for sheet in sheets}
+    cast = tuple(replace(c, voice=voices.get(c.id)) for c in analysis.characters)
+    wanted = {id for sheet in sheets for id in (sheet.id, *sheet.ja.toward)}
+    wanted |= {later.toward for s in sheets for _, later in s.ja.later if later.toward}
+    headings = {c.id: heading(analysis, c.id) for c in cast if c.id in wanted}
+    return sheet_bytes(replace(analysis, characters=cast), headings)
 
 
 def _tables(analysis: Analysis, sheet: CharacterSheet) -> Iterator[str]:
@@ -124,5 +144,5 @@ def _settings(manner: VoiceSheet | Address) -> Iterator[str]:
         value = getattr(manner, field)
         if field == "politeness" and field not in manner.fixed:
             value = "polite" if value >= 0.5 else "plain"  # A share would be obeyed as a mixture.
-        if value is not None:
+        if value is not None and (field, value) != ("calls", ""):
             yield f"# {field} = {quoted(value)}"

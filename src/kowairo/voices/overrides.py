@@ -20,7 +20,8 @@ from kowairo.analysis.voices import (
 from kowairo.cast.names import find_character, key
 from kowairo.dialogue import chapter_names, choose_chapters
 from kowairo.errors import KowairoError
-from kowairo.japanese.roles import LABELS, role_of
+from kowairo.japanese.roles import LABELS, Role, role_of
+from kowairo.voices.address import in_role
 
 _JAPANESE = re.compile(r"[々〆ぁ-ゖゝゞァ-ヺー-ヾ㐀-䶿一-鿿]+")
 _ADDRESS = re.compile(r"[\w・＝=.'’ 〆々ー-]{1,40}")
@@ -159,7 +160,8 @@ def override(analysis: Analysis, corrections: Sequence[VoiceCorrection]) -> Anal
             if correction.from_chapter is None:
                 sheet = _corrected(sheet, correction, character.gender)
             elif (chapter := first_chapter(analysis, correction)) is not None:
-                later = sorted((*sheet.later, Later(chapter, correction)), key=lambda x: x.chapter)
+                start = analysis.chapters[chapter].span.start
+                later = sorted((*sheet.later, Later(start, correction)), key=lambda x: x.start)
                 sheet = replace(sheet, later=tuple(later))
             cast[character.id] = replace(character, voice=replace(character.voice, ja=sheet))
     return replace(analysis, characters=tuple(cast.values()))
@@ -172,19 +174,19 @@ def first_chapter(analysis: Analysis, correction: VoiceCorrection) -> int | None
     return None
 
 
-def in_chapter(character: Character, chapter: int) -> VoiceSheet | None:
-    """Return a character's sheet as it stands in the chapter with this index."""
+def sheet_at(character: Character, offset: int) -> VoiceSheet | None:
+    """Return a character's sheet as it stands at some place in the book."""
     if character.voice is None:
         return None
     sheet = character.voice.ja
-    for first, correction in sheet.later:
-        if first <= chapter:
+    for start, correction in sheet.later:
+        if start <= offset:
             sheet = _corrected(sheet, correction, character.gender)
     return sheet
 
 
 def _corrected(sheet: VoiceSheet, correction: VoiceCorrection, gender: str) -> VoiceSheet:
-    settings = correction.settings()
+    settings, before = correction.settings(), sheet
     if correction.toward:
         address = sheet.toward.get(correction.toward) or _as_to_anyone(sheet)
         address = replace(address, **settings, fixed=_both(address.fixed, settings))
@@ -196,29 +198,43 @@ def _corrected(sheet: VoiceSheet, correction: VoiceCorrection, gender: str) -> V
             for other, address in sheet.toward.items()
         }
         sheet = replace(sheet, **settings, toward=toward, fixed=_both(sheet.fixed, settings))
-    return fitted_to_role(sheet, gender) if settings.keys() & {"role", "strength"} else sheet
+    if settings.keys().isdisjoint(("role", "strength", "politeness")):
+        return sheet
+    return fitted_to_role(sheet, gender, before)
 
 
-def fitted_to_role(sheet: VoiceSheet, gender: str) -> VoiceSheet:
-    """Give a sheet the pronouns, politeness and endings of its role, where the user set none."""
+def role_toward(sheet: VoiceSheet, listener: str | None, gender: str) -> Role:
+    way = sheet.toward.get(listener or "") or sheet
+    return role_of(way.role or sheet.role, way.strength or sheet.strength, gender)
 
-    def fitted(way: VoiceSheet | Address) -> dict[str, Any]:
-        role = role_of(way.role or sheet.role, way.strength or sheet.strength, gender)
+
+def fitted_to_role(sheet: VoiceSheet, gender: str, before: VoiceSheet | None = None) -> VoiceSheet:
+    """Give a sheet the pronouns, politeness and endings of its role, where the user set none.
+
+    A role that differs from the one `before` brings its usual first person.
+    """
+
+    def fitted(other: str | None, way: VoiceSheet | Address) -> dict[str, Any]:
+        role = role_toward(sheet, other, gender)
+        is_new = before is not None and role_toward(before, other, gender).name != role.name
+        first = [*role.pronouns("first_person")[:is_new], way.first_person][0]
         is_free = role.is_polite is None or "politeness" in (*sheet.fixed, *way.fixed)
         share = way.politeness if is_free else float(bool(role.is_polite))
         polite = share >= 0.5
         values = {
             "politeness": share,
-            "first_person": role.pronoun("first_person", way.first_person),
+            "first_person": role.pronoun("first_person", first),
             "second_person": role.pronoun("second_person", way.second_person, polite=polite),
         }
-        if way is sheet and (tell := role.endings("tell", polite=polite)) is not None:
+        if isinstance(way, Address):
+            values["calls"] = in_role(way.calls, role.name) if is_new else way.calls
+        elif (tell := role.endings("tell", polite=polite)) is not None:
             agree = role.endings("agree", polite=polite) or ["ね"]
             values["endings"] = (*tell[:3], agree[0])
         return _without(values, *sheet.fixed, *way.fixed)
 
-    toward = {other: replace(way, **fitted(way)) for other, way in sheet.toward.items()}
-    return replace(sheet, **fitted(sheet), toward=toward)
+    toward = {other: replace(way, **fitted(other, way)) for other, way in sheet.toward.items()}
+    return replace(sheet, **fitted(None, sheet), toward=toward)
 
 
 def _as_to_anyone(sheet: VoiceSheet) -> Address:

@@ -39,7 +39,7 @@ export function voiceSheet(sheet) {
         usual(
           "Changes from",
           "later",
-          ja.later.map(([index]) => html("span", null, store.book.chapters[index].title)),
+          ja.later.map(([, { from_chapter }]) => html("span", null, `chapter ${from_chapter}`)),
         ),
       ja.as_drafted && usual("In a draft", "as_drafted", "Left as drafted"),
       ja.suffix !== null && usual("After names", "suffix", suffix(ja.suffix)),

@@ -1,0 +1,154 @@
+"""Who calls whom what: the forms of address in the English, and their Japanese."""
+
+import re
+import tomllib
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from importlib.resources import files
+from typing import NamedTuple
+
+from kowairo.analysis import Analysis, Character
+from kowairo.english import lexicon
+from kowairo.japanese.lexicon import SUFFIXES
+from kowairo.voices.features import Tie
+
+_TABLES = tomllib.loads((files(__package__) / "addresses.toml").read_text(encoding="utf-8"))
+
+
+def _by_word(table: Mapping[str, str]) -> dict[str, str]:
+    return {word: japanese for words, japanese in table.items() for word in words.split()}
+
+
+_ALONE, _WITH_NAME = _by_word(_TABLES["alone"]), _by_word(_TABLES["with_name"])
+_DEFERENCE = {role: _by_word(table) for role, table in _TABLES["deference"].items()}
+_VARIANTS = {
+    word: frozenset([usual, *(own[usual] for own in _TABLES["roles"].values() if usual in own)])
+    for table in _TABLES["roles"].values()
+    for usual, own_word in table.items()
+    for word in (usual, own_word)
+}
+_TERMS = lexicon.ADDRESS_TERMS | _ALONE.keys() | {"son", "mate", "kid", "buddy", "pal"}
+
+LATIN_NAME = re.compile(r"[A-Za-zÀ-ž][A-Za-zÀ-ž'’. -]*")
+"""The part of a form of address that is still in English."""
+
+_WORD = r"(?:(?:Mrs?|Ms|Dr|Capt|Col|Prof|M)\.|[^\W\d_][\w'-]*)"
+_PHRASE = re.compile(
+    r"(?:^|(?<=[,!?;—])\s*|(?<![A-Z]r\.)(?<!Mrs\.)(?<=\.)\s+)"
+    rf"((?:{_WORD} ){{0,3}}{_WORD})(?=[,.!?;—]|$)"
+)
+_FILLERS = frozenset(
+    [
+        "my",
+        "your",
+        "dear",
+        "dearest",
+        "good",
+        "old",
+        "little",
+        "poor",
+        "young",
+        "oh",
+        "o",
+        "yes",
+        "no",
+        "well",
+    ]
+)
+
+
+class Vocative(NamedTuple):
+    title: str = ""
+    """A title in its standard form, or a word such as "sir" or "mother", in lower case."""
+    name: str = ""
+
+
+def vocatives(analysis: Analysis) -> dict[Tie, Counter[Vocative]]:
+    """Return what each speaker calls each listener. A name counts for its owner."""
+    owners: defaultdict[str, set[str]] = defaultdict(set)
+    for character in analysis.characters:
+        for word in " ".join((character.name, *character.aliases)).split():
+            if word[0].isupper() and word.lower().rstrip(".") not in _TERMS | lexicon.TITLES.keys():
+                owners[word].add(character.id)
+    cast = {character.id: character for character in analysis.characters}
+    found: defaultdict[Tie, Counter[Vocative]] = defaultdict(Counter)
+    for quote in analysis.quotes:
+        for vocative in _vocatives(quote.words(analysis.text), owners) if quote.speaker else ():
+            people = (
+                owners[vocative.name.rpartition(" ")[2]] if vocative.name else {quote.addressee}
+            )
+            fitting = [id for id in people if id and _may_be(cast[id], vocative.title)]
+            other = quote.addressee if quote.addressee in fitting else None
+            other = other or (fitting[0] if len(fitting) == 1 else None)
+            if quote.speaker and other and other != quote.speaker:
+                found[Tie(quote.speaker, other)][vocative] += 1
+    return found
+
+
+def _vocatives(line: str, names: Mapping[str, object]) -> Iterator[Vocative]:
+    for phrase in _PHRASE.findall(line.replace("’", "'")):
+        words = phrase.split()
+        is_only_dear = words[-1].lower() in ("dear", "dearest") and words[0].lower() != "oh"
+        words = [word for word in words if word.lower() not in _FILLERS] or ["dear"] * is_only_dear
+        first = words[0].lower().rstrip(".") if words else ""
+        if len(words) == 1 and first in _TERMS:
+            # "Oh, Lord!" and "Good Lord!" call nobody.
+            if first not in ("lord", "lady") or phrase.lower().startswith(("my", "your")):
+                yield Vocative(first)
+        elif words:
+            title = lexicon.TITLES.get(first, "")
+            name = words[bool(title) :]
+            if name and all(word in names for word in name):
+                yield Vocative(title, " ".join(name))
+
+
+def _may_be(character: Character, title: str) -> bool:
+    standard = lexicon.TITLES.get(title, title)
+    gender = lexicon.TITLE_GENDER.get(standard) or lexicon.PERSON_NOUNS.get(title, "unknown")
+    return "unknown" in (gender, character.gender) or gender == character.gender
+
+
+def suffix_in(form: str) -> str | None:
+    """Return the さん of "Ashbyさん", as a sheet spells it; None where there is no such suffix."""
+    return SUFFIXES.get(LATIN_NAME.sub("", form)) if LATIN_NAME.match(form) else None
+
+
+def variants(form: str) -> frozenset[str]:
+    """Return a form of address with those that other roles have for it: お母さん, おふくろ."""
+    return _VARIANTS.get(form, frozenset([form]))
+
+
+def in_role(form: str, role: str) -> str:
+    """Return a role's own word for a form of address, or the usual one."""
+    own = _TABLES["roles"].get(role, {})
+    usual = (
+        word for table in _TABLES["roles"].values() for word in table if word in variants(form)
+    )
+    return next((str(own.get(word, word)) for word in usual), form)
+
+
+def word_for_captain(text: str) -> str:
+    table, words = _TABLES["captain"], Counter(re.findall(r"[a-z]+", text[:200_000]))
+    ships, armies = (sum(words[w] for w in table[kind].split()) for kind in ("ships", "armies"))
+    return str(table["ashore"]) if armies > ships else _ALONE["captain"]
+
+
+def form_of_address(used: Counter[Vocative], lines: int, role: str, suffix: str) -> str:
+    """Return the Japanese for a speaker's commonest way of calling someone, or nothing.
+
+    `suffix` is what follows a bare name in this speaker's mouth. A term that is not a name counts
+    only if it is used often enough to be no stray line to somebody else.
+    """
+    forms: Counter[str] = Counter()
+    own = _TABLES["roles"].get(role, {})
+    for (title, name), count in used.items():
+        if not name:
+            word = _DEFERENCE.get(role, {}).get(title) or _ALONE.get(title, "")
+            is_habit = count >= 2 or lines <= 10
+            forms[own.get(word, word)] += count * is_habit
+        elif not title or title in _WITH_NAME:
+            word = _WITH_NAME.get(title, suffix)
+            is_served = role == "servant" and title and word == "さん"
+            forms[name + ("さま" if is_served else own.get(word, word))] += count
+    del forms[""]
+    return next((form for form, count in forms.most_common(1) if count), "")

@@ -1,0 +1,264 @@
+"""What the English shows of each person's station, and of how two people stand to each other.
+
+Each cue has a name, so that a linear model's weights can be read. No cue names a race or a nation.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from math import log1p, sqrt
+
+from kowairo.analysis import Analysis, Character
+from kowairo.english import lexicon
+from kowairo.networks import Cues
+from kowairo.voices.address import Vocative, vocatives
+from kowairo.voices.features import Tie, description, words
+
+_ORDERS = "come go get give take tell look listen stop sit stand put bring keep hold leave shut run"
+_MANNERS = {
+    name: re.compile(pattern)
+    for name, pattern in {
+        "order": rf"(?:^|[.!?] )(?:now,? |then,? )?(?:{_ORDERS.replace(' ', '|')}|don't)\b",
+        "plea": r"\b(?:please|pray|kindly|beg|pardon|excuse me|may i|would you|a?m afraid)\b",
+        "thanks": r"\b(?:thank|obliged|sorry|honou?r)",
+        "assent": r"^(?:yes|no|very good|very well|certainly|aye),? (?:sir|ma'am|madam|miss|my l)",
+        "cry": r"!",
+        "question": r"\?",
+        "contraction": r"n't|'ll|'re|'ve|i'm",
+        "dialect": r"ain't|in'\W|\b(?:ye|yer|wot|ter|em|o'|an'|nowt|reckon|gonna|yeah)\b",
+        "oath": r"\b(?:damn|hell|devil|fool|blast|confound|shut up|by thunder|idiot)",
+    }.items()
+}
+_CALLS = {
+    word: kind
+    for kind, each in {
+        "sir": "sir madam madame ma'am miss master mister monsieur mistress",
+        "grand": "majesty sire highness excellency lord lordship lady ladyship grace honour honor",
+        "parent": "father dad daddy papa pa mother mum mom mummy mommy mama mamma ma",
+        "senior": "uncle aunt auntie aunty grandfather grandpa grandmother grandma granny",
+        "junior": "child boy girl lad lass son daughter kid children boys girls",
+        "fond": "dear darling love honey sweetheart wife husband brother sister",
+        "fellow": "fellow man chap friend mate buddy pal",
+    }.items()
+    for word in each.split()
+}
+_STATIONS = {
+    word: station
+    for station, each in {
+        "servant": "servant maid butler footman valet housekeeper housemaid parlourmaid nurse cook "
+        "chambermaid waiter waitress steward porter coachman groom chauffeur attendant clerk robot",
+        "royal": "king queen prince princess emperor empress majesty highness sire sultan czar",
+        "noble": "sir lord lady duke duchess earl count countess baron marquis squire lordship",
+        "learned": "dr doctor professor judge lawyer vicar rector parson bishop reverend scientist",
+        "hand": "sailor seaman mate soldier sergeant corporal driver cabman guard sheriff thief",
+        "country": "farmer peasant shepherd fisherman landlord landlady innkeeper miller gardener",
+        "old": "old elderly aged grandfather grandmother grandpa grandma granny",
+        "young": "boy girl child lad little young",
+    }.items()
+    for word in each.split()
+}
+_PLAIN_TITLES = ("mr", "mrs", "miss", "ms", "monsieur", "madame", "mademoiselle")
+_CAPITALISED = re.compile(r"[A-ZÀ-Þ][^\W\d_]+")
+_MOST_MENTIONS, _MOST_LINES, _AROUND = 25, 120, 45
+_PRIOR_LINES = 4
+"""A rate is taken as if there were this many more lines without the cue."""
+
+
+class Evidence:
+    """Reads a book once, and gives the cues for any speaker or pair."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self.cast = {character.id: character for character in analysis.characters}
+        self.vocatives = vocatives(analysis)
+        self._analysis = analysis
+        self._narrators = {chapter.narrator for chapter in analysis.chapters}
+        self._said: defaultdict[str, list[str]] = defaultdict(list)
+        self._counts: defaultdict[tuple[str | None, str | None], Counter[str]]
+        self._counts = defaultdict(Counter)
+        for quote in analysis.quotes:
+            if quote.speaker:
+                line = quote.words(analysis.text).replace("’", "'")
+                self._said[quote.speaker].append(line)
+                lowered = line.lower()
+                shown = ["lines", *(name for name, p in _MANNERS.items() if p.search(lowered))]
+                self._add(Tie(quote.speaker, quote.addressee), Counter(shown))
+        for tie, used in self.vocatives.items():
+            self._add(tie, Counter(_kind(vocative) for vocative in used.elements()))
+        self._around = _words_around_names(analysis)
+
+    def _add(self, tie: Tie, counts: Counter[str]) -> None:
+        for key in (tie.speaker, tie.other), (tie.speaker, "*"), ("*", tie.other):
+            self._counts[key].update(counts)
+
+    def lines(self, tie: Tie) -> int:
+        return self._counts[tie]["lines"]
+
+    def of_person(self, id: str) -> Cues:
+        character, said = self.cast[id], self._said[id]
+        sample = " ".join(said[:: 1 + len(said) // _MOST_LINES])
+        sentences = character.sentences[:_MOST_LINES]
+        told = " ".join(span.of(self._analysis.text) for span in sentences)
+        called = Counter(
+            vocative.title
+            for tie, used in self.vocatives.items()
+            if tie.other == id
+            for vocative in used.elements()
+        )
+        named, near = description(character), self._around[id]
+        rates = self._rates("gives", id, "*")
+        return {
+            **self._traits("", character),
+            **{f"name:{word}": 1.0 for word in named if _is_fair(word)},
+            **{f"named as {_STATIONS[word]}": 2.0 for word in named if word in _STATIONS},
+            **_bag("near a", Counter(_STATIONS.get(word, "") for word in near.elements())),
+            **_bag("called a", Counter(_STATIONS.get(word, "") for word in called.elements())),
+            **{f"{character.gender} {name}": rate for name, rate in rates.items()},
+            **_bag("near", near),
+            **_bag("called", called),
+            **_bag("says", Counter(_common_words(sample)), 1.5),
+            **_bag("does", Counter(_common_words(told)), 1.5),
+            **rates,
+            **self._rates("takes", "*", id),
+        }
+
+    def of_pair(self, tie: Tie, roles: Mapping[str, Mapping[str, float]]) -> Cues:
+        """`roles` has the probability of each role, by character."""
+        speaker, other = tie
+        cues = {
+            **self._traits("speaker ", self.cast[speaker]),
+            **self._rates("speaker gives", speaker, "*"),
+            **self._rates("speaker takes", "*", speaker),
+            **self._rates("gives", speaker, other),
+            **{f"speaker is {role}": p for role, p in roles.get(speaker, {}).items()},
+        }
+        if other is None:
+            return cues | {"to nobody": 1.0}
+        shared = self.lines(tie) + self.lines(Tie(other, speaker))
+        everything = self._counts[speaker, "*"]["lines"] + self._counts[other, "*"]["lines"]
+        genders = self.cast[speaker].gender, self.cast[other].gender
+        return cues | {
+            **self._traits("listener ", self.cast[other]),
+            **self._rates("listener gives", other, "*"),
+            **self._rates("listener takes", "*", other),
+            **self._rates("takes", other, speaker),
+            **{f"listener is {role}": p for role, p in roles.get(other, {}).items()},
+            **{f"calls {kind}": share for kind, share in self._ways(tie)},
+            **{f"is called {kind}": share for kind, share in self._ways(Tie(other, speaker))},
+            "{} to {}".format(*genders): 1.0,
+            "lines together": log1p(shared) / 4,
+            "share together": shared / (everything + _PRIOR_LINES),
+            "one surname": float(bool(_surnames(self.cast[speaker]) & _surnames(self.cast[other]))),
+        }
+
+    def _traits(self, who: str, character: Character) -> Cues:
+        names = (
+            character.gender,
+            f"age {character.age}",
+            f"{character.gender} {character.age}",
+            *["narrates"] * (character.id in self._narrators),
+            *["has no name"] * character.name[:1].islower(),
+            *(f"titled {_CALLS.get(word, 'office')}" for word in _titles(character)),
+        )
+        lines = self._counts[character.id, "*"]["lines"]
+        return {who + name: 1.0 for name in names} | {f"{who}lines": log1p(lines) / 4}
+
+    def _rates(self, label: str, speaker: str | None, other: str | None) -> Cues:
+        counts = self._counts[speaker, other]
+        lines = counts["lines"] + _PRIOR_LINES
+        return {f"{label} {k}": sqrt(n / lines) for k, n in counts.items() if k != "lines"}
+
+    def _ways(self, tie: Tie) -> Iterator[tuple[str, float]]:
+        kinds = Counter(map(_kind, self.vocatives.get(tie, Counter()).elements()))
+        return ((kind, count / (kinds.total() + 1)) for kind, count in kinds.items())
+
+
+def _kind(vocative: Vocative) -> str:
+    title, name = vocative
+    if not title:
+        return "given name" if name.split()[0].lower() in lexicon.GIVEN_NAMES else "surname"
+    if name and title in _PLAIN_TITLES:
+        return "mr"
+    return _CALLS.get(title, "office")
+
+
+def _titles(character: Character) -> set[str]:
+    named = description(character).keys() & lexicon.TITLES.keys()
+    return named - {*_PLAIN_TITLES}
+
+
+def _surnames(character: Character) -> set[str]:
+    names = (name.split() for name in (character.name, *character.aliases))
+    return {parts[-1] for parts in names if len(parts) > 1 and parts[-1][0].isupper()}
+
+
+def _is_fair(word: str) -> bool:
+    return word not in lexicon.NATIONALS and word not in _PEOPLES
+
+
+_PEOPLES = frozenset(
+    [
+        "negro",
+        "negroes",
+        "nigger",
+        "niggers",
+        "darky",
+        "darkey",
+        "colored",
+        "coloured",
+        "black",
+        "white",
+        "indian",
+        "indians",
+        "injun",
+        "squaw",
+        "chinaman",
+        "jew",
+        "jewess",
+        "gipsy",
+        "gypsy",
+        "native",
+        "natives",
+        "savage",
+        "savages",
+        "mulatto",
+        "half-breed",
+        "englishman",
+        "frenchman",
+        "irishman",
+        "scotsman",
+        "dutchman",
+        "englishwoman",
+        "frenchwoman",
+    ]
+)
+
+
+def _common_words(text: str) -> Iterator[str]:
+    """Yield the words that are not capitalised within a sentence, so that no name is among them."""
+    return filter(_is_fair, words(re.sub(r"(?<=[a-z,] )[A-Z][a-z]+", "", text)))
+
+
+def _bag(label: str, counts: Counter[str], size: float = 1.0) -> Cues:
+    """Return log counts as a vector of length `size`, or shorter where there are few."""
+    logs = {f"{label}:{word}": log1p(count) for word, count in counts.items() if word}
+    length = sqrt(sum(value * value for value in logs.values()) + 2)
+    return {name: size * value / length for name, value in logs.items()}
+
+
+def _words_around_names(analysis: Analysis) -> defaultdict[str, Counter[str]]:
+    """Return the nouns for people, and the words of age, beside each person's first mentions."""
+    owners: dict[str, str] = {}
+    for character in analysis.characters:
+        for name in (character.name, *character.aliases):
+            last = name.rpartition(" ")[2]
+            if last.lower() not in lexicon.PERSON_NOUNS:
+                owners.setdefault(last, character.id)
+    telling = lexicon.PERSON_NOUNS.keys() | _STATIONS.keys()
+    found: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    mentions: Counter[str] = Counter()
+    for match in _CAPITALISED.finditer(analysis.text):
+        if (id := owners.get(match[0])) and mentions[id] < _MOST_MENTIONS:
+            mentions[id] += 1
+            near = words(analysis.text[max(0, match.start() - _AROUND) : match.end() + _AROUND])
+            found[id].update(w for w in near if w in telling and _is_fair(w))
+    return found
