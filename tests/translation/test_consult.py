@@ -10,7 +10,7 @@ import kowairo
 from kowairo import consultation, readers
 from kowairo.cli import main
 from kowairo.corrections import cast
-from kowairo.corrections.edits import Assign, Describe
+from kowairo.corrections.edits import Assign, Describe, Merge
 
 from .servers import ENGLISH, answer_batch, reply
 
@@ -129,6 +129,24 @@ def test_request_files_take_two_rounds_and_translation_reuses_the_cast(folder):
     assert "# People" not in request.prompt
     assert main(["translate", "lantern.json", "--requests", "batch", "--cast-only"]) == 0
     assert "あたし" in (folder / "lantern.cast.toml").read_text("utf-8")
+
+
+def test_replies_outlive_the_corrections_made_while_the_batch_ran(folder, lantern, capsys):
+    script = says([{"id": NORA, "station": "The keeper's granddaughter"}], Can=ASHBY)
+    quotes = tuple(replace(quote, confidence=0.6) for quote in lantern.quotes)
+    kowairo.save(replace(lantern, quotes=quotes), "lantern.json")
+    command = ["consult", "lantern.json", "--requests", "batch"]
+    for edit in (Assign([0], TREGEAR), Merge([ASHBY], into=CAPTAIN)):
+        main(command), answer_batch("batch", script)
+        assert "ferry" not in next((folder / "batch").glob("consulting-*")).read_text("utf-8")
+        kowairo.Editor("lantern.json").apply(edit)
+    assert main(command) == 0 and not answer_batch("batch")
+    new = kowairo.load("lantern.json")
+    answered = next(n for n, q in enumerate(new.quotes) if q.is_fixed and not q.confirmed)
+    assert new.quotes[0].speaker == TREGEAR and new.quotes[answered].speaker == CAPTAIN
+    assert len(new.characters) == len(lantern.characters) - 1
+    assert main(["consult", "lantern.json", "--show"]) == 0
+    assert "granddaughter" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(

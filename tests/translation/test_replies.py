@@ -31,6 +31,9 @@ def test_a_remark_on_the_same_line_spoils_a_paragraph(reply):
         ("He put the letter into Latin.", "彼はその手紙をラテン語に翻訳した。"),
         ('"No, I cannot do that."', "「申し訳ありませんが、それはできません」"),
         ("I am sorry that I cannot come.", "申し訳ありませんが、うかがうことはできません。"),
+        ('"Aye aye."', "「承知しました」"),
+        ('"House rules."', "「当店のポリシーです」"),
+        ("The screen read [Level up].", "画面には[Level up]と出た。"),
         ("1. Buy oil.", "1. 油を買う。"),
         ("Chapter 2: The Storm", "2. 嵐"),
         ("Three and a half metres.", "3.5メートル。"),
@@ -38,6 +41,7 @@ def test_a_remark_on_the_same_line_spoils_a_paragraph(reply):
 )
 def test_a_story_may_say_what_a_model_says(source, text):
     assert replies.as_japanese(source, text) == text
+    assert not replies.unfaithful([source], [text])
 
 
 def test_a_paragraph_that_comes_back_on_several_lines_is_kept_whole():

@@ -47,7 +47,7 @@ def test_a_bad_reply_is_asked_for_again_and_in_the_end_given_up(folder, capsys):
     assert "not translated: 1" in capsys.readouterr().err
 
 
-def test_an_expired_request_or_a_wrong_model_is_still_to_do(folder):
+def test_an_expired_request_or_a_wrong_model_is_still_to_do(folder, capsys):
     main(TRANSLATE)
     before = (folder / "batch/requests.jsonl").read_bytes()
     id = json.loads(before)["custom_id"]
@@ -57,6 +57,14 @@ def test_an_expired_request_or_a_wrong_model_is_still_to_do(folder):
             json.dumps({"custom_id": id} | failed), "utf-16"
         )
         assert main(TRANSLATE) == 0 and (folder / "batch/requests.jsonl").read_bytes() == before
+    said = capsys.readouterr().err
+    assert "(batch_expired)" in said and "(HTTP 404: No such model)" in said
+
+
+def test_a_request_that_is_too_long_for_the_model_is_halved(folder):
+    too_long = 400, {}, {"error": {"code": "context_length_exceeded"}}
+    asked, status = rounds(TRANSLATE, lambda r: too_long if r.sources[25:] else faithful(r))
+    assert status == 0 and len(asked[2]) == 2
 
 
 def test_replies_outlive_an_edit_made_while_the_batch_ran(folder):

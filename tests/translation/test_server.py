@@ -13,6 +13,7 @@ import kowairo
 from kowairo import KowairoError, readers
 from kowairo.cli import main
 from kowairo.translation.engine import CutShort
+from kowairo.translation.engine import Request as Chat
 from kowairo.translation.replies import as_name
 from kowairo.translation.server import Server, _address, _key
 from kowairo.translation.sources import MARK
@@ -199,6 +200,15 @@ def test_an_edited_glossary_is_kept_and_obeyed_even_if_the_model_ignores_it(fold
             instead("以下が翻訳です：「ランプはつくが、舟は漕げまい」"),
             "not a translation",
         ),
+        (
+            instead("「申し訳ありませんが、このリクエストにはお応えできません」"),
+            "not a translation",
+        ),
+        (instead("（省略）"), "not a translation"),
+        (instead("「ランプはつくが、舟は漕げまい」（注：皮肉である）"), "not a translation"),
+        (instead("Penhale→Ashby: 「ランプはつくが、舟は漕げまい」"), "markup or English"),
+        (instead("「ランプはつくが、舟は漕げまい」[EOS]"), "markup or English"),
+        (lambda request: (200, {}, {"choices": []}), "filter"),
         (instead("<think>ランプについて考える。漕ぐとは何か。"), "unfinished thought"),
         (lambda request: reply("「ランプ。", "content_filter"), "content filter"),
         (lambda request: reply("「ランプ。", "error"), "broke off"),
@@ -341,6 +351,11 @@ def test_a_paragraph_that_is_cut_short_is_sent_in_halves(folder, server):
         "<thinking>Hm.</thinking>{}",
         "以下が日本語訳です。\n\n{}",
         "{}\n\nほかにも何かございましたら、お知らせください。",
+        "{}\n\nいかがでしょうか。修正が必要であればお気軽にどうぞ。",
+        "{}\n\nNote: I kept the tone casual.",
+        "<|channel|>analysis<|message|>Hm.<|end|><|start|>assistant<|channel|>final<|message|>{}",
+        "◁think▷Hm.◁/think▷{}",
+        "{}<turn|>",
         "{}<|im_end|>",
         "{}<end_of_turn>",
         "1. {}",
@@ -357,8 +372,47 @@ def test_nothing_around_a_translation_is_kept(folder, server, wrapped, knows_jso
     assert paragraphs(translate(server).draft.text) == list(PAIRS.values())
 
 
-def test_a_model_that_refuses_in_japanese_translates_nothing(folder, server):
-    refusal = "申し訳ありませんが、その内容にはお応えできません。"
+@pytest.mark.parametrize(
+    "loose",
+    [
+        lambda request: numbered(request.translations()),
+        lambda request: faithful(request)[2]["choices"][0]["message"]["content"][15:-1],
+    ],
+    ids=["a numbered list", "broken JSON"],
+)
+def test_a_scene_in_a_loose_form_is_not_paid_for_again(folder, server, loose):
+    server.script = lambda request: reply(loose(request)) if request.is_scene else faithful(request)
+    assert paragraphs(translate(server).draft.text) == list(PAIRS.values())
+    assert all(len(request.sources) != 1 or request.is_scene for request in server.requests)
+
+
+def test_a_flagged_paragraph_does_not_sink_those_that_quote_it_as_context(folder, server):
+    flagged = 403, {}, {"error": {"code": 403, "message": "Your input was flagged"}}
+    server.script = lambda request: flagged if ROW in request.prompt else faithful(request)
+    assert len(translate(server).untranslated) == 1
+
+
+def test_a_request_over_the_limit_for_a_minute_is_made_smaller(folder, server, waits):
+    error = {"message": "Request too large for m on tokens per min (TPM): Limit 3000"}
+    server.script = lambda request: (
+        (429, {}, {"error": error})
+        if request.body.get("max_tokens", 0) + len(request.prompt) > 3000
+        else faithful(request)
+    )
+    assert not translate(server).untranslated and not waits
+
+
+def test_a_model_that_takes_no_system_message_gets_it_with_the_prompt(server):
+    refusal = 400, {}, [{"error": {"message": "Developer instruction is not enabled"}}]
+    server.script = lambda request: refusal if request.body["messages"][1:] else reply("はい")
+    engine = Server(server.url, "m")
+    assert [engine.chat(Chat("Yes", 10, "Translate.")) for _ in range(2)] == ["はい"] * 2
+    assert [request.prompt for request in server.requests[1:]] == ["Translate.\n\nYes"] * 2
+
+
+@pytest.mark.parametrize("form", ["{}。", "「{}」"])
+def test_a_model_that_refuses_in_japanese_translates_nothing(folder, server, form):
+    refusal = form.format("申し訳ありませんが、その内容にはお応えできません")
     server.script = lambda request: reply(request.text([refusal] * len(request.sources)))
     assert run(server) == 1 and "申し訳" not in (folder / "out.txt").read_text("utf-8")
 

@@ -18,7 +18,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--budget", metavar="PERCENT", help="the most to send, of the story (default: 30%%)"
     )
     instead = parser.add_mutually_exclusive_group()
-    instead.add_argument("--show", action="store_true", help="list what the answers changed")
+    instead.add_argument(
+        "--show", action="store_true", help="list the answers and what they changed"
+    )
     instead.add_argument("--undo", action="store_true", help="take the answers back")
     add_engine(parser, None)
 
@@ -54,15 +56,35 @@ def run(args: argparse.Namespace) -> None:
 
 def _show(path: Path) -> None:
     from kowairo import consultation
+    from kowairo.files import storage
 
+    analysis = storage.load(path)
+    if (said := analysis.corrections.consultation) is None:
+        return say(f"No model has been consulted on {path}.")
+    names = {character.id: character.name for character in analysis.characters}
+    people = [
+        (
+            names[profile.id],
+            f"{profile.role}; {profile.station}",
+            " ".join([profile.first_person, profile.voice]),
+            ", ".join(
+                f"{names[way.listener]}: {way.calls or way.second_person} ({way.politeness})"
+                for way in profile.toward
+                if way.listener in names
+            ),
+        )
+        for profile in said.profiles
+        if profile.id in names and not profile.same_as
+    ]
+    if people:
+        print_table(("Character", "Role and station", "Voice", "Calls"), people, sys.stdout)
     rows = [
         ("" if quote is None else quote, textwrap.shorten(subject, 70, placeholder="…"), old, new)
-        for subject, old, new, quote in consultation.changes(path)
+        for subject, old, new, quote in consultation.changes(analysis)
     ]
-    if rows:
-        print_table(("Quote", "Character or line", "Was", "Now"), rows, sys.stdout)
-    else:
-        say(f"No model has changed anything in {path}.")
+    if not rows:
+        return say(f"{said.model} has changed no character or speaker in {path}.")
+    return print_table(("Quote", "Character or line", "Was", "Now"), rows, sys.stdout)
 
 
 def _share(typed: str) -> float:

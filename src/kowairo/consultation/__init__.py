@@ -1,21 +1,27 @@
 """A language model's second opinion on an analysis: its cast, and then its doubtful lines."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
+
+from kowairo import files
 from kowairo.analysis import Analysis
 from kowairo.analysis.consultation import Consultation
 from kowairo.consultation import lines
 from kowairo.corrections import consultation
 from kowairo.corrections.editor import Model, shipped_model
-from kowairo.errors import KowairoError
+from kowairo.errors import KowairoError, Waiting
 from kowairo.files import StrPath, storage
 from kowairo.translation import casting, choose_engine
+from kowairo.translation.cache import key_of
 from kowairo.translation.engine import ChatEngine, Request, ask_round
 from kowairo.translation.records import Progress
+from kowairo.translation.request_files import RequestFiles
 from kowairo.voices.inference import with_current_voices
 
 __all__ = ["Consulted", "changes", "consult", "undo"]
@@ -75,10 +81,18 @@ def consult(
     size = sum(end - start for start, end in old.paragraphs)
     room = round(budget * size) if budget else max(round(BUDGET * size), _LEAST_BUDGET)
     announce(f"Up to {room:,} characters will be sent. The story has {size:,}.")
-    said, sent, notes = _ask(old, engine, room, progress)
+    with _as_first_asked(old, engine) as asked:
+        said, sent, notes = _ask(asked, engine, room, progress)
     progress("Deciding again", 0)
-    new = _updated(analysis, lambda now: consultation.apply(now, said, decider))
-    return Consulted(new, sent, tuple(notes))
+
+    def answered(now: Analysis) -> Analysis:
+        if now.corrections.consultation:
+            return now  # Another run has finished first.
+        is_unchanged = (now.text, now.characters) == (asked.text, asked.characters)
+        answers = said if is_unchanged else consultation.carried(said, asked, now)
+        return consultation.apply(now, answers, decider)
+
+    return Consulted(_updated(analysis, answered), sent, tuple(notes))
 
 
 def undo(analysis: StrPath | Analysis) -> Analysis:
@@ -115,6 +129,28 @@ def changes(analysis: StrPath | Analysis) -> list[Change]:
             old_name, new_name = (names.get(id, "unknown") for id in (was, quote.speaker))
             found.append(Change(quote.words(analysis.text), old_name, new_name, index))
     return found
+
+
+@contextmanager
+def _as_first_asked(analysis: Analysis, engine: ChatEngine) -> Iterator[Analysis]:
+    """Keep an analysis, without its text, beside the request files for as long as they wait.
+
+    The user may go on correcting it while a batch runs. That would change the questions, and the
+    replies that were paid for would answer none of them.
+    """
+    if not isinstance(engine, RequestFiles):
+        yield analysis
+        return
+    path = engine.folder / f"consulting-{key_of(analysis.text)[:12]}.json"
+    with suppress(OSError, msgspec.DecodeError):
+        kept = msgspec.json.decode(path.read_bytes(), type=Analysis)
+        analysis = replace(kept, text=analysis.text)
+    try:
+        yield analysis
+    except Waiting:
+        files.write_bytes(path, msgspec.json.encode(replace(analysis, text="")))
+        raise
+    path.unlink(missing_ok=True)
 
 
 def _ask(

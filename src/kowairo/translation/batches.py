@@ -6,6 +6,7 @@ fails is asked for a paragraph at a time in the plain form, and in halves if tha
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -28,9 +29,16 @@ from kowairo.translation.engine import (
     Request,
     Withheld,
     each,
-    parsed,
+    objects,
 )
-from kowairo.translation.prompts import Scene, SourceParagraph, Task, plain_prompt, scene_prompt
+from kowairo.translation.prompts import (
+    Scene,
+    SourceParagraph,
+    Task,
+    Translated,
+    plain_prompt,
+    scene_prompt,
+)
 
 _PLAIN_CHARACTERS = 2000
 _CONTEXT_PASSAGES = 3
@@ -38,6 +46,8 @@ _CONTEXT_CHARACTERS = 300
 _SPARE_TOKENS = 64
 _MOST_VAIN_FAILURES = 20
 _MOST_BAD_BATCHES = 3
+_STOCK_SOURCES, _STOCK_SPREAD = 3, 3
+"""A text may be a stock reply once so many sources, this many times apart in length, got it."""
 _SEAM_WORTH = 0.1
 """The share of a request's size by which a cut may move to reach a seam one grade better."""
 _BREAK = re.compile(rf"{SENTENCE_END.pattern}|[。！？]+[」』]*+(?!と)")
@@ -104,6 +114,7 @@ class Translator:
             i: passages[i].text for i in self.wanted if not needs_translating(passages[i].text)
         }
         self._failed: dict[int, Failure] = {}
+        self._lengths_of: defaultdict[str, set[int]] = defaultdict(set)
         self._stopped: Failure | None = None
         self._outages = self._bad_batches = 0
         self._was_cut_off = False
@@ -183,8 +194,12 @@ class Translator:
             is_local = isinstance(failure, CutShort | Refusal)
             if is_local and self._chat and len(asked) > 1 and not self._stopped:
                 middle = scene.index(asked[len(asked) // 2])
-                for half in (scene[:middle], scene[middle:]):
-                    self._together(half, tries)
+                try:
+                    self._together(scene[:middle], tries)
+                except Pending:
+                    self._together(scene[middle:], tries)  # Both halves go in one batch.
+                    raise
+                self._together(scene[middle:], tries)
                 return
             found, tries = {}, 0 if isinstance(failure, Outage) or is_local else tries
         self._keep(found)
@@ -213,16 +228,21 @@ class Translator:
         topic = key_of(then, bool(faults))
         prompt = scene_prompt(lines, mends)
         reply = self._ask(Request(prompt, self._limit(sources), self._task.system, Scene, topic))
-        try:
-            texts = [(each.n, each.text) for each in parsed(reply, Scene).paragraphs]
-        except Failure:
-            texts = []
-        found = self._sound(asked, replies.by_number(texts, sources, self._task.joiner))
+        found = self._sound(asked, self._paragraphs(reply, sources))
         return {
             i: found[i]
             for i, key in zip(asked, then, strict=True)
             if i in found and key == self._keys[i]
         }
+
+    def _paragraphs(self, reply: str, sources: Sequence[str]) -> list[str]:
+        """Not every server enforces a schema, so the JSON may be broken, or a numbered list."""
+        with suppress(Failure):
+            if texts := [(entry.n, entry.text) for entry in objects(reply, Translated)]:
+                return replies.by_number(texts, sources, self._task.joiner)
+            if "{" not in reply:
+                return replies.paragraphs(reply, sources, self._task.joiner)
+        return [""] * len(sources)
 
     def _as_asked(self, sources: Sequence[str], keys: list[str]) -> list[str]:
         """Return the keys that these paragraphs had when they were asked for.
@@ -241,13 +261,23 @@ class Translator:
 
     def _sound(self, asked: Sequence[int], texts: Sequence[str]) -> dict[int, str]:
         sources = [self.passages[index].text for index in asked]
-        unfaithful = replies.unfaithful(sources, texts) if self._task.is_prose else set()
-        found = {}
+        unfaithful, found = self._unfaithful(sources, texts), {}
         for place, (index, source, text) in enumerate(zip(asked, sources, texts, strict=True)):
             if place not in unfaithful:
                 with suppress(Failure):
                     found[index] = self._task.accept(source, text)
         return found
+
+    def _unfaithful(self, sources: Sequence[str], texts: Sequence[str]) -> set[int]:
+        for source, text in zip(sources, texts, strict=True):
+            self._lengths_of[text].add(len(source))
+        stock = {
+            text
+            for text in texts
+            if len(lengths := self._lengths_of[text]) >= _STOCK_SOURCES
+            and max(lengths) >= _STOCK_SPREAD * min(lengths)
+        }
+        return replies.unfaithful(sources, texts, stock) if self._task.is_prose else set()
 
     def _alone(self, index: int) -> None:
         try:
@@ -263,7 +293,7 @@ class Translator:
             try:
                 [found] = self._plain(index, [replace(self.passages[index], text=text)])
                 found = self._task.accept(text, found)
-                if self._task.is_prose and replies.unfaithful([text], [found]):
+                if self._unfaithful([text], [found]):
                     raise Failure(replies.UNFAITHFUL)
                 return found
             except Failure as failure:
@@ -278,11 +308,15 @@ class Translator:
         recent = range(max(0, first - _CONTEXT_PASSAGES * self._task.is_prose), first)
         before = [(_tail(self.passages[i].text), _tail(self.done.get(i, ""))) for i in recent]
         sources = [passage.text for passage in passages]
-        prompt, topic = (
-            plain_prompt(self._task, passages, before),
-            key_of(self._keys[first], sources),
-        )
-        reply = self._ask(Request(prompt, self._limit(sources), topic=topic))
+        prompt, topic = plain_prompt(self._task, passages, before), (self._keys[first], sources)
+        request = Request(prompt, self._limit(sources), topic=key_of(*topic))
+        try:
+            reply = self._ask(request)
+        except Withheld:
+            if not before:
+                raise
+            # What the filter objects to may be the context.
+            reply = self._ask(request._replace(prompt=plain_prompt(self._task, passages, [])))
         return replies.paragraphs(reply, sources, self._task.joiner)
 
     def _limit(self, sources: Sequence[str]) -> int:

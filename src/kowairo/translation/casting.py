@@ -88,6 +88,7 @@ def cast_requests(
     listed = [f"{term}: {example}" for term, example in terms.items()]
     opening = _opening(analysis)[: min(900, room // 20)]
     credit = " by ".join(filter(None, (analysis.title, analysis.author))) or "A novel"
+    ids = sorted(person.id for person in speakers(analysis)) * with_people
     requests, step = [], max(1, _TERMS_A_REQUEST * room // ROOM)
     for at in range(0, max(len(listed), bool(people)), step):
         some = listed[at : at + step]
@@ -100,9 +101,7 @@ def cast_requests(
         prompt = "\n\n".join("\n".join([f"# {h}", *part]) for h, part in sections.items() if part)
         tokens = 500 + 500 * len(people) + 50 * len(some)
         # The samples may change between runs, but the answer holds for the same people and terms.
-        topic = repr(
-            [c.id for c in speakers(analysis)] * with_people + [analysis.title, room, at, *terms]
-        )
+        topic = repr([analysis.title, room, at, *ids, *sorted(terms)])
         requests.append(Request(prompt, tokens, _SYSTEM, _Reply, topic))
     return requests
 

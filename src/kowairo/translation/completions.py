@@ -9,8 +9,8 @@ import msgspec
 
 from kowairo.translation.engine import CutShort, Failure, Outage, Refusal, Request, Withheld
 
-PASSING = frozenset((408, 409, 425, 429, *range(500, 600)))
-"""The statuses after which the same request may succeed."""
+_PASSING = frozenset((408, 409, 425, 429, *range(500, 600)))
+_TOO_LONG = re.compile(r"request too large|context[ _](?:length|size|window)|is too long", re.I)
 _FINISHED = (None, "", "stop", "end_turn", "stop_sequence", "eos", "eos_token", "complete")
 _FILTERED = re.compile(
     "filter|safety|prohibited|blocklist|recitation|moderat|flagged|refusal", re.I
@@ -54,7 +54,7 @@ class Error(Exception):
         details = error if isinstance(error, dict) else {"message": error or ""}
         code = details.get("code")
         self.status = status if status != 200 else code if isinstance(code, int) else 502
-        self.message = str(details.get("message") or "")
+        self.message = str(details.get("message") or details.get("detail") or "")
         self.whole = str(error)
 
     @property
@@ -67,6 +67,16 @@ class Error(Exception):
         return bool(_FILTERED.search(self.whole)) or "content_policy" in self.whole
 
     @property
+    def is_too_long(self) -> bool:
+        """OpenAI answers 429 to a request that is over the account's limit for a whole minute."""
+        return self.status == 413 or bool(_TOO_LONG.search(self.whole))
+
+    @property
+    def is_passing(self) -> bool:
+        """Whether the same request may succeed later."""
+        return self.status in _PASSING and not (self.is_out_of_credit or self.is_too_long)
+
+    @property
     def retry_delay(self) -> str | None:
         """The seconds that Gemini asks for, in the body instead of in Retry-After."""
         found = re.search(r"retryDelay\W+([\d.]+)s", self.whole)
@@ -76,7 +86,7 @@ class Error(Exception):
         return f"HTTP {self.status}: {printable(self.message, secret)}".rstrip(": .")
 
     def failure(self, secret: str = "") -> Outage:
-        kind = Outage if self.status in PASSING else Withheld if self.is_about_the_text else Refusal
+        kind = Outage if self.is_passing else Withheld if self.is_about_the_text else Refusal
         return kind(f"the server answered {self.describe(secret)}")
 
 
@@ -103,7 +113,8 @@ class _Choice(msgspec.Struct):
 
 
 class _Completion(msgspec.Struct):
-    choices: list[_Choice]
+    choices: list[_Choice] | None = None
+    usage: Any = None
 
 
 def reply_in(status: int, response: object) -> str:
@@ -114,9 +125,13 @@ def reply_in(status: int, response: object) -> str:
     if error or status != 200:
         raise Error(status, error or response)
     try:
-        choice = msgspec.convert(response, _Completion).choices[0]
-    except (msgspec.ValidationError, IndexError):
-        raise Outage("the server's reply was not a chat completion") from None
+        completion = msgspec.convert(response, _Completion)
+    except msgspec.ValidationError:
+        completion = _Completion()
+    if completion.choices is None and completion.usage is None:
+        raise Outage("the server's reply was not a chat completion")
+    # A prompt that Gemini blocks may get no choice at all.
+    choice = completion.choices[0] if completion.choices else _Choice()
     if choice.error:
         raise Error(status, choice.error)
     reason = (choice.finish_reason or "").lower()

@@ -129,9 +129,9 @@ def ask_round(
     return replies
 
 
-_THOUGHT_TAG = r"(?:think|thinking|thought|reasoning)"
-_THOUGHT = re.compile(rf"\A.*(?:</{_THOUGHT_TAG}>|\[/THINK\])", re.S | re.I)
-_OPEN_THOUGHT = re.compile(rf"<{_THOUGHT_TAG}>|\[THINK\]", re.I)
+_THOUGHT_TAG = r"(?:\w+:)?(?:think|thinking|thought|reasoning)[>\]▷]"
+_THOUGHT = re.compile(rf"\A.*(?:[<\[◁]/{_THOUGHT_TAG}|final<\|message\|>)", re.S | re.I)
+_OPEN_THOUGHT = re.compile(rf"[<◁]{_THOUGHT_TAG}|\[THINK\]", re.I)
 
 
 def without_thought(reply: str) -> str:
@@ -144,14 +144,20 @@ def without_thought(reply: str) -> str:
 
 def parsed(reply: str, shape: type[_Result]) -> _Result:
     """Return the JSON object in a reply. Whatever stands around it is ignored."""
+    for value in objects(reply, shape):
+        return value
+    raise Failure("the reply was not in the form asked for" if reply.strip() else EMPTY)
+
+
+def objects(reply: str, shape: type[_Result]) -> Iterator[_Result]:
+    """Yield every JSON object of a shape, even from inside JSON that is broken elsewhere."""
     answer = without_thought(reply)
     decoder = json.JSONDecoder(strict=False)
     for start in re.finditer(r'\{\s*"', answer):
         with suppress(ValueError, RecursionError, LookupError, msgspec.ValidationError):
             value, _ = decoder.raw_decode(answer, start.start())
             msgspec.json.encode(value)  # This refuses a lone surrogate, which no file could hold.
-            return _salvaged(value, shape)
-    raise Failure("the reply was not in the form asked for" if answer.strip() else EMPTY)
+            yield _salvaged(value, shape)
 
 
 def _salvaged(value: Any, shape: type[_Result]) -> _Result:

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache, lru_cache
 
 import numpy as np
@@ -14,8 +14,10 @@ from kowairo.translation.engine import EMPTY, CutShort, Failure, without_thought
 
 _FENCE = re.compile(r"```\w*|-{3,}")
 _NUMBER = re.compile(r"\**(?:[\[［【(（](\d{1,3})[\]］】)）]|(\d{1,3})[.．)、:：](?!\d))\**\s*")
-_LABEL = re.compile(r"\A<[^<>]{1,200}>\s*")
-_TOKEN = re.compile(r"<[|｜][^<>]{1,40}[|｜]>|</?(?:s|eos|(?:end|start)_of_turn)>|\[/INST\]")
+_LABEL = re.compile(r"(?:<[^<>]{1,200}>|>|[①-⑳]|\d{1,3} )\s*")
+_TOKEN = re.compile(r"<[|｜]?[^<>]{1,40}[|｜]>|</?(?:s|eos|(?:end|start)_of_turn)>|\[/INST\]")
+_FOREIGN = re.compile(r"[<>\[\]{}|`→]|[A-Za-z][a-z]{3,}")
+"""Markup and English words. In a translation, they can only have come from its source."""
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f]")
 _KANA = re.compile("[ぁ-ヺ]")
 _JAPANESE = re.compile("[ぁ-ヺー㐀-鿿々]")
@@ -23,6 +25,8 @@ _LATIN = re.compile("[A-Za-z]")
 _FULL_STOP = re.compile(r"[.!?。！？][\"”’'」』]*\Z")
 _SPEECH = re.compile('「[^」]*」?|『[^』]*』|“[^”]*”?|"[^"]*"')
 _SENTENCE = re.compile(r"[^。！？：:】\n]+[。！？：:】]*")
+_QUOTATION_MARKS = re.compile('[「」『』“”"]')
+_UNABLE = re.compile("できません|かねます")
 _REMARKS = [
     (re.compile(said, re.I), re.compile(cause, re.I))
     for said, cause in {
@@ -31,6 +35,7 @@ _REMARKS = [
         "(?:申し訳|すみません|ごめん).*(?:できません|かねます)": "sorry|afraid|regret|apolog",
         "承知(?:いた)?しました|お知らせください|お申し付け": "certainly|very well|yes|know|tell",
         "I can(?:'|’|no)t (?:help|assist) with": "手伝|助け",
+        r"[（(［](?:(?:訳者?)?注[：:]|※|(?:以下|以降)?(?:省略|中略|略)[）)］])": r"[(\[*]|note",
     }.items()
 ]
 """How a model speaks of its task, each with the words of a source that would account for it."""
@@ -89,10 +94,19 @@ def _without_remarks(source: str, lines: Sequence[str], joiner: str) -> str:
 def _is_aside(source: str, line: str, whole: str) -> bool:
     if _is_about_the_task(source, line) or line.rstrip("*").endswith((":", "：")):
         return True
+    if _JAPANESE.search(whole) and not _JAPANESE.search(source + line) and _foreign(source, line):
+        return True
     if not _SPEECH.sub("", line):
         return False
     gain = _log_odds(source, whole.replace(line, "", 1)) - _log_odds(source, whole)
-    return gain > (0 if _TO_THE_USER.search(line) else _slack(line, line))
+    if _TO_THE_USER.search(line):
+        return gain > 0
+    is_partly_polite = any(map(_TO_THE_USER.search, _SENTENCE.findall(_SPEECH.sub("\n", line))))
+    return gain > (-_SUSPECT_ODDS if is_partly_polite else _slack(line, line))
+
+
+def _foreign(source: str, reply: str) -> bool:
+    return any(found.casefold() not in source.casefold() for found in _FOREIGN.findall(reply))
 
 
 def _slack(source: str, text: str) -> float:
@@ -106,15 +120,24 @@ def _is_about_the_task(source: str, reply: str) -> bool:
     """A refusal or a preamble is too short for its words alone to give it away."""
     sentences = _SENTENCE.findall(_SPEECH.sub("\n", reply))
     # A story may speak of translating too, but in the plain style, and not as a label.
-    addressed = [s for s in sentences if _TO_THE_USER.search(s) or s.isascii() or s[-1] in "：:】"]
-    narration = "".join(addressed)
-    return any(said.search(narration) and not cause.search(source) for said, cause in _REMARKS)
+    addressed = [
+        s for s in sentences if _TO_THE_USER.search(s) or s.isascii() or s[-1] in "：:】）)］"
+    ]
+    unexplained = [said for said, cause in _REMARKS if not cause.search(source)]
+    return any(said.search("".join(addressed)) for said in unexplained)
+
+
+def _may_be_a_refusal(source: str, reply: str) -> bool:
+    """A model that was told to put speech in 「」 may put its refusal there too."""
+    words = _QUOTATION_MARKS.sub("", reply)
+    return bool(_UNABLE.search(words)) and _is_about_the_task(source, words)
 
 
 def _bare(source: str, reply: str) -> str:
     """Return a paragraph without the number or the label that it was sent with."""
     reply = _TOKEN.sub("", without_thought(reply)).strip()
-    for mark in (_NUMBER, _LABEL):
+    reply = reply if "*" in source else reply.replace("**", "")
+    for mark in (_NUMBER, _LABEL, _NUMBER):
         # "Chapter 1: The Storm" may rightly become "1. 嵐".
         is_own = mark.match(source) or (
             mark is _NUMBER and len(source) < 80 and _HEADING.match(source)
@@ -132,13 +155,18 @@ _REACH = 2
 """The most paragraphs by which a reply is looked for out of place."""
 _SWITCH = 5.0
 """The cost, in log odds, of a change in how far replies stand from their sources."""
+_SUSPECT_ODDS = -2.0
+"""The log odds that a text needs when there is other reason to doubt it."""
 _UNEXPLAINED, _SHARED_NAME = 0.5, 2.0
 _LENGTH_RATIO, _LENGTH_SPREAD = 0.46, 0.3
 
 
-def unfaithful(sources: Sequence[str], texts: Sequence[str]) -> set[int]:
+def unfaithful(
+    sources: Sequence[str], texts: Sequence[str], stock: Collection[str] = ()
+) -> set[int]:
     """Return the places of the texts that translate a neighbour of their source, or nothing here.
 
+    A text in `stock` has been given for other sources too, so it gets no benefit of the doubt.
     Shifts come in runs, so the likeliest offset of each text is found by the Viterbi algorithm.
     """
     offsets = np.arange(-_REACH, _REACH + 1)
@@ -155,7 +183,10 @@ def unfaithful(sources: Sequence[str], texts: Sequence[str]) -> set[int]:
         best = ways.max(0) + row
     state, found = int(best.argmax()), set()
     for place in reversed(range(len(texts))):
-        if state != _REACH or scores[place, _REACH] < -_slack(sources[place], texts[place]):
+        source, text = sources[place], texts[place]
+        is_suspect = text in stock or _may_be_a_refusal(source, text)
+        least = _SUSPECT_ODDS if is_suspect else -_slack(source, text)
+        if state != _REACH or scores[place, _REACH] < least:
             found.add(place)
         state = steps[place][state]
     return found
@@ -213,6 +244,8 @@ def as_japanese(source: str, reply: str) -> str:
         raise Failure("the reply was still in English")
     if japanese > 15 and not _KANA.search(reply):
         raise Failure("the reply was not in Japanese")
+    if _foreign(source, reply):
+        raise Failure("the reply had markup or English words that are not in the paragraph")
     _check_length(source, reply, 0.18, 1.2)
     return reply
 

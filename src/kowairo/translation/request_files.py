@@ -2,6 +2,8 @@
 
 import json
 from collections import Counter
+from collections.abc import Iterator, Sequence
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +14,7 @@ from kowairo.errors import KowairoError, Waiting
 from kowairo.files import StrPath, outputs
 from kowairo.translation import completions
 from kowairo.translation.cache import key_of
-from kowairo.translation.engine import Failure, Pending, Request
+from kowairo.translation.engine import Failure, Outage, Pending, Request
 from kowairo.translation.server import BATCH
 
 UNNAMED = "MODEL"
@@ -32,11 +34,12 @@ class RequestFiles:
         if batch < 1:
             raise KowairoError("The batch must be a positive number.")
         self.name, self.batch = (model or "").strip() or UNNAMED, batch
-        self._folder = Path(folder)
+        self.folder = Path(folder)
         self._tries: Counter[str] = Counter()
         self._pending: list[dict[str, Any]] = []
-        files.make_folder(self._folder)
-        outputs.check(self._folder / REQUESTS, signature=_is_requests)
+        files.make_folder(self.folder)
+        outputs.check(self.folder / REQUESTS, signature=_is_requests)
+        self._errors: dict[str, str] = {}
         self._replies = self._collect()
 
     def complete(self, prompt: str, most_tokens: int) -> str:
@@ -64,7 +67,7 @@ class RequestFiles:
     def flush(self) -> None:
         """Write the pending requests, or an empty file if there are none."""
         pending, self._pending = self._pending, []
-        path = self._folder / REQUESTS
+        path = self.folder / REQUESTS
         outputs.write({path: msgspec.json.Encoder().encode_lines(pending)}, signature=_is_requests)
         if pending:
             self._tries.clear()
@@ -72,54 +75,62 @@ class RequestFiles:
             unnamed = f' Their model is "{UNNAMED}": name a real one with --model.'
             raise Waiting(
                 f"Requests waiting in {path}: {len(pending):,} ({size:,} characters). Save their "
-                f"replies as {self._folder / REPLIES}, and run the same command again."
-                + unnamed
-                * (self.name == UNNAMED)
+                f"replies as {self.folder / REPLIES}, and run the same command again."
+                + unnamed * (self.name == UNNAMED)
+                + self._why([each["custom_id"] for each in pending])
             )
+
+    def _why(self, ids: Sequence[str]) -> str:
+        """Say why requests that the user has submitted are written again."""
+        if errors := [self._errors[id] for id in ids if id in self._errors]:
+            return f" {len(errors):,} of them came back with an error ({errors[0]})."
+        return ""
 
     def _id(self, topic: object) -> str:
         return key_of(self.name, topic)[:24]
 
     def _collect(self) -> dict[str, dict[str, Any]]:
-        kept = _read(self._folder / ANSWERED)
-        replies = kept | _read(self._folder / REPLIES)
+        kept, replies = (dict(_read(self.folder / name)) for name in (ANSWERED, REPLIES))
+        self._errors = {id: error for id, reply in replies.items() if (error := _error(reply))}
+        replies = kept | {id: reply for id, reply in replies.items() if id not in self._errors}
         if replies != kept:
             lines = msgspec.json.Encoder().encode_lines(list(replies.values()))
-            files.write_bytes(self._folder / ANSWERED, lines)
+            files.write_bytes(self.folder / ANSWERED, lines)
         return replies
 
 
-def _read(path: Path) -> dict[str, dict[str, Any]]:
-    """Return a file's replies by id. A request that expired or met an outage is still to do."""
-    if not path.exists():
-        return {}
-    content = files.read_bytes(path)
-    replies = {}
+def _read(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Yield a file's replies with their ids. An answer comes after any error for the same id."""
+    content = files.read_bytes(path) if path.exists() else b""
+    replies = []
     text = content.decode(json.detect_encoding(content), errors="replace")
     for number, line in enumerate(text.split("\n"), 1):
         try:
-            if line.strip() and _is_answer(reply := msgspec.json.decode(line)):
-                replies[reply["custom_id"]] = reply
+            if line.strip():
+                reply = msgspec.json.decode(line)
+                replies.append((not _error(reply), str(reply["custom_id"]), reply))
         except (msgspec.DecodeError, LookupError, TypeError, AttributeError) as error:
             raise KowairoError(
                 f"Line {number} of {path} is not a reply in the Batch format: "
                 'one line of JSON with a "custom_id" and a "response".'
             ) from error
-    return replies
+    return ((id, reply) for _, id, reply in sorted(replies, key=itemgetter(0)))
 
 
-def _is_answer(reply: dict[str, Any]) -> bool:
-    """Whether the model saw the request. A wrong key or model's name says nothing of the text."""
-    response = reply["response"] if not reply.get("error") else None
-    if not response:
-        return False
+def _error(reply: dict[str, Any]) -> str:
+    """Return why a request is still to do, if it is: it expired, or the key or model was wrong."""
+    if error := reply.get("error"):
+        said = error.get("message") or error.get("code") if isinstance(error, dict) else error
+        return completions.printable(str(said))
+    if not (response := reply["response"]):
+        return "no response"
     try:
         completions.reply_in(response.get("status_code", 200), response.get("body"))
     except completions.Error as error:
-        return error.is_about_the_text
-    except Failure:
-        pass
-    return True
+        return "" if error.is_about_the_text or error.is_too_long else error.describe()
+    except Failure as failure:
+        return str(failure) if type(failure) is Outage else ""
+    return ""
 
 
 def _is_requests(path: Path) -> bool:

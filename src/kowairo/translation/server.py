@@ -5,6 +5,7 @@ import logging
 import math
 import os
 import time
+from collections.abc import Container
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import Any
@@ -17,7 +18,7 @@ from urllib3.util import Retry
 
 from kowairo.errors import KowairoError
 from kowairo.translation import completions
-from kowairo.translation.completions import PASSING, Error, printable
+from kowairo.translation.completions import Error, printable
 from kowairo.translation.engine import CutShort, Outage, Request
 
 KEY = "KOWAIRO_API_KEY"
@@ -28,11 +29,12 @@ _CONNECT_SECONDS = 10
 _TEMPERATURE = 0.6
 """Sent because Ollama's endpoint otherwise samples at 1.0, whatever the model's own setting."""
 _OPTIONAL = {
-    "max_tokens": ("max_tokens", "max tokens", "context length"),
+    "max_tokens": ("max_tokens", "max tokens"),
     "temperature": ("temperature",),
     "response_format": ("response_format", "response format", "schema", "structured output"),
 }
 """The parameters that a server may refuse, and the words by which its error names them."""
+_STRUCTURE = frozenset({"system", "response_format"})
 _PAUSES = (1, 2, 4, 8)
 _RATE_LIMIT_PAUSES = (2, 8, 20, 40, 60)
 """In seconds. They add up to more than the minute over which most limits are counted."""
@@ -62,7 +64,7 @@ class Server:
         self._timeout = timeout
         self._dropped: set[str] = set()
         self._too_long = math.inf
-        self._runs_on = self._was_reached = False
+        self._runs_on = self._was_reached = self._has_answered = False
         self._session = requests.Session()
         self._session.mount(f"{address.scheme}://", HTTPAdapter(jobs, jobs, _RETRY))
         # A proxy would take the book off this machine, and could not reach the server anyway.
@@ -97,13 +99,23 @@ class Server:
 
     def _negotiate(self, body: dict[str, Any]) -> str:
         """Send a request, and again without any optional parameter that the server refuses."""
-        body = {name: value for name, value in body.items() if name not in self._dropped}
+        body = _without(body, self._dropped)
         try:
             return self._send(body)
         except Error as error:
             said = error.whole.lower() if error.status in (400, 422) else ""
             refused = {n for n, words in _OPTIONAL.items() if any(w in said for w in words)}
+            # A limit on the reply counts towards the size of a request.
+            refused |= {"max_tokens"} if error.is_too_long else set()
             if not refused & body.keys():
+                may_be_the_form = said and not (error.is_too_long or error.is_about_the_text)
+                # Some models take no system message or no schema, and say so in other words.
+                bare = _without(body, _STRUCTURE)
+                if may_be_the_form and not self._has_answered and bare != body:
+                    with suppress(Error):
+                        reply = self._send(bare)
+                        self._dropped |= _STRUCTURE
+                        return reply
                 raise self._verdict(error) from None
         self._dropped |= refused
         return self._negotiate(body)
@@ -124,10 +136,11 @@ class Server:
             content = response.reason
         self._check_context(body, response)
         try:
+            self._has_answered |= response.ok
             return completions.reply_in(response.status_code, content)
         except Error as error:
             pauses = _RATE_LIMIT_PAUSES if error.status == 429 else _PAUSES
-            if error.status not in PASSING or error.is_out_of_credit or retries >= len(pauses):
+            if not error.is_passing or retries >= len(pauses):
                 raise
             asked = _seconds(response.headers.get("Retry-After") or error.retry_delay)
         time.sleep(pauses[retries] if asked is None else min(asked, _LONGEST_PAUSE))
@@ -198,6 +211,14 @@ class Server:
             remedy = "your credit" if error.is_out_of_credit else "the address and the model's name"
             return KowairoError(f"{self._shown} refused the request ({said}); check {remedy}.")
         return error.failure(self._key)
+
+
+def _without(body: dict[str, Any], names: Container[str]) -> dict[str, Any]:
+    """Leave out some parameters. A system message is left out by joining it to the user's."""
+    if "system" in names:
+        content = "\n\n".join(message["content"] for message in body["messages"])
+        body = body | {"messages": [{"role": "user", "content": content}]}
+    return {name: value for name, value in body.items() if name not in names}
 
 
 def _size(body: dict[str, Any]) -> int:

@@ -51,7 +51,7 @@ def find_names(analysis: Analysis) -> dict[str, str]:
     return {
         name: examples[name]
         for name, count in counts.most_common()
-        if name.lower() in cast
+        if (name.lower() in cast and (capitals[name] or count >= words[name.lower()]))
         or (count > 1 and not words[name.lower()])
         or capitals[name] >= max(_FEWEST_CAPITALS, words[name.lower()])
     }
