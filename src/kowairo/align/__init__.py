@@ -1,17 +1,15 @@
 """The lines of an English book, paired with those of its Japanese translation."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from kowairo.align import lexicon
-from kowairo.align.bitext import Bitext, find_beads, is_as_good, link, translated, trust
-from kowairo.align.evidence import weigh
-from kowairo.align.lines import Liner
-from kowairo.align.names import find_names
+from kowairo.align.lines import Liner, Links
 from kowairo.align.records import AlignedLine, Alignment, Bead
 from kowairo.analysis import Analysis
 from kowairo.book import Book
+from kowairo.files.memo import Memo
 
 __all__ = ["AlignedLine", "Alignment", "Bead", "align"]
 
@@ -19,11 +17,41 @@ _PARTIAL = 1.1
 """With this many English segments for each Japanese one, the draft may be of part of the book."""
 
 
-def align(analysis: Analysis, japanese: Book, beads: Sequence[Bead] | None = None) -> Alignment:
+def align(
+    analysis: Analysis,
+    japanese: Book,
+    beads: Sequence[Bead] | None = None,
+    *,
+    memo: Memo | None = None,
+) -> Alignment:
     """Pair the speech of a Japanese translation with the English, and carry the speakers across.
 
-    `beads` says which paragraphs translate which, where the caller knows.
+    `beads` says which paragraphs translate which, where the caller knows. A `memo` keeps the slow
+    part, which does not depend on who speaks.
     """
+    quotes = [quote.spans for quote in analysis.quotes]
+    cast = [(character.id, character.name, character.aliases) for character in analysis.characters]
+    inputs = analysis.text, analysis.paragraphs, quotes, cast, japanese, beads
+    links, beads, names = (memo or Memo())(
+        inputs, _Pairing, lambda: _pair(analysis, japanese, beads)
+    )
+    lines = Liner(links, analysis.quotes, japanese.text).lines()
+    return Alignment(beads=beads, lines=tuple(lines), names=names)
+
+
+class _Pairing(NamedTuple):
+    links: Links
+    beads: tuple[Bead, ...]
+    names: dict[str, tuple[str, ...]]
+
+
+def _pair(analysis: Analysis, japanese: Book, beads: Sequence[Bead] | None) -> _Pairing:
+    # These import SciPy, which takes a tenth of a run that finds its pairing in the memo.
+    from kowairo.align import lexicon
+    from kowairo.align.bitext import Bitext, find_beads, is_as_good, link, translated, trust
+    from kowairo.align.evidence import weigh
+    from kowairo.align.names import find_names
+
     known = lexicon.load()
     bitext = Bitext(analysis, analysis.quotes, japanese)
     evidence = weigh(bitext.english_terms, bitext.japanese_terms, known)
@@ -47,7 +75,5 @@ def align(analysis: Analysis, japanese: Book, beads: Sequence[Bead] | None = Non
     if beads is None:
         whole = link(matches, bitext.english, bitext.japanese)
         beads = find_beads(whole, bitext.english, bitext.japanese, sizes)
-    lines = Liner(bitext, analysis.quotes, japanese.text, shares, confidence).lines()
-    return Alignment(
-        beads=tuple(beads), lines=tuple(lines), names=find_names(analysis, bitext, beads, known)
-    )
+    names = find_names(analysis, bitext, beads, known)
+    return _Pairing(bitext.links(shares, confidence), tuple(beads), names)

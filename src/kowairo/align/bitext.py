@@ -7,6 +7,7 @@ from scipy.sparse import coo_array, csr_array
 
 from kowairo.align import lexicon, segments
 from kowairo.align.evidence import Corridor, Evidence
+from kowairo.align.lines import Links
 from kowairo.align.matching import Matches, Places, match
 from kowairo.align.records import Bead
 from kowairo.align.segments import SegmentKind, Segments
@@ -262,6 +263,16 @@ class Bitext:
         second = match(*parts, evidence.only(english, japanese), corridor, places)
         cells = link(second, *parts).tocoo()
         return csr_array((cells.data, (japanese[cells.row], english[cells.col])), shares.shape)
+
+    def links(self, shares: csr_array, trusted: Floats) -> Links:
+        """Sum [Japanese, English] shares of segments by the English quotes that they are in."""
+        sources: list[dict[int, float]] = [{} for _ in self.japanese.spans]
+        cells = shares.tocoo()
+        quotes = self.english.quotes[cells.col].tolist()
+        for row, quote, share in zip(cells.row.tolist(), quotes, cells.data.tolist(), strict=True):
+            sources[row][quote] = sources[row].get(quote, 0) + share
+        inner = shares @ (self.english.kinds == SegmentKind.INNER).astype(np.float64)
+        return Links(self.japanese, self.japanese_quotes, sources, inner, trusted)
 
     def _bounds(self, matches: Matches) -> tuple[Ints, Ints]:
         """Return the English segments between which each Japanese one has its source."""

@@ -1,15 +1,14 @@
 """Giving each Japanese speech the English quotes that it translates, and so a speaker."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from kowairo.align.bitext import Bitext
 from kowairo.align.records import AlignedLine
-from kowairo.align.segments import REPORTED, SegmentKind
+from kowairo.align.segments import REPORTED, SegmentKind, Segments
 from kowairo.analysis import Quote
 from kowairo.arrays import Floats
 from kowairo.book import Span
@@ -23,27 +22,28 @@ _CUT = 0.75
 """What is left of a line's confidence when no mark shows where it begins or ends."""
 
 
+class Links(NamedTuple):
+    """Where each segment of a Japanese book comes from."""
+
+    segments: Segments
+    speeches: Sequence[Quote]
+    """The Japanese book's own."""
+    sources: list[dict[int, float]]
+    """For each segment, the share that comes from each English quote, or from narration."""
+    inner: Floats
+    """The share that comes from what an English speaker quotes."""
+    trust: Floats
+    """How sure it is that the segment's passage is a translation."""
+
+
 class Liner:
-    """Reads lines off the links between segments.
+    """Reads lines off the links between segments."""
 
-    `trust` says, for each Japanese segment, how sure it is that its passage is a translation.
-    """
-
-    def __init__(
-        self, bitext: Bitext, quotes: Sequence[Quote], text: str, links: csr_array, trust: Floats
-    ) -> None:
-        self._bitext, self._quotes, self._text, self._trust = bitext, quotes, text, trust
-        self._segments = bitext.japanese
-        self._lengths: list[int] = bitext.japanese.lengths.tolist()
-        self._inner = links @ (bitext.english.kinds == SegmentKind.INNER).astype(np.float64)
-        self._sources: list[Counter[int]] = [Counter() for _ in self._lengths]
-        """For each segment, the share that comes from each English quote, or from narration."""
-        cells = links.tocoo()
-        sources = bitext.english.quotes[cells.col].tolist()
-        for row, source, share in zip(
-            cells.row.tolist(), sources, cells.data.tolist(), strict=True
-        ):
-            self._sources[row][source] += share
+    def __init__(self, links: Links, quotes: Sequence[Quote], text: str) -> None:
+        self._segments, self._speeches, self._sources, self._inner, self._trust = links
+        self._quotes, self._text = quotes, text
+        self._lengths: list[int] = self._segments.lengths.tolist()
+        self._kinds: list[int] = self._segments.kinds.tolist()
 
     def lines(self) -> list[AlignedLine]:
         found: list[AlignedLine] = []
@@ -59,7 +59,7 @@ class Liner:
             else:
                 speeches[number] += run
         for number, run in speeches.items():
-            found += self._marked(run, self._bitext.japanese_quotes[number])
+            found += self._marked(run, self._speeches[number])
         return sorted(found, key=lambda line: line.spans[0])
 
     def _marked(self, run: list[int], quote: Quote) -> Iterator[AlignedLine]:
@@ -83,7 +83,7 @@ class Liner:
 
     def _is_overrun(self, segment: int) -> bool:
         """Whether this is narration that a missing mark has left within a speech."""
-        if self._segments.kinds[segment] != SegmentKind.UNCLOSED:
+        if self._kinds[segment] != SegmentKind.UNCLOSED:
             return False
         source = self._source(segment, _LIKELY)
         if source is None:
@@ -96,7 +96,7 @@ class Liner:
         last = None
         for segment in run:
             source = self._source(segment, _SURE)
-            if self._segments.kinds[segment] != SegmentKind.INNER and source not in (
+            if self._kinds[segment] != SegmentKind.INNER and source not in (
                 None,
                 _NARRATION,
             ):
@@ -114,9 +114,7 @@ class Liner:
             part = list(group)
             spans = [self._segments.spans[segment] for segment in part]
             whole = Span(spans[0].start, spans[-1].end)
-            is_plain = all(
-                self._segments.kinds[segment] == SegmentKind.NARRATION for segment in part
-            )
+            is_plain = all(self._kinds[segment] == SegmentKind.NARRATION for segment in part)
             if is_plain and not REPORTED.search(spans[-1].of(self._text)):
                 line = self._line(part, (whole,), _CUT, marked=False)
                 if line.quotes:
@@ -151,10 +149,12 @@ class Liner:
             for source in shares
             if source != _NARRATION
             and self._same_speaker(main, source)
-            and (source == main or any(self._sources[s][source] > 0.2 for s in part))
+            and (source == main or any(self._sources[s].get(source, 0) > 0.2 for s in part))
         )
         own = sum(shares[source] for source in quotes)
-        best = max(sum(self._sources[segment][source] for source in quotes) for segment in part)
+        best = max(
+            sum(self._sources[segment].get(source, 0) for source in quotes) for segment in part
+        )
         # A sentence that the translator added is less of a doubt than one from someone else.
         other = sum(shares.values()) - own
         confidence = min(best, own / (own + other + 0.25 * max(0, 1 - own - other)))

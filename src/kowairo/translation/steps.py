@@ -11,6 +11,7 @@ from kowairo.align.records import Alignment
 from kowairo.analysis import Analysis
 from kowairo.book import Book, Span
 from kowairo.errors import KowairoError
+from kowairo.files.memo import Memo
 from kowairo.japanese.speech import Edit
 from kowairo.readers import decoding
 from kowairo.readers.language import name_of
@@ -52,9 +53,19 @@ def read_draft(path: Path, encoding: str | None) -> Draft:
     return Draft(book=unwrapped(book), path=path, notes=tuple(notes))
 
 
-def align_draft(analysis: Analysis, draft: Draft) -> Aligned:
+_WORTH_KEEPING = 20_000
+"""In characters. The work on a shorter draft takes a fraction of a second."""
+
+
+def memo_of(draft: Draft) -> Memo:
+    """Return what the last run made of a draft's file."""
+    is_long = len(draft.book.text) >= _WORTH_KEEPING
+    return Memo.about(draft.path) if draft.path and is_long else Memo()
+
+
+def align_draft(analysis: Analysis, draft: Draft, memo: Memo | None = None) -> Aligned:
     japanese = draft.book
-    alignment = align(analysis, japanese, draft.beads)
+    alignment = align(analysis, japanese, draft.beads, memo=memo)
     if not draft.path:
         return Aligned(japanese, _without_english(alignment, japanese.text), draft.notes)
     japanese, alignment = with_chapters(japanese, analysis, alignment)
@@ -128,7 +139,8 @@ def revoiced(
     progress: Progress = quietly,
 ) -> Translation:
     progress("Aligning", 0)
-    aligned = align_draft(analysis, draft)
+    memo = memo_of(draft)
+    aligned = align_draft(analysis, draft, memo)
     japanese, placer = aligned.draft, aligned.placer(analysis)
     pins = aligned.pins(placer.place(analysis.corrections.decisions))
     alignment = paired(analysis, japanese, aligned.alignment, pins)
@@ -137,4 +149,6 @@ def revoiced(
     translation = suggested(analysis, japanese, alignment, revoicer.revoice(), glossary)
     notes = (*glossary.notes, *voices.notes, *aligned.notes, *translation.notes)
     translation = replace(translation, untranslated=draft.untranslated, notes=notes)
-    return decided(translation, placer, revoicer)
+    translation = decided(translation, placer, revoicer)
+    memo.save()
+    return translation
