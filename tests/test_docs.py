@@ -37,6 +37,14 @@ def test_a_page_runs(page, tmp_path, monkeypatch):
     assert set(statuses) == {0}
 
 
+def test_the_api_page_runs(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    page, names = (ROOT / "docs/api.md").read_text(encoding="utf-8"), {}
+    exec("".join(block for _, block in BLOCK.findall(page)), names)
+    assert "わし" in names["translation"].text and (tmp_path / "batch/requests.jsonl").exists()
+
+
 @pytest.mark.parametrize(
     "page", [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")], ids=lambda p: p.name
 )

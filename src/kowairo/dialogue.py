@@ -110,8 +110,7 @@ def _value(number: str) -> int:
 
 def chapter_indexes(analysis: Analysis) -> list[int]:
     """Return the index of each quote's chapter."""
-    starts = [chapter.span.start for chapter in analysis.chapters]
-    return [bisect_right(starts, quote.start) - 1 for quote in analysis.quotes]
+    return [quote.chapter_index(analysis) for quote in analysis.quotes]
 
 
 def utterance(analysis: Analysis, quote: Quote) -> str:

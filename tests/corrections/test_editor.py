@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from kowairo.corrections.editor import Change, Editor, Outdated
+from kowairo.corrections.editor import Editor, Outdated, SpeakerChange
 from kowairo.corrections.edits import Add, Assign, Describe, MarkSpeech, Merge, SetVoice, Split
 from kowairo.errors import KowairoError
 from kowairo.files import storage
@@ -21,7 +21,11 @@ def editor(tmp_path):
 
 def test_one_correction_repairs_an_exchange_and_is_saved(editor):
     changes = editor.apply(Assign([1], "Nora"))
-    assert changes == (Change(2, "nora", "tom"), Change(3, "tom", "nora"), Change(4, "nora", "tom"))
+    assert changes == (
+        SpeakerChange(2, "nora", "tom"),
+        SpeakerChange(3, "tom", "nora"),
+        SpeakerChange(4, "nora", "tom"),
+    )
     assert storage.load(editor.path) == editor.analysis
     assert [c.id for c in editor.analysis.characters] == ["tom", "nora", "miss-vale"]
 
@@ -64,7 +68,7 @@ def test_a_bulk_edit_is_decided_a_little_at_a_time(editor):
     assert editor.is_deciding
     while editor.is_deciding:
         editor.refresh(wait=False)
-    assert editor.changes == tuple(Change(index, "nora", "tom") for index in range(1, 40, 2))
+    assert editor.changes == tuple(SpeakerChange(index, "nora", "tom") for index in range(1, 40, 2))
 
 
 def test_another_programs_work_is_never_overwritten(editor):

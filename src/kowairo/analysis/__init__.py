@@ -1,6 +1,8 @@
 """What is known about a book: its cast, its quotes and who speaks them."""
 
+from bisect import bisect_right
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from kowairo.analysis.consultation import ANSWERED
@@ -8,10 +10,11 @@ from kowairo.analysis.corrections import Age as Age
 from kowairo.analysis.corrections import Corrections
 from kowairo.analysis.corrections import Gender as Gender
 from kowairo.analysis.voices import Voice
-from kowairo.book import Book, Span, mended
+from kowairo.book import Book, Chapter, Span, mended
 
 FORMAT_VERSION = 1
 DOUBTFUL_BELOW = 0.7
+_START = attrgetter("span.start")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -75,6 +78,13 @@ class Quote:
     def is_fixed(self) -> bool:
         """Whether the user or a consulted model gave the speaker, so it is not decided again."""
         return self.confirmed or any(sign.startswith(ANSWERED) for sign in self.evidence)
+
+    def chapter_index(self, book: Book) -> int:
+        return bisect_right(book.chapters, self.start, key=_START) - 1
+
+    def chapter(self, book: Book) -> Chapter:
+        """Return the chapter of `book` that holds this quote."""
+        return book.chapters[self.chapter_index(book)]
 
     def words(self, text: str) -> str:
         """Return what is said, on one line."""

@@ -24,7 +24,7 @@ from kowairo.translation.records import Progress
 from kowairo.translation.request_files import RequestFiles
 from kowairo.voices.inference import with_current_voices
 
-__all__ = ["Consulted", "changes", "consult", "undo"]
+__all__ = ["Consulted", "Difference", "changes", "consult", "undo"]
 
 BUDGET = 0.3
 _LEAST_BUDGET = 12_000
@@ -40,7 +40,7 @@ class Consulted:
     notes: tuple[str, ...] = ()
 
 
-class Change(NamedTuple):
+class Difference(NamedTuple):
     """Something that a consultation changed."""
 
     subject: str
@@ -102,7 +102,7 @@ def undo(analysis: StrPath | Analysis) -> Analysis:
     return _updated(analysis, consultation.undo)
 
 
-def changes(analysis: StrPath | Analysis) -> list[Change]:
+def changes(analysis: StrPath | Analysis) -> list[Difference]:
     """List what a consultation changed, and the user has not set since: the cast, then lines."""
     analysis = storage.opened(analysis)
     if (said := analysis.corrections.consultation) is None:
@@ -112,22 +112,22 @@ def changes(analysis: StrPath | Analysis) -> list[Change]:
     names: dict[str | None, str] = {c.id: c.name for c in (*people, *analysis.characters)}
     heirs = {p.id: p.same_as for p in said.profiles if p.same_as and p.id not in now}
     found = [
-        Change(names[id], "", f"same as {names.get(to, to)}")
+        Difference(names[id], "", f"same as {names.get(to, to)}")
         for id, to in heirs.items()
         if id in names
     ]
     for old in (old for old in people if old.id in now):
         pairs = (old.gender, now[old.id].gender), (old.age, now[old.id].age)
-        found += [Change(old.name, before, after) for before, after in pairs if before != after]
+        found += [Difference(old.name, before, after) for before, after in pairs if before != after]
     found += [
-        Change(now[id].name, "", "added") for id in sorted(now.keys() - {c.id for c in people})
+        Difference(now[id].name, "", "added") for id in sorted(now.keys() - {c.id for c in people})
     ]
     before = {quote.spans: quote.speaker for quote in quotes}
     for index, quote in enumerate(analysis.quotes):
         was = before.get(quote.spans, quote.speaker)
         if not quote.confirmed and heirs.get(was or "", was) != quote.speaker:
             old_name, new_name = (names.get(id, "unknown") for id in (was, quote.speaker))
-            found.append(Change(quote.words(analysis.text), old_name, new_name, index))
+            found.append(Difference(quote.words(analysis.text), old_name, new_name, index))
     return found
 
 

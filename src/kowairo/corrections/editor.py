@@ -89,7 +89,7 @@ _LULL = 0.5
 """The seconds without a change after which voices are made, when nobody is waiting for them."""
 
 
-class Change(NamedTuple):
+class SpeakerChange(NamedTuple):
     """A quote whose speaker was changed by the model, because of a correction elsewhere."""
 
     quote: int
@@ -105,7 +105,7 @@ class Report(NamedTuple):
     """The other lines that one edit has changed so far."""
 
     summary: str
-    changes: tuple[Change, ...] = ()
+    changes: tuple[SpeakerChange, ...] = ()
     pending: tuple[int, ...] = ()
     """The quotes whose conversations are yet to be decided again."""
 
@@ -156,7 +156,7 @@ class Editor:
         return self._step.analysis
 
     @property
-    def changes(self) -> tuple[Change, ...]:
+    def changes(self) -> tuple[SpeakerChange, ...]:
         """What the latest edit taught the model about other lines."""
         return self._step.report.changes
 
@@ -190,7 +190,7 @@ class Editor:
     def redoable(self) -> str | None:
         return self._future[-1].report.summary if self._future else None
 
-    def apply(self, edit: Edit, *, wait: bool = True) -> tuple[Change, ...]:
+    def apply(self, edit: Edit, *, wait: bool = True) -> tuple[SpeakerChange, ...]:
         """Save an edit, decide its conversations again, and return the other lines that changed.
 
         The voices are made again too. With `wait=False`, what would take long is left for later
@@ -264,7 +264,7 @@ class Editor:
         for index, (old, new) in enumerate(zip(step.analysis.quotes, decided.quotes, strict=True)):
             if old.speaker != new.speaker:
                 first = earlier[index].before if index in earlier else old.speaker
-                earlier[index] = Change(index, first, new.speaker)
+                earlier[index] = SpeakerChange(index, first, new.speaker)
         changes = sorted(change for change in earlier.values() if change.before != change.after)
         reports[number] = Report(report.summary, tuple(changes), report.pending[count:])
         self._amend(step._replace(analysis=decided, reports=tuple(reports)))

@@ -103,9 +103,9 @@ def list_pairs(folder: files.StrPath) -> list[Pair]:
     ]
 
 
-def load_pair(pair: Pair, cache: Path | None = None) -> PairedWork:
+def load_pair(pair: Pair, cache: files.StrPath | None = None) -> PairedWork:
     """Analyse and align a work, unless `cache` holds the result under its slug."""
-    stored = cache and cache / f"{pair.slug}.json"
+    stored = Path(cache, f"{pair.slug}.json") if cache else None
     if stored and stored.exists():
         try:
             parts = _DECODER.decode(files.read_bytes(stored))
@@ -117,7 +117,7 @@ def load_pair(pair: Pair, cache: Path | None = None) -> PairedWork:
     analysis, japanese = analyze(pair.folder / "en.txt"), readers.read(pair.folder / "ja.txt")
     work = PairedWork(pair, analysis, japanese, align(analysis, japanese))
     if cache:
-        save_pair(work, cache)
+        save_pair(work, Path(cache))
     return work
 
 

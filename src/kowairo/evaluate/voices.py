@@ -76,8 +76,8 @@ class VoiceScores:
 def evaluate_voices(
     folder: StrPath,
     *,
-    folds: Path | None = None,
-    cache: Path | None = None,
+    folds: StrPath | None = None,
+    cache: StrPath | None = None,
     progress: Callable[[str, float], None] = lambda stage, done: None,
 ) -> VoiceScores:
     """Score the shipped model on a folder of `<slug>/en.txt` and `<slug>/ja.txt`.
@@ -90,7 +90,7 @@ def evaluate_voices(
     for number, pair in enumerate(pairs):
         progress(pair.slug, number / len(pairs))
         if not pair.old_kana:
-            weights = folds / str(pair.fold) if folds else model.SHIPPED
+            weights = Path(folds, str(pair.fold)) if folds else model.SHIPPED
             works[pair.slug] = score(load_pair(pair, cache), weights)
             seen += [pair.slug] * (pair.slug in model.load(weights).manifest.works)
     if not works:

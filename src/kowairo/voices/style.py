@@ -13,6 +13,7 @@ from kowairo.analysis import Analysis, Character
 from kowairo.arrays import Floats, Ints
 from kowairo.english import lexicon
 from kowairo.english.tokens import TOKEN, normal
+from kowairo.files import StrPath
 
 END = "¶"
 """Follows every line, so that pairs show how lines open and close. It is word number 0."""
@@ -144,9 +145,9 @@ def portraits(analysis: Analysis) -> dict[str, Portrait]:
     return {c.id: portrait(c) for c in analysis.characters if c.id in spoken or c.id in narrators}
 
 
-def embed(portraits: Sequence[Portrait], weights: Path = SHIPPED) -> Floats:
+def embed(portraits: Sequence[Portrait], weights: StrPath = SHIPPED) -> Floats:
     """Return a vector of unit length for each portrait. None depends on the other portraits."""
-    vocabulary, arrays = _load(weights)
+    vocabulary, arrays = _load(Path(weights))
     said = np.zeros((len(portraits), arrays["terms"].shape[1]), np.float32)
     told = np.zeros((len(portraits), arrays["deeds"].shape[1]), np.float32)
     sizes = np.zeros(len(portraits), np.int64)
