@@ -45,6 +45,7 @@ if TYPE_CHECKING:
     from kowairo.corrections.edits import NameTaken as NameTaken
     from kowairo.corrections.edits import Narrate as Narrate
     from kowairo.corrections.edits import Remove as Remove
+    from kowairo.corrections.edits import SetListener as SetListener
     from kowairo.corrections.edits import SetVoice as SetVoice
     from kowairo.corrections.edits import Split as Split
     from kowairo.corrections.saving import Saved as Saved
@@ -71,11 +72,18 @@ if TYPE_CHECKING:
     from kowairo.revoice.records import Flag as Flag
     from kowairo.revoice.records import Revoicing as Revoicing
     from kowairo.translation import translate as translate
+    from kowairo.translation.decisions.acts import Forget as Forget
+    from kowairo.translation.decisions.acts import Judge as Judge
+    from kowairo.translation.decisions.acts import Lock as Lock
+    from kowairo.translation.decisions.acts import Pair as Pair
+    from kowairo.translation.decisions.acts import Write as Write
     from kowairo.translation.desk import Desk as Desk
     from kowairo.translation.engine import ChatEngine as ChatEngine
     from kowairo.translation.engine import Engine as Engine
     from kowairo.translation.engine import Failure as Failure
     from kowairo.translation.engine import Request as Request
+    from kowairo.translation.records import Item as Item
+    from kowairo.translation.records import Reading as Reading
     from kowairo.translation.records import Respelling as Respelling
     from kowairo.translation.records import Row as Row
     from kowairo.translation.records import Translation as Translation
@@ -97,7 +105,7 @@ _EXPORTS = {
     "consultation": "Consulted Difference consult",
     "corrections.editor": "Editor Outdated SpeakerChange",
     "corrections.edits": "Add Assign Describe Discard Distinguish MarkNarration MarkSpeech Merge "
-    "NameTaken Narrate Remove SetVoice Split",
+    "NameTaken Narrate Remove SetListener SetVoice Split",
     "corrections.saving": "Saved save_over",
     "errors": "KowairoError Waiting",
     "evaluate.speakers": "Scores evaluate_speakers",
@@ -110,9 +118,10 @@ _EXPORTS = {
     "review.server": "Review review_analysis",
     "revoice.records": "Change CharacterReport Finding Flag Revoicing",
     "translation": "translate",
+    "translation.decisions.acts": "Forget Judge Lock Pair Write",
     "translation.desk": "Desk",
     "translation.engine": "ChatEngine Engine Failure Request",
-    "translation.records": "Respelling Row Translation Untranslated",
+    "translation.records": "Item Reading Respelling Row Translation Untranslated",
     "translation.server": "Server",
     "voices.listing": "CharacterSheet voice_sheets",
     "voices.similar": "Neighbour similar_characters",

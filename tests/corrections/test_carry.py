@@ -19,6 +19,7 @@ from kowairo.corrections.edits import (
     Merge,
     Narrate,
     Remove,
+    SetListener,
     SetVoice,
     Split,
 )
@@ -276,3 +277,14 @@ def test_a_line_is_not_given_to_someone_who_was_written_out():
     carried = carry_over(edited(Assign([1], "Miss Vale")), story.analysis(FIRST, story.CAST[:2]))
     assert len(carried.characters) == 2 and len(misfits(carried)) == 1
     assert carry_over(carried, STORY).quotes[1].speaker == "miss-vale"
+
+
+def test_a_fixed_listener_outlives_a_new_analysis_and_a_guessed_one_does_not():
+    old = edited(SetListener([1], "Miss Vale"), Assign([2], "Nora"))
+    fresh = story.analysis(story.SOURCE.replace("The ferry", "The old ferry"))
+    unheard = tuple(replace(quote, addressee=None) for quote in fresh.quotes)
+    quotes = carry_over(old, replace(fresh, quotes=unheard)).quotes[1:3]
+    assert [(q.speaker, q.addressee, q.addressee_confirmed) for q in quotes] == [
+        ("tom", "miss-vale", True),
+        ("nora", None, False),
+    ]

@@ -1,9 +1,19 @@
 import threading
+from dataclasses import replace
 
 import pytest
 
 from kowairo.corrections.editor import Editor, Outdated, SpeakerChange
-from kowairo.corrections.edits import Add, Assign, Describe, MarkSpeech, Merge, SetVoice, Split
+from kowairo.corrections.edits import (
+    Add,
+    Assign,
+    Describe,
+    MarkSpeech,
+    Merge,
+    Narrate,
+    SetVoice,
+    Split,
+)
 from kowairo.errors import KowairoError
 from kowairo.files import storage
 from kowairo.voices.inference import give_voices, with_current_voices
@@ -132,3 +142,38 @@ def test_a_failed_save_changes_nothing(editor, monkeypatch):
         editor.apply(Assign([1], "Nora"))
     assert editor.analysis == storage.load(editor.path) == STORY
     assert editor.undoable is None
+
+
+def test_a_correction_in_a_long_book_does_not_wait_for_the_whole_model(editor):
+    filler = f"# Weather\n\n{'It rained. ' * 300}\n\n“{{nora:So it did.}}”\n\n" * 20
+    storage.save(story.analysis(filler + story.SOURCE + "\n" + filler), editor.path)
+    ready = threading.Event()
+
+    class Forgetful(story.TurnTaker):
+        """Having read little, it takes Miss Vale for Tom, whatever is confirmed."""
+
+        def __init__(self, analysis):
+            assert len(analysis.quotes) < 50 or ready.wait()
+            super().__init__(analysis)
+
+        def redecide(self, analysis, around):
+            quotes = super().redecide(analysis, around).quotes
+            wrong = (replace(q, speaker="tom") if q.speaker == "miss-vale" else q for q in quotes)
+            return replace(analysis, quotes=tuple(wrong))
+
+    slow = Editor(editor.path, model=Forgetful)
+    try:
+        slow.apply(Assign([21], "Nora"), wait=False)
+        while slow.is_deciding:
+            slow.refresh(wait=False)
+    finally:
+        ready.set()
+    assert [(c.quote, c.after) for c in slow.changes] == [(22, "tom"), (23, "nora"), (24, "tom")]
+
+
+def test_a_new_narrator_prepares_the_model_again(editor):
+    seen = []
+    spy = Editor(editor.path, model=lambda a: seen.append(a.chapters) or story.TurnTaker(a))
+    spy.apply(Assign([1], "Nora"))
+    spy.apply(Narrate([1], "Tom"))
+    assert [chapters[1].narrator for chapters in seen] == [None, "tom"]

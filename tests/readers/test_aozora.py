@@ -95,3 +95,9 @@ notations = st.sampled_from(["{}", "{}船《ふね》", "｜{}《ふね》", "{0
 def test_resolving_recovers_the_printed_text(pieces):
     notation = "".join(form.format(text) for text, form in pieces)
     assert resolve(notation) == "".join(text + "船" * ("船" in form) for text, form in pieces)
+
+
+def test_stress_marks_become_emphasis():
+    line = "　彼《かれ》はさほど［＃「さほど」に傍点］、［＃傍点］何《なに》も［＃傍点終わり］"
+    book = from_text(f"{line}言わない。\n" * 2)
+    assert [span.of(book.text) for span in book.emphasis] == ["さほど", "何も"] * 2

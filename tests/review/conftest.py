@@ -52,7 +52,7 @@ def visit(browser):
         def open_tab(url, ready=".row"):
             page = context.new_page()
             allowed = (url, "data:", "blob:")
-            page.on("pageerror", problems.append)
+            page.on("pageerror", lambda error: problems.append(error))
             page.on("console", lambda m: "Security Policy" in m.text and problems.append(m.text))
             page.on("request", lambda r: r.url.startswith(allowed) or problems.append(r.url))
             page.goto(url)

@@ -4,11 +4,13 @@ import shutil
 from contextlib import ExitStack
 
 import pytest
-from playwright.sync_api import expect
+from playwright.sync_api import Error, expect
 
 import kowairo
 from kowairo.corrections.editor import Editor
+from kowairo.corrections.edits import Add, SetVoice
 from kowairo.review.server import Review
+from kowairo.voices.file import read_voices
 
 from .. import drafted, story
 from .conftest import press
@@ -24,6 +26,10 @@ def browser(request, playwright):
     # This channel drives an ordinary Firefox, through WebDriver BiDi.
     channel = "moz-firefox" if request.param == "firefox" else None
     with getattr(playwright, request.param).launch(executable_path=program, channel=channel) as it:
+        try:
+            it.new_context().close()
+        except Error as error:
+            pytest.skip(f"this Playwright cannot drive {program}: {error.message}")
         yield it
 
 
@@ -71,7 +77,25 @@ def decisions(files):
     return kowairo.load(files[0]).corrections.decisions
 
 
-def test_each_kind_of_decision_outlives_a_restart_and_a_revised_draft(start, files):
+def pick(page, shortcut, name, done):
+    page.keyboard.press(shortcut)
+    page.get_by_label("Name", exact=True).fill(name)
+    key(page, "Enter", done)
+
+
+def outlives(page, start, files, check):
+    """Check a page, again after a restart, and again once the draft has been revised."""
+    check(page)
+    check(start())
+    revised = drafted.DRAFT.replace("船は", "冬だった。\n\n船は").replace("綱を", "長い綱を")
+    files[1].write_text(revised.replace("牛乳", "ミルク"), "utf-8")
+    check(page := start())
+    expect(line(page, ROPE)).to_contain_text("長い綱")
+    expect(page.locator("#desk .misfits")).to_have_count(0)
+    return kowairo.translate(files[0], draft=files[1]).text
+
+
+def test_each_verdict_outlives_a_restart_and_a_revised_draft(start, files):
     page = start()
     choose(page, BREAD)
     key(page, "r", "Rejected a suggestion")
@@ -87,31 +111,44 @@ def test_each_kind_of_decision_outlives_a_restart_and_a_revised_draft(start, fil
     key(page, "Enter", "Edited a line")
     choose(page, LETTER)
     key(page, "l", "Locked a line")
+
+    def check(page):
+        expect(line(page, BREAD).locator("mark.rejected")).to_have_text("私")
+        expect(page.locator("#desk ins.accepted")).to_have_text(["俺", "あたし", "あたし"])
+        expect(line(page, MOON)).to_have_attribute("data-fixed", "edited")
+        expect(line(page, LETTER)).to_have_attribute("data-fixed", "locked")
+
+    text = outlives(page, start, files, check)
+    assert all(
+        words in text for words in ("「私はパンとミルク", "「俺は庭で", "夜になり、月が出た。")
+    )
+
+
+def test_each_mended_cause_outlives_a_restart_and_a_revised_draft(start, files):
+    editor = Editor(files[0], model=story.TurnTaker)
+    editor.apply(Add("Ann"))
+    editor.apply(SetVoice("Tom", "Ann", first_person="おいら"))
+    page = start()
+    choose(page, LETTER)
+    key(page, "l", "Locked a line")
     page.keyboard.press("v")
     page.locator("dialog").get_by_label("First person").fill("わたくし")
     key(page, "Enter", "Set the voice of Nora")
     choose(page, DOG)
-    page.keyboard.press("s")
-    page.get_by_label("Name", exact=True).fill("Nora")
-    key(page, "Enter", "Gave a line to Nora")
+    pick(page, "s", "Nora", "Gave a line to Nora")
+    choose(page, ROPE)
+    pick(page, "t", "Ann", "Addressed a line to Ann")
     choose(page, KEY)
     page.keyboard.press("p")
     page.keyboard.press("Space")
     key(page, "Enter", "Paired a line")
 
     def check(page):
-        for words, new in (ROPE, ["俺"]), (LETTER, ["あたし"]), (DOG, ["わたくし"]), (KEY, []):
+        for words, new in (ROPE, ["おいら"]), (LETTER, ["あたし"]), (DOG, ["わたくし"]), (KEY, []):
             expect(new_words(page, words)).to_have_text(new)
-        expect(line(page, MOON)).to_have_attribute("data-fixed", "edited")
-        expect(page.locator("#desk .misfits")).to_have_count(0)
 
-    check(page)
-    check(start())
-    revised = drafted.DRAFT.replace("船は", "冬だった。\n\n船は").replace("綱を", "長い綱を")
-    files[1].write_text(revised, "utf-8")
-    check(page := start())
-    expect(line(page, ROPE)).to_contain_text("長い綱")
-    assert "「俺は庭で長い綱" in kowairo.translate(files[0], draft=files[1]).text
+    text = outlives(page, start, files, check)
+    assert all(words in text for words in ("「おいらは庭で", "「わたくしは教会", "「私は家の鍵"))
 
 
 def test_verdicts_outlive_a_restart_and_one_that_no_longer_fits_is_listed(start, files):
@@ -206,7 +243,43 @@ def test_a_draft_is_chosen_on_the_page_and_remembered(start, tmp_path):
     expect(page.locator(".draft-name")).to_have_text("訳.txt")
 
 
-def test_the_draft_is_searched_and_exported(start, browser):
+def test_the_keyboard_alone_reaches_a_characters_sheet_and_comes_back(start):
+    page = start()
+    for name in "]", "j":
+        page.keyboard.press(name)
+    expect(page.locator("#people .verdict")).to_have_text("Tom")
+    page.keyboard.press("Tab")
+    expect(page.get_by_label("Listener", exact=True)).to_be_focused()
+    page.keyboard.press("Tab")
+    page.keyboard.press("[")
+    page.keyboard.press("Enter")
+    expect(page.locator("#suggestion")).to_be_visible()
+
+
+def test_a_glossary_and_a_voices_file_are_chosen_on_the_page(start, tmp_path):
+    (tmp_path / "terms.csv").write_text("Nora,ノーラ\n", "utf-8")
+    (tmp_path / "series.toml").write_text('[Tom]\nfirst_person = "俺"\n', "utf-8")
+    page = start()
+    press(page, "Files…")
+    for label, name in ("Glossary", "terms.csv"), ("Voices", "series.toml"):
+        group = page.get_by_role("group", name=label)
+        group.get_by_label("Choose…").set_input_files(tmp_path / name)
+        expect(group).to_contain_text(name)
+    press(page, "Close")
+    expect(new_words(page, BREAD)).to_have_text(["あたし", "ノーラ"])
+    choose(page, ROPE)
+    page.keyboard.press("v")
+    page.locator("dialog").get_by_label("First person").fill("わし")
+    press(page, "Save")
+    expect(page.locator("dialog .problem")).to_contain_text("series.toml sets this first person")
+    press(page, "Cancel")
+    expect(new_words(page, ROPE)).to_have_text(["俺"])
+    press(page, "Files…")
+    page.get_by_role("group", name="Voices").get_by_text("Remove").click()
+    expect(new_words(page, ROPE)).to_have_text(["僕"])
+
+
+def test_the_draft_is_searched_and_exported(start, browser, files):
     page = start()
     page.get_by_role("searchbox").fill("あたしは")
     expect(page.locator("#found")).to_have_text("1 of 4")
@@ -217,6 +290,14 @@ def test_the_draft_is_searched_and_exported(start, browser):
     with page.expect_download() as download:
         press(page, "Download")
     assert "「あたしはパン" in download.value.path().read_text("utf-8")
+    for label in "Voice sheets", "Voices for the next volume":
+        press(page, "Export")
+        page.get_by_label(label).check()
+        with page.expect_download() as download:
+            press(page, "Download")
+        download.value.save_as(saved := files[0].with_name(download.value.suggested_filename))
+        found = read_voices(saved, kowairo.load(files[0])).corrections
+        assert {each.first_person for each in found} == {"あたし", "僕"}
 
 
 def test_the_read_only_page_shows_only_what_is_drafted_and_keeps_text_as_text(files, visit):
@@ -229,4 +310,5 @@ def test_the_read_only_page_shows_only_what_is_drafted_and_keeps_text_as_text(fi
     page.get_by_label("Only changed or flagged").check()
     expect(page.locator(".parallel:visible")).to_have_count(7)
     expect(page.locator(".parallel:visible").first).to_contain_text("you have set あたし")
+    expect(page.locator(".draft-name")).to_have_text("7 changes, 0 flags")
     assert "old tree" not in output.read_text("utf-8")

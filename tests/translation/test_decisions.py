@@ -11,8 +11,9 @@ import kowairo
 from kowairo import readers
 from kowairo.corrections.editor import Editor, Outdated
 from kowairo.corrections.edits import Assign, SetVoice
-from kowairo.translation.decisions.acts import Forget, Judge, Lock, Pair, Write, identity
+from kowairo.translation.decisions.acts import Forget, Judge, Lock, Pair, Write
 from kowairo.translation.decisions.placing import Placer, replaced
+from kowairo.voices.inference import with_current_voices
 
 from .. import drafted, story
 from . import servers
@@ -44,7 +45,7 @@ def shown(desk, words, number=0):
 def judge(desk, words, verdict, number=0, word=None):
     found = reading(desk, words, number)
     [item] = [item for item in found.items if item.suggestion.kind == "first person"]
-    desk.decide(Judge([(found.span.start, identity(item.suggestion))], verdict, word))
+    desk.decide(Judge([(found.span.start, item.id)], verdict, word))
 
 
 def translated(files):
@@ -221,3 +222,21 @@ def test_whatever_is_cut_a_decision_stays_on_its_own_paragraph_or_is_listed(kind
         # Within a run of equal paragraphs, nothing can tell which was cut.
         assert found == target or len(set(texts[min(found, target) : max(found, target) + 1])) == 1
         assert cut != target
+
+
+def test_a_slip_of_politeness_comes_with_a_wording_to_accept(tmp_path):
+    things = [("dog", "犬"), ("cat", "猫"), ("horse", "馬"), ("bird", "鳥"), ("ship", "船")] * 3
+    english = "# Chapter 1\n\n" + "\n\n".join(
+        f"“{{tom:I saw a {thing}.}}”\n\n“{{nora:I like that {thing}.}}”" for thing, _ in things
+    )
+    lines = [
+        f"「俺は{noun}を見たぞ」\n\n「わたくしはその{noun}が好きですわ」" for _, noun in things
+    ]
+    lines[7] = lines[7].replace("見たぞ", "見ました")
+    kowairo.save(with_current_voices(story.analysis(english)), path := tmp_path / "ferry.json")
+    (draft := tmp_path / "draft.txt").write_text("\n\n".join(lines), "utf-8")
+    desk = kowairo.Desk(Editor(path, model=story.TurnTaker), draft)
+    [item] = (found := reading(desk, "見ました")).items
+    assert item.suggestion.kind == "politeness" and not item.made
+    desk.decide(Judge([(found.span.start, item.id)], "accept"))
+    assert kowairo.translate(path, draft=draft).text.count("「俺は馬を見た") == 3

@@ -138,3 +138,11 @@ def test_a_vertical_epub_has_the_books_pictures_and_the_emphasis(tmp_path):
     spine = member(output, "EPUB/package.opf").find("{*}spine")
     assert spine.get("page-progression-direction") == "rtl"
     epubcheck(output)
+
+
+def test_an_epub_stresses_the_word_that_the_english_does(tmp_path):
+    english = drafted.ENGLISH.replace("I lost", "_I_ lost").replace("black dog", "black _dog_")
+    kowairo.save(drafted.analysis(english.replace("ship", "_Ship_")), tmp_path / "ferry.json")
+    (draft := tmp_path / "draft.txt").write_text(drafted.DRAFT, "utf-8")
+    kowairo.translate(tmp_path / "ferry.json", output := tmp_path / "out.epub", draft=draft)
+    assert [em.text for em in member(output, "EPUB/part-001.xhtml").iter("{*}em")] == ["犬", "僕"]

@@ -1,7 +1,8 @@
 """What is known about a book: its cast, its quotes and who speaks them."""
 
 from bisect import bisect_right
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from typing import Literal, NamedTuple
 
@@ -10,7 +11,7 @@ from kowairo.analysis.corrections import Age as Age
 from kowairo.analysis.corrections import Corrections
 from kowairo.analysis.corrections import Gender as Gender
 from kowairo.analysis.voices import Voice
-from kowairo.book import Book, Chapter, Span, mended
+from kowairo.book import Book, Chapter, Span, mended, overlapping
 
 FORMAT_VERSION = 1
 DOUBTFUL_BELOW = 0.7
@@ -61,6 +62,8 @@ class Quote:
     """Those of the book's artifacts that touch the speech, such as the breaks in its words."""
     confirmed: bool = False
     """Whether the user has fixed the speaker."""
+    addressee_confirmed: bool = False
+    """Whether they have fixed the addressee as well."""
 
     @property
     def start(self) -> int:
@@ -132,3 +135,19 @@ class Analysis(Book):
     def has_current_voices(self) -> bool:
         silent = {character.id for character in self.characters if not character.voice}
         return not self.stale_voices and silent.isdisjoint(q.speaker for q in self.quotes)
+
+
+def excerpt(analysis: Analysis, within: Sequence[Span]) -> Analysis:
+    """Return an analysis whose story is only the paragraphs within some spans. Offsets stay."""
+    chapters = [
+        replace(c, span=Span(start, end), heading=c.heading if start == c.span.start else None)
+        for span in within
+        for c in analysis.chapters
+        if (start := max(span.start, c.span.start)) < (end := min(span.end, c.span.end))
+    ]
+    return replace(
+        analysis,
+        chapters=tuple(chapters),
+        paragraphs=tuple(p for span in within for p in overlapping(analysis.paragraphs, span)),
+        quotes=tuple(q for q in analysis.quotes if any(a <= q.start < b for a, b in within)),
+    )

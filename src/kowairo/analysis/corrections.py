@@ -47,6 +47,8 @@ class AnchoredCorrection:
     """The title of the chapter that held the words."""
     speaker: str | None = None
     speaker_name: str | None = None
+    addressee: str | None = None
+    """Only if the user fixed it."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,6 +1,7 @@
 """Check and correct an analysis, or a Japanese draft, in the browser."""
 
 import argparse
+import gc
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -30,6 +31,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     # A keystroke's request must not wait on the thread that is preparing the model.
     sys.setswitchinterval(0.0005)
+    # Nor on the cycle collector, whose full pass over a novel takes a tenth of a second.
+    gc.set_threshold(100_000, 20, 100)
     with progress_bar() as progress:
         from kowairo.review.server import review_analysis
 

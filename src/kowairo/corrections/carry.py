@@ -43,11 +43,13 @@ def carry_over(old: Analysis, fresh: Analysis) -> Analysis:
     present = {None, *(character.id for character in new.characters)}
     for anchor, span in placed:
         speaker = ids.get(anchor.speaker or "", anchor.speaker)
-        fixed = _fixed(new, anchor, span, speaker) if span and speaker in present else None
-        if fixed:
+        addressee = ids.get(anchor.addressee or "", anchor.addressee)
+        addressee = addressee if addressee in present - {speaker} else None
+        anchor = replace(anchor, speaker=speaker, addressee=addressee)
+        if span and speaker in present and (fixed := _fixed(new, anchor, span)):
             new = fixed
         else:
-            unplaced.append(replace(anchor, speaker=speaker))
+            unplaced.append(anchor)
     kept = [*new.corrections.unplaced, *(_moved(anchor, revision) for anchor in unplaced)]
     facts = replace(new.corrections, unplaced=tuple(dict.fromkeys(kept)))
     return cast.ranked(replace(new, corrections=facts))
@@ -115,6 +117,8 @@ def _confirmed_lines(
             new = lines.insert(new, Quote(spans=spans, continued=quote.continued)) if spans else new
         who, anchor = quote.speaker, _anchor(old, span, titles)
         anchor = replace(anchor, kind="speaker", speaker=who, speaker_name=names.get(who))
+        if quote.addressee_confirmed:
+            anchor = replace(anchor, addressee=quote.addressee)
         placed.append((anchor, place))
     return new, placed
 
@@ -140,10 +144,9 @@ def _narrated_chapters(old: Analysis, new: Analysis, revision: Revision) -> Iter
             yield from ((anchor, place) for place in places or [None])
 
 
-def _fixed(
-    analysis: Analysis, anchor: AnchoredCorrection, span: Span, speaker: str | None
-) -> Analysis | None:
+def _fixed(analysis: Analysis, anchor: AnchoredCorrection, span: Span) -> Analysis | None:
     """Fix a line's speaker or a chapter's narrator, unless another correction says otherwise."""
+    speaker = anchor.speaker
     if anchor.kind == "narrator":
         return cast.narrate(analysis, [lines.chapter_at(analysis, span.start)], speaker)
     quotes = analysis.quotes
@@ -152,7 +155,10 @@ def _fixed(
         for index in _quotes_at(analysis, span)
         if not quotes[index].confirmed or quotes[index].speaker == speaker
     ]
-    return lines.assign(analysis, dict.fromkeys(found, speaker)) if found else None
+    if not found:
+        return None
+    fixed = lines.assign(analysis, dict.fromkeys(found, speaker))
+    return lines.address(fixed, found, anchor.addressee) if anchor.addressee else fixed
 
 
 def _quotes_at(analysis: Analysis, span: Span) -> list[int]:
@@ -173,8 +179,8 @@ def _recast(
     facts, people = old.corrections, _people(old)
     records = {record.id: record for record in facts.cast}
     heirs = Heirs(people.values(), old, new, revision)
-    speaking = {anchor.speaker for anchor, span in placed if span}
-    wanted = {anchor.speaker for anchor, _ in placed}.union(
+    speaking = {id for anchor, span in placed if span for id in (anchor.speaker, anchor.addressee)}
+    wanted = {id for anchor, _ in placed for id in (anchor.speaker, anchor.addressee)}.union(
         records, *facts.distinct, *(voice.people for voice in facts.voices)
     )
     ids, own = _matched(

@@ -82,6 +82,9 @@ def drop(analysis: Analysis, id: str) -> Analysis:
         return replace(
             quote,
             addressee=None if quote.addressee == id else quote.addressee,
+            addressee_confirmed=quote.addressee_confirmed
+            and quote.confirmed
+            and quote.addressee != id,
             alternatives=tuple(other for other in quote.alternatives if other.speaker != id),
         )
 

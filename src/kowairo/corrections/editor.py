@@ -3,15 +3,16 @@
 import time
 import uuid
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from kowairo.analysis import Analysis
+from kowairo.analysis import Analysis, excerpt
 from kowairo.analysis.decisions import Decision
-from kowairo.corrections import cast
+from kowairo.book import Span, overlapping
+from kowairo.corrections import cast, lines
 from kowairo.corrections.edits import Edit, Merge
 from kowairo.corrections.queue import suggested_merge
 from kowairo.errors import KowairoError
@@ -44,12 +45,60 @@ def _with_decisions(analysis: Analysis, decisions: Iterable[Decision]) -> Analys
     return replace(analysis, corrections=corrections)
 
 
+def _unconfirmed(analysis: Analysis) -> Analysis:
+    return replace(analysis, quotes=tuple(replace(q, confirmed=False) for q in analysis.quotes))
+
+
+_NEARBY = 20_000
+"""The characters on each side of a correction that a `_LocalModel` reads."""
+
+
+class _LocalModel:
+    """A model that has read only the pages around some corrections, and so is soon prepared.
+
+    It knows the speakers less well than the analysis did. So it decides the lines both with and
+    without the confirmed ones, and changes a speaker only where those make the difference.
+    """
+
+    def __init__(self, model: Model, analysis: Analysis, within: Span) -> None:
+        self._within = [within]
+        self._part = _unconfirmed(excerpt(analysis, self._within))
+        self._model = model(self._part)
+
+    def redecide(self, analysis: Analysis, around: Iterable[int]) -> Analysis:
+        first = lines.touching(analysis.quotes, self._within[0]).start
+        around, quotes = [index - first for index in around], list(analysis.quotes)
+        taught = self._model.redecide(excerpt(analysis, self._within), around).quotes
+        untaught = self._model.redecide(self._part, around).quotes
+        for index, (new, other) in enumerate(zip(taught, untaught, strict=True), first):
+            old = quotes[index]
+            is_surer = new.speaker == old.speaker and new.confidence > old.confidence
+            if is_surer or new.speaker not in (old.speaker, other.speaker):
+                quotes[index] = new
+        return replace(analysis, quotes=tuple(quotes))
+
+
+def _surroundings(analysis: Analysis, around: Sequence[int]) -> Span | None:
+    """Return the paragraphs near some confirmed quotes, if they are a small part of the book."""
+    quotes = [analysis.quotes[index] for index in around]
+    wanted = Span(min(q.start for q in quotes) - _NEARBY, max(q.end for q in quotes) + _NEARBY)
+    if 2 * (wanted.end - wanted.start) > len(analysis.text) or not all(q.confirmed for q in quotes):
+        return None
+    paragraphs = overlapping(analysis.paragraphs, wanted)
+    held = lines.touching(analysis.quotes, Span(paragraphs[0].start, paragraphs[-1].end))
+    # A quote may run on past a paragraph that the end of a page has cut.
+    start = min(paragraphs[0].start, analysis.quotes[held[0]].start)
+    return Span(start, max(paragraphs[-1].end, analysis.quotes[held[-1]].end))
+
+
 class BackgroundJobs:
     """Does each job in the background, and again whenever what it was done for changes."""
 
     def __init__(self, model: Model) -> None:
         self._model = model
         self._worker = ThreadPoolExecutor(max_workers=1)
+        self._local_worker = ThreadPoolExecutor(max_workers=1)
+        self._local: tuple[object, Future[Redecider]] = None, Future()
         self._basis: object = None
         self._prepared: Future[Redecider] = Future()
         self._unvoiced: Analysis | None = None
@@ -61,9 +110,17 @@ class BackgroundJobs:
             self._unvoiced, self._voiced = analysis, self._worker.submit(_voiced, analysis)
         return self._voiced
 
-    def is_ready(self, analysis: Analysis) -> bool:
-        """Whether deciding would be quick: the model is prepared, and no job holds the GIL."""
-        return self.prepare(analysis).done() and not self._voiced.running()
+    def ready(self, analysis: Analysis, around: Sequence[int]) -> Future[Redecider] | None:
+        """Return a model that can decide some quotes now. The whole book's takes seconds."""
+        whole = self.prepare(analysis)
+        if whole.done():
+            return None if self._voiced.running() else whole  # That job would hold the GIL.
+        if (within := _surroundings(analysis, around)) is None:
+            return None
+        if self._local[0] != (key := (self._basis, within)):
+            self._local[1].cancel()
+            self._local = key, self._local_worker.submit(_LocalModel, self._model, analysis, within)
+        return self._local[1] if self._local[1].done() else None
 
     def prepare(self, analysis: Analysis) -> Future[Redecider]:
         basis = (
@@ -76,8 +133,7 @@ class BackgroundJobs:
         if basis != self._basis:
             self._prepared.cancel()
             # The model outlives confirmations, which can be undone, so it is not prepared on them.
-            quotes = tuple(replace(quote, confirmed=False) for quote in analysis.quotes)
-            self._prepared = self._worker.submit(self._model, replace(analysis, quotes=quotes))
+            self._prepared = self._worker.submit(self._model, _unconfirmed(analysis))
             self._basis = basis
         return self._prepared
 
@@ -242,24 +298,27 @@ class Editor:
         if self._signature != self._stat():
             self._load()
         while wait and self.is_deciding:
-            self._decide(len(self.analysis.quotes))
-        if self.is_deciding and self._background.is_ready(self.analysis):
-            self._decide(_AT_ONCE)
+            self._decide(wait=True)
+        if self.is_deciding:
+            self._decide(wait=False)
         is_lull = time.monotonic() - self._changed_at > _LULL
         is_due = self._step.wants_voices and not self.is_deciding
         if is_due and (wait or (is_lull and self._background.voice(self.analysis).done())):
             self._voice()
 
-    def _decide(self, count: int) -> None:
+    def _decide(self, *, wait: bool) -> None:
         """Decide some quotes of one edit: in the order of the edits, but bulk edits last."""
         step, reports = self._step, list(self.reports)
-        # Cleared first, so that a model which fails is reported once and not at every refresh.
-        self._step = step._replace(reports=tuple(r._replace(pending=()) for r in reports))
+        count = len(step.analysis.quotes) if wait else _AT_ONCE
         waiting = (number for number, report in enumerate(reports) if report.pending)
         number = min(waiting, key=lambda number: len(reports[number].pending) > count)
-        report = reports[number]
-        model = self._background.prepare(step.analysis).result()
-        decided = cast.ranked(model.redecide(step.analysis, report.pending[:count]))
+        report, jobs = reports[number], self._background
+        model = jobs.prepare(step.analysis) if wait else jobs.ready(step.analysis, report.pending)
+        if model is None:
+            return
+        # Cleared first, so that a model which fails is reported once and not at every refresh.
+        self._step = step._replace(reports=tuple(r._replace(pending=()) for r in reports))
+        decided = cast.ranked(model.result().redecide(step.analysis, report.pending[:count]))
         earlier = {change.quote: change for change in report.changes}
         for index, (old, new) in enumerate(zip(step.analysis.quotes, decided.quotes, strict=True)):
             if old.speaker != new.speaker:

@@ -60,6 +60,25 @@ class Assign(_Edit, frozen=True):
         return Edited(_assigned(analysis, indexes, id), f"{summary} {name}", indexes)
 
 
+class SetListener(_Edit, frozen=True):
+    """Fix whom some quotes are said to. This also confirms their speakers."""
+
+    quotes: Sequence[int]
+    listener: str
+
+    def apply(self, analysis: Analysis) -> Edited:
+        indexes = _chosen(analysis, self.quotes, whole=False)
+        listener = find_character(analysis, self.listener)
+        speakers = {index: analysis.quotes[index].speaker for index in indexes}
+        if not speakers or None in speakers.values():
+            raise KowairoError("Say who speaks first.")
+        if listener.id in speakers.values():
+            raise KowairoError(f"{listener.name} is the speaker; choose someone else.")
+        edited = lines.address(lines.assign(analysis, speakers), indexes, listener.id)
+        summary = f"Addressed {_count(indexes, 'line')} to {listener.name}"
+        return Edited(misfits.without_answered(edited, indexes), summary, indexes)
+
+
 class Add(_Edit, frozen=True):
     """Add a character, and give them some quotes as `Assign` does.
 
@@ -262,9 +281,6 @@ class SetVoice(_Edit, frozen=True):
 
     character: str
     toward: str | None = None
-    from_chapter: str | int | None = None
-    role: str | None = None
-    strength: str | None = None
     first_person: str | None = None
     second_person: str | None = None
     politeness: float | str | None = None
@@ -272,6 +288,9 @@ class SetVoice(_Edit, frozen=True):
     suffix: str | None = None
     calls: str | None = None
     as_drafted: bool | str | None = None
+    role: str | None = None
+    strength: str | None = None
+    from_chapter: str | int | None = None
 
     def apply(self, analysis: Analysis) -> Edited:
         typed = {name: getattr(self, name) for name in SETTINGS}
@@ -298,6 +317,7 @@ class Discard(_Edit, frozen=True):
 
 Edit = (
     Assign
+    | SetListener
     | Add
     | Describe
     | Remove

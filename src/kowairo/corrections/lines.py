@@ -24,7 +24,16 @@ def assign(analysis: Analysis, speakers: Mapping[int, str | None]) -> Analysis:
             # The evidence argued for the old speaker.
             evidence=quote.evidence if speaker == quote.speaker else (),
             addressee=_addressee(quote, speaker),
+            addressee_confirmed=quote.addressee_confirmed and speaker != quote.addressee,
         )
+    return replace(analysis, quotes=tuple(quotes))
+
+
+def address(analysis: Analysis, indexes: Iterable[int], listener: str) -> Analysis:
+    """Fix the addressee of some confirmed quotes."""
+    quotes = list(analysis.quotes)
+    for index in indexes:
+        quotes[index] = replace(quotes[index], addressee=listener, addressee_confirmed=True)
     return replace(analysis, quotes=tuple(quotes))
 
 

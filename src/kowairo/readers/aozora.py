@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
+from collections.abc import Callable, Iterator
 from functools import partial
 
-from kowairo.readers.blocks import BlockKind, MarkedText, Writer
+from kowairo.book import Span
+from kowairo.readers.blocks import BlockKind, MarkedText, Writer, visible
 
 _AOZORA = "青空文庫"
 _LEGEND_TITLE = "【テキスト中に現れる記号について】"
@@ -26,6 +28,11 @@ _RUN_IN_HEADING = re.compile(
 )
 """The end of a heading that shares its line with the first paragraph."""
 _HEADING_RUN = re.compile(r"［＃ここ(?:から([大中小])見出し|で[大中小]見出し終わり)］")
+_STRESS = re.compile(
+    r"［＃「(?P<named>[^「」\n]++)」に[^［］「」\n]{0,5}傍点］"
+    r"|［＃[^［］「」\n]{0,5}傍点］(?P<held>.{1,200}?)［＃[^［］「」\n]{0,5}傍点終わり］"
+)
+"""Emphasis by dots, which a note names after the words or brackets."""
 _LEVELS = {"大": 1, "中": 2, "小": 3}
 _JIS_CODE = re.compile(r"(?<![\d-])([12])-(\d\d?)-(\d\d?)(?![\d-])", re.A)
 _UNICODE_CODE = re.compile(r"U\+([0-9A-Fa-f]{4,5})")
@@ -61,10 +68,21 @@ def parse(text: str) -> MarkedText:
             writer.leave_space()
         heading = _HEADING.search(line)
         level = _LEVELS[heading[1]] if heading else running_level
-        writer.add(printed(line), BlockKind.HEADING if level else BlockKind.PARAGRAPH, level)
+        kind = BlockKind.HEADING if level else BlockKind.PARAGRAPH
+        writer.add(printed(line), kind, level, list(_stressed(line, printed)))
     writer.add(printed(colophon), BlockKind.MATTER)
     authors = [line for line in credits[1:] if not line.endswith("訳")]
     return writer.document(credits[0] if credits else "", authors[-1] if authors else "")
+
+
+def _stressed(line: str, printed: Callable[[str], str]) -> Iterator[Span]:
+    """Yield the emphasis of a line, at the offsets of the block that it becomes."""
+    reached = 0
+    for found in _STRESS.finditer(line) if "傍点" in line else ():
+        words = printed(found["named"] or found["held"]).strip()
+        so_far = visible(printed(line[: found.end()])).strip()
+        if words and so_far[reached:].endswith(words):
+            yield Span(len(so_far) - len(words), reached := len(so_far))
 
 
 def resolve(text: str, *, published: bool = True) -> str:

@@ -10,7 +10,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 from urllib.parse import quote
 
 import msgspec
@@ -92,7 +92,7 @@ class _AtDesk(msgspec.Struct, forbid_unknown_fields=True):
     """What a page that is at the desk is showing."""
 
     stamp: int = -1
-    in_view: list[int] = []
+    in_view: list[int] | None = None
 
 
 class _Call(msgspec.Struct, forbid_unknown_fields=True):
@@ -113,8 +113,11 @@ class _Call(msgspec.Struct, forbid_unknown_fields=True):
     """The paragraphs on which a voice is to be tried."""
     act: msgspec.Raw = msgspec.Raw(b"null")
     """An act of `translation.decisions.acts`, which is imported only when the desk is used."""
+    role: Literal["draft", "glossary", "voices"] = "draft"
     name: str = ""
     content: bytes = b""
+    """A file for the desk. With no name, the glossary or the voices file is taken away."""
+    rewrite: bool = False
 
 
 def application(
@@ -124,7 +127,7 @@ def application(
     mimetypes.add_type("text/javascript", ".js")
     api = _Api(editor, desk, book)
     calls = [api.open, api.sync, api.edit, api.undo, api.redo, api.export]
-    calls += (api.decide, api.try_voice, api.choose_draft, api.export_translation)
+    calls += (api.decide, api.try_voice, api.choose_file, api.set_rewrite, api.export_translation)
     routes = [Route(f"/api/{c.__name__}", api.endpoint(c), methods=["POST"]) for c in calls]
     static = StaticFiles(directory=page.STATIC, html=True)
     return Starlette(
@@ -176,16 +179,23 @@ class _Api:
         book = page.book(self._editor.analysis)
         book["title"] = book["title"] or self._editor.path.stem
         formats = [{"name": name} | entry._asdict() for name, entry in FORMATS.items()]
-        has_draft = self._given is not None
-        call.voices |= has_draft
+        if self._given or self._editor.analysis.corrections.decisions:
+            call.voices, call.desk = True, _AtDesk()
         opened = {"book": book, "state": self._state(call), "formats": formats}
-        return _json(opened | self._news(_Call(desk=_AtDesk() if has_draft else None)))
+        response = _json(opened | self._news(call))
+        # The model is prepared while the browser draws the page. A desk has other work first.
+        response.background = None if call.desk else BackgroundTask(self._prepare)
+        return response
+
+    def _prepare(self) -> None:
+        with self._lock:
+            self._editor.prepare()
 
     def sync(self, call: _Call) -> Response:
         """Answer the page's regular question: has anything changed?"""
         self._editor.refresh(wait=False)
-        # The page asks once it is showing, so preparing the model does not slow its opening.
-        self._editor.prepare()
+        if call.desk is None:
+            self._editor.prepare()
         is_seen = call.revision == self._editor.revision
         is_current = is_seen and call.version in (None, self._editor.version)
         return _json(({} if is_current else {"state": self._state(call)}) | self._news(call))
@@ -194,6 +204,8 @@ class _Api:
         if call.edit is None:
             raise KowairoError("The request names no edit.")
         self._require_seen(call)
+        if call.desk and isinstance(call.edit, SetVoice):
+            self._desk.check(call.edit)
         self._editor.apply(call.edit, wait=False)
         return self._changed(call)
 
@@ -229,10 +241,18 @@ class _Api:
     def try_voice(self, call: _Call) -> Response:
         if not isinstance(call.edit, SetVoice):
             raise KowairoError("The request names no voice.")
+        self._desk.check(call.edit)
         return _json({"paragraphs": self._desk.tried(call.edit, call.tries)})
 
-    def choose_draft(self, call: _Call) -> Response:
-        self._desk.choose(call.name, call.content)
+    def choose_file(self, call: _Call) -> Response:
+        if call.name or call.role == "draft":
+            self._desk.choose(call.role, call.name, call.content)
+        else:
+            self._desk.reopen(**{call.role: None})
+        return _json({"state": self._state(call)} | self._news(call))
+
+    def set_rewrite(self, call: _Call) -> Response:
+        self._desk.reopen(rewrite=call.rewrite)
         return _json(self._news(call))
 
     def export_translation(self, call: _Call) -> Response:
@@ -279,7 +299,8 @@ class _Api:
 
     def _state(self, call: _Call) -> dict[str, object]:
         analysis = self._editor.analysis
-        voices = call.voices and page.voices(analysis) | {"set": analysis.corrections.voices}
+        overruling, own = self._desk.overruling if call.desk else (), analysis.corrections.voices
+        voices = call.voices and page.voices(analysis, overruling) | {"set": own}
         work = page.work(analysis) | self._history() | {"voices": voices or None}
         return page.state(analysis) | work
 

@@ -7,7 +7,7 @@ import math
 import re
 import zlib
 from base64 import b64encode
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
 from itertools import pairwise
 from pathlib import Path
@@ -15,7 +15,7 @@ from pathlib import Path
 import msgspec
 
 from kowairo.analysis import DOUBTFUL_BELOW, Analysis
-from kowairo.analysis.voices import ROLES, STRENGTHS
+from kowairo.analysis.voices import ROLES, STRENGTHS, VoiceCorrection
 from kowairo.book import Span
 from kowairo.corrections.lines import open_speeches
 from kowairo.corrections.misfits import misfits
@@ -101,7 +101,7 @@ def work(analysis: Analysis) -> dict[str, object]:
     }
 
 
-def voices(analysis: Analysis) -> dict[str, object]:
+def voices(analysis: Analysis, overruling: Sequence[VoiceCorrection] = ()) -> dict[str, object]:
     """Return the sheets, and each voice's place on the map instead of its embedding."""
     # Imported here, so that the page does not wait for the libraries in order to open.
     import numpy as np
@@ -112,7 +112,7 @@ def voices(analysis: Analysis) -> dict[str, object]:
     from kowairo.voices.similar import project
 
     # What the user has just set is shown before the voices have been made again.
-    sheets = stored_sheets(override(analysis, analysis.corrections.voices))
+    sheets = stored_sheets(override(analysis, (*analysis.corrections.voices, *overruling)))
     mapped = dict([(c.id, c.voice.embedding) for c in analysis.characters if c.voice][:_MAPPED])
     places = project(np.array(list(mapped.values()), np.float32)).astype(float).round(4)
     return {

@@ -137,9 +137,7 @@ class Revoicer:
                 rewrites[index] = Rewrite(line, target, _reasons(line, target, names))
             if not planner.is_left(line):
                 departures = _departures(line, target, planner.slips[index])
-                findings += [
-                    finding(line, *each, names, self._draft.text) for each in departures.items()
-                ]
+                findings += [self._finding(line, *each, names) for each in departures.items()]
         unhindered = [each for each in rewrites.values() if not each.obstacle]
         set_honorifics(unhindered, self._fill)
         set_endings(unhindered, planner.habits, self._fill)
@@ -158,6 +156,23 @@ class Revoicer:
             learned=() if only else tuple(planner.learned.listed()),
             notes=() if self._rewrite or only else tuple(_notes(analysis, planner)),
         )
+
+    def _finding(self, line: Line, use: Use, choice: Choice, names: Mapping[str, str]) -> Finding:
+        found = finding(line, use, choice, names, self._draft.text)
+        if use.trait != "politeness" or choice.source == "user" or line.is_narration:
+            return found
+        style = self._planner.chooser.style(line, polite=choice.form == POLITE)
+        remedy, _ = Rewrite(line, Target(politeness=choice, style=style), {}).finish()
+        return replace(found, remedy=tuple(remedy))
+
+    def usual_forms(self) -> Iterator[tuple[str, str | None, str, str]]:
+        """Yield each speaker, listener, trait and the form that a flat line of theirs takes."""
+        chooser = self._planner.chooser
+        lines = {(x.speaker, x.listener): x for x in self._planner.lines if not x.is_narration}
+        for (speaker, listener), line in lines.items():
+            if speaker and chooser.sheet(speaker):
+                for trait in "first_person", "second_person", "politeness":
+                    yield speaker, listener, trait, chooser.guess(line, trait, listener).form
 
 
 def _no_guess(turns: Sequence[model.Turn]) -> list[list[dict[str, float]]]:

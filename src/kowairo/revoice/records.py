@@ -47,6 +47,8 @@ class Finding:
     """One sentence, with what is there, what is usual and how often."""
     speaker: str | None = None
     listener: str | None = None
+    remedy: tuple[Change, ...] = ()
+    """For politeness, the changes that would put the line in the usual style, if that is safe."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -46,6 +46,7 @@ class _Work(NamedTuple):
     """None if the rest was read from the last session's cache."""
     cast: tuple[Character, ...] = ()
     """With the voices that the model gives them, before the user's settings."""
+    usual: tuple[tuple[str, str | None, str, str], ...] = ()
 
 
 def _inputs(analysis: Analysis, pins: _Pins) -> object:
@@ -99,6 +100,7 @@ class Desk:
         self._failure: tuple[object, KowairoError] = None, KowairoError()
         """Why the revised files could not be opened, so that they are not read at every call."""
         self._open(progress)
+        recent.remember(self.editor.path, self.files)
 
     @property
     def is_working(self) -> bool:
@@ -109,6 +111,16 @@ class Desk:
     def names(self) -> Mapping[str, Sequence[str]]:
         """By id, the words for each character's name in the draft."""
         return self._alignment.names
+
+    @property
+    def usual_forms(self) -> Sequence[tuple[str, str | None, str, str]]:
+        """See `Revoicer.usual_forms`. A draft that has just been reopened has none yet."""
+        return self._work.usual
+
+    @property
+    def settings(self) -> VoicesFile:
+        """What the voices file sets, which overrules what is set in the analysis."""
+        return self._settings
 
     @property
     def misfits(self) -> list[Placed]:
@@ -238,7 +250,8 @@ class Desk:
         settings = read_voices(files.voices, analysis) if files.voices else settings
         cache = recent.Cache(self.editor.path, files, analysis, draft.book)
         cached = cache.read()
-        aligned = cached.aligned if cached else steps.align_draft(analysis, draft)
+        self._memo = steps.memo_of(draft)
+        aligned = cached.aligned if cached else steps.align_draft(analysis, draft, self._memo)
         self._draft, self._settings, self._cache = draft, settings, cache
         self._glossary = glossary.with_terms(settings.terms)
         self._placer = aligned.placer(analysis)
@@ -298,7 +311,7 @@ class Desk:
         elif last.inputs and last.translation.analysis.quotes == analysis.quotes:
             aligned = last.aligned
         else:
-            aligned = steps.align_draft(analysis, self._draft)
+            aligned = steps.align_draft(analysis, self._draft, self._memo)
         voiced = self._with_settings(with_current_voices(analysis))
         alignment = paired(voiced, aligned.draft, aligned.alignment, pins)
         rewrite, earlier = self.files.rewrite, self._settings.learned
@@ -307,7 +320,8 @@ class Desk:
         cache.write(aligned, work.revoicing, inputs)
         revoicer.prepare()
         unset = replace(analysis, corrections=replace(analysis.corrections, voices=()))
-        return work._replace(revoicer=revoicer, cast=give_voices(unset).characters)
+        cast, usual = give_voices(unset).characters, tuple(revoicer.usual_forms())
+        return work._replace(revoicer=revoicer, cast=cast, usual=usual)
 
     def _assembled(
         self,

@@ -7,6 +7,7 @@ import hashlib
 import os
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -60,16 +61,27 @@ def last_files(analysis: Path) -> Files | None:
     return None
 
 
+def remember(analysis: Path, opened: Files) -> None:
+    _write(_place(analysis, "files"), opened)
+
+
+def _write(path: Path, value: object) -> None:
+    with suppress(OSError, KowairoError, UnicodeError):
+        path.parent.mkdir(0o700, parents=True, exist_ok=True)
+        files.write_bytes(path, msgspec.json.encode(value, enc_hook=lambda r: (r.start, r.stop)))
+
+
 def _ranged(kind: type, value: Any) -> range:
     return range(*value)
 
 
 class Cache:
     def __init__(self, path: Path, opened: Files, analysis: Analysis, draft: Book) -> None:
-        self._path, self._files, self._text = path, opened, draft.text
+        self._path, self._text = path, draft.text
         quotes = [quote.spans for quote in analysis.quotes]
         voices = opened.voices and hashlib.sha256(Path(opened.voices).read_bytes()).hexdigest()
-        self._texts = digest([analysis.text, analysis.paragraphs, quotes, draft, opened, voices])
+        english = analysis.text, analysis.paragraphs, quotes
+        self._texts = digest([version("kowairo"), english, draft, opened, voices])
 
     def read(self) -> Cached | None:
         with suppress(OSError, msgspec.DecodeError):
@@ -82,9 +94,4 @@ class Cache:
 
     def write(self, aligned: Aligned, revoicing: Revoicing, inputs: object) -> None:
         aligned = aligned._replace(draft=replace(aligned.draft, text=""))
-        cached = Cached(aligned, revoicing, digest(inputs), self._texts)
-        with suppress(OSError, KowairoError, UnicodeError):
-            _place(self._path, "").parent.mkdir(0o700, parents=True, exist_ok=True)
-            for suffix, value in ("cache", cached), ("files", self._files):
-                content = msgspec.json.encode(value, enc_hook=lambda run: (run.start, run.stop))
-                files.write_bytes(_place(self._path, suffix), content)
+        _write(_place(self._path, "cache"), Cached(aligned, revoicing, digest(inputs), self._texts))

@@ -1,5 +1,6 @@
 """A draft, the translation that is made of it, and its consistency report."""
 
+import zlib
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -67,6 +68,13 @@ class Item(NamedTuple):
 
     suggestion: Suggestion
     verdict: Verdict | None = None
+
+    @property
+    def id(self) -> str:
+        """A name that is its own within its paragraph."""
+        own = self.suggestion
+        facts = own.kind, own.span, own.replacements, own.reason
+        return f"{zlib.crc32(repr(facts).encode()):08x}"
 
     @property
     def made(self) -> tuple[Replacement, ...]:

@@ -11,7 +11,7 @@ from kowairo import files
 from kowairo.align.records import Bead
 from kowairo.analysis import Analysis
 from kowairo.analysis.consultation import Consultation
-from kowairo.book import Book, Chapter, Span, mended, overlapping
+from kowairo.book import Book, Chapter, Span, mended
 from kowairo.corrections.consultation import recast
 from kowairo.corrections.lines import touching
 from kowairo.errors import KowairoError
@@ -281,22 +281,6 @@ def story_items(analysis: Analysis) -> Iterator[Item]:
             text = one_line(mended(analysis.text, block.span, analysis.artifacts))
             if text or block.kind == "paragraph":
                 yield Item(_ITALICS.sub(r"\1", text), block, number)
-
-
-def excerpt(analysis: Analysis, within: Sequence[Span]) -> Analysis:
-    """Return an analysis whose story is only the paragraphs within some spans. Offsets stay."""
-    chapters = [
-        replace(c, span=Span(start, end), heading=c.heading if start == c.span.start else None)
-        for span in within
-        for c in analysis.chapters
-        if (start := max(span.start, c.span.start)) < (end := min(span.end, c.span.end))
-    ]
-    return replace(
-        analysis,
-        chapters=tuple(chapters),
-        paragraphs=tuple(p for span in within for p in overlapping(analysis.paragraphs, span)),
-        quotes=tuple(q for q in analysis.quotes if any(a <= q.start < b for a, b in within)),
-    )
 
 
 def as_draft(analysis: Analysis, items: Mapping[int, Item], texts: Mapping[int, str]) -> Draft:

@@ -2,12 +2,13 @@
 
 import * as actions from "./actions.js";
 import { hasDraft } from "./desk/draft.js";
+import { PEOPLE_KEYS } from "./desk/people.js";
 import { DESK_KEYS } from "./desk/view.js";
 import { openDialog } from "./dialog.js";
 import { byId, html, isComposing } from "./dom.js";
 import { chooseSpeech, letGo, nextInQueue, step } from "./moves.js";
 import { store, update } from "./store.js";
-import { focusText } from "./views.js";
+import { focusText, switchView } from "./views.js";
 
 const DIGITS = [..."12345"];
 
@@ -65,6 +66,12 @@ const KEYS = [
     does: "Show the evidence",
     run: () => update({ showEvidence: !store.showEvidence }),
   },
+  {
+    keys: ["[", "]"],
+    does: "Previous and next tab",
+    anywhere: true,
+    run: ({ key }) => switchView(key === "]" ? 1 : -1),
+  },
   { keys: ["/"], does: "Search", anywhere: true, run: () => byId("search").select() },
   {
     keys: ["Escape"],
@@ -76,8 +83,9 @@ const KEYS = [
 
 function available() {
   const own = KEYS.filter(({ edits }) => !(edits && store.readOnly));
-  const isDeciding = store.view === "desk" && hasDraft();
-  return isDeciding ? [...DESK_KEYS, ...own.filter(({ anywhere }) => anywhere)] : own;
+  if (store.view === "book") return own;
+  const ofView = hasDraft() && { desk: DESK_KEYS, people: PEOPLE_KEYS }[store.view];
+  return [...(ofView || []), ...own.filter(({ anywhere }) => anywhere)];
 }
 
 export function startKeys() {
@@ -122,8 +130,7 @@ function onKey(event) {
   let name = event.key.length === 1 ? event.key.toLowerCase() : event.key;
   if (event.ctrlKey || event.metaKey) name = name === "z" ? "u" : null;
   const binding = available().find(({ keys }) => keys.includes(name));
-  if (!binding || !(binding.anywhere || store.view === "book" || DESK_KEYS.includes(binding)))
-    return;
+  if (!binding) return;
   event.preventDefault();
   // A key that is held down must not confirm lines that nobody has read.
   if (event.repeat && binding.edits) return;

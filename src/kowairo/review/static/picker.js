@@ -5,8 +5,11 @@ import { openDialog } from "./dialog.js";
 import { button, fill, html, isComposing, plural } from "./dom.js";
 import { store } from "./store.js";
 
-/** Call `then` with a character, or with { name } for someone new, unless the user backs out. */
-export function pickCharacter({ title, canAdd }, then) {
+/**
+ * Call `then` with a character, or with { name } for someone new, unless the user backs out.
+ * The ids in `likely` are listed first.
+ */
+export function pickCharacter({ title, canAdd, likely = [] }, then) {
   const list = html("div", { class: "choices everyone" });
   const input = html("input", {
     "aria-label": "Name",
@@ -27,7 +30,7 @@ export function pickCharacter({ title, canAdd }, then) {
     list.children[active]?.scrollIntoView({ block: "nearest" });
   };
   const search = () => {
-    [entries, active] = [matches(input.value.trim(), canAdd), 0];
+    [entries, active] = [matches(input.value.trim(), canAdd, likely), 0];
     draw();
   };
   input.addEventListener("input", search);
@@ -42,10 +45,11 @@ export function pickCharacter({ title, canAdd }, then) {
   search();
 }
 
-function matches(typed, canAdd) {
+function matches(typed, canAdd, likely) {
   const wanted = typed.toLowerCase();
   const isExact = (person) => person.name.toLowerCase() === wanted;
-  const found = [...store.people.values()]
+  const found = [...new Set([...likely, ...store.people.keys()])]
+    .flatMap((id) => store.people.get(id) ?? [])
     .filter((person) =>
       [person.name, ...person.aliases].some((n) => n.toLowerCase().includes(wanted)),
     )

@@ -3,7 +3,7 @@
 import { byId, html } from "./dom.js";
 import { firstIndex } from "./offsets.js";
 import { appearance, drawParagraph } from "./paragraph.js";
-import { nameOf, paragraphAt, passesFilter, store, watch } from "./store.js";
+import { isAtDesk, nameOf, paragraphAt, passesFilter, store, watch } from "./store.js";
 
 // The browser lays out only the sheets near the screen.
 const PARAGRAPHS_PER_SHEET = 30;
@@ -11,6 +11,8 @@ const FLASH_MS = 2500;
 const rows = [];
 const sheets = [];
 const chapters = [];
+/** The place to show once the book is drawn. */
+let awaited = null;
 
 export function startReader() {
   const { book } = store;
@@ -28,16 +30,28 @@ export function startReader() {
   }
   for (const index of book.verse) rows[index].element.classList.add("verse");
   byId("book").lang = book.language;
-  watch(["state", "filter"], redraw);
+  // While the desk covers the book, drawing it can wait.
+  let drawn = {};
+  watch(["state", "filter", "view"], () => {
+    const { state, filter } = store;
+    if (isAtDesk() || (drawn.state === state && drawn.filter === filter)) return;
+    drawn = { state, filter };
+    redraw();
+    markChosen();
+    if (awaited) showPlace(awaited);
+  });
   watch(["chosen", "filter"], markChosen);
 }
 
 export const chapterElements = () => chapters;
 
+const isDrawn = () => rows[0]?.drawn !== null;
+
 export const isShown = (offset) => rows[paragraphAt(offset)]?.element.hidden === false;
 
 /** Return the first paragraph on the screen, as its offset and its distance from the top. */
 export function placeInView() {
+  if (!isDrawn()) return awaited;
   const { top } = byId("reader").getBoundingClientRect();
   const firstBelow = (items) => {
     const shown = items.filter(({ element }) => !element.hidden);
@@ -49,6 +63,8 @@ export function placeInView() {
 
 /** Scroll back to what `placeInView` returned. */
 export function showPlace(place) {
+  awaited = isDrawn() ? null : place;
+  if (awaited) return;
   const element = place && rows[paragraphAt(place.offset)]?.element;
   if (!element || element.hidden) return;
   const align = () => {

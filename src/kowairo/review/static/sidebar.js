@@ -15,7 +15,7 @@ export function startSidebar() {
   byId("reader").addEventListener("scroll", markChapter, { passive: true });
   byId("drawer").addEventListener("click", () => setDrawer(byId("drawer").ariaExpanded !== "true"));
   byId("reader").addEventListener("pointerdown", () => setDrawer(false));
-  markChapter();
+  watch(["view"], () => store.view === "book" && markChapter());
 }
 
 /** Where the reader was before choosing a speaker. */

@@ -3,13 +3,15 @@
 import { setDesk } from "./desk/draft.js";
 import { startParallel } from "./desk/parallel.js";
 import { RowList } from "./desk/rows.js";
-import { button, byId, fill, html } from "./dom.js";
+import { button, byId, fill, html, plural } from "./dom.js";
 import { store } from "./store.js";
 
 const STATES = { accepted: "Accepted. ", rejected: "Left as drafted. " };
 const { title, author, people, desk } = JSON.parse(
   document.querySelector("script.embedded").textContent,
 );
+
+const todo = (advice, label) => `At the desk (kowairo review): ${label ? "Accept it." : advice}`;
 
 function notes(row) {
   const own = row.japanese.flatMap(({ items, fixed }) => [
@@ -19,7 +21,7 @@ function notes(row) {
         "li",
         { class: made || state !== "open" ? null : "flag" },
         label && [html("b", { lang: "ja" }, label), " ", html("i", null, kind)],
-        html("span", null, STATES[state], reason, !made && state === "open" && ` ${advice}`),
+        html("span", null, STATES[state], reason, !made && state === "open" && ` ${todo(advice, label)}`),
       ),
     ),
   ]);
@@ -27,6 +29,13 @@ function notes(row) {
     html("li", { class: "flag" }, `Not translated: ${cause}. Run the same command to try again.`),
   );
   return html("ul", { class: "notes" }, failures, own);
+}
+
+function figures() {
+  const items = desk.rows.flatMap((row) => row.japanese).flatMap((each) => each.items);
+  const made = items.filter(({ made, state }) => (state === "open" ? made : state === "accepted"));
+  const flagged = items.filter(({ made, state }) => !made && state === "open");
+  return `${plural(made.length, "change")}, ${plural(flagged.length, "flag")}`;
 }
 
 function report() {
@@ -63,5 +72,5 @@ setDesk({ ...desk, draft: title, edition: 0 });
 const list = new RowList(notes);
 const bar = html("div", { class: "bar" });
 fill(byId("translation"), bar, list.element);
-fill(bar, startParallel(list), html("span", { class: "draft-name" }, desk.figures), report());
+fill(bar, startParallel(list), html("span", { class: "draft-name" }, figures()), report());
 list.element.focus({ preventScroll: true });

@@ -29,6 +29,12 @@ export function startViews() {
   fill(byId("views"), VIEWS.filter(({ start }) => hasDesk || !start).map(startView));
 }
 
+/** Go to the next (1) or previous (-1) tab. */
+export function switchView(direction) {
+  const tabs = [...byId("views").children];
+  tabs.at((tabs.findIndex((tab) => tab.ariaCurrent) + direction) % tabs.length).click();
+}
+
 /** Give the keyboard to the text of the view that is showing. */
 export function focusText() {
   const page = store.view === "book" ? document : byId(store.view);

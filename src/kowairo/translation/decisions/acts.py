@@ -3,7 +3,6 @@
 A paragraph of the draft is given by the offset `at` which it starts.
 """
 
-import zlib
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal, NamedTuple, Protocol
@@ -32,12 +31,6 @@ class Acted(NamedTuple):
     summary: str
 
 
-def identity(suggestion: Suggestion) -> str:
-    """Return a name for a suggestion that is its own within its paragraph."""
-    facts = suggestion.kind, suggestion.span, suggestion.replacements, suggestion.reason
-    return f"{zlib.crc32(repr(facts).encode()):08x}"
-
-
 def word_of(suggestion: Suggestion) -> str:
     """Return the one word that a suggestion puts in, if another could stand for it."""
     words = [each.new for each in suggestion.replacements]
@@ -58,7 +51,7 @@ class _OnOne(_Act, frozen=True):
 
 
 class Judge(_Act, frozen=True):
-    """Accept or reject suggestions, each given by its paragraph and `identity`, or reopen them.
+    """Accept or reject suggestions, each given by its paragraph and `Item.id`, or reopen them.
 
     With `word`, they are accepted with that word in place of the one suggested.
     """
@@ -78,7 +71,7 @@ class Judge(_Act, frozen=True):
             if decision.locked or decision.text is not None:
                 raise KowairoError("That line is locked; unlock it first.")
             wanted = {name for start, name in self.suggestions if start == at}
-            chosen = [item for item in items if identity(item.suggestion) in wanted]
+            chosen = [item for item in items if item.id in wanted]
             if len(chosen) < len(wanted):
                 raise KowairoError("That suggestion has just changed; read it again.")
             verdicts = [item.verdict for item in items if item.verdict and item not in chosen]

@@ -8,12 +8,15 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from functools import partial
 from itertools import product
+from typing import NamedTuple
 
 from kowairo.analysis import Analysis
 from kowairo.analysis.decisions import Decision, Replacement, Suggestion, Verdict
 from kowairo.book import Span
 from kowairo.corrections.lines import chapter_at, touching
 from kowairo.revoice.records import Finding, Flag
+from kowairo.translation import layout
+from kowairo.translation.decisions.placing import label
 from kowairo.translation.records import Decided, Edit, Item, Reading, Translation
 
 FLAG = "flag"
@@ -50,7 +53,7 @@ def suggestions(translation: Translation, spans: Sequence[Span]) -> dict[Span, l
         paragraph = home(finding.span)
         offered = _of_finding(finding, paragraph, text)
         if not any(_covers(other, offered) for other in found[paragraph]):
-            found[paragraph].append(offered)
+            _add_finding(found[paragraph], offered)
     for flag in translation.flags:
         _add_flag(found[home(flag.span)], flag, home(flag.span))
     return {
@@ -77,14 +80,29 @@ def _of_changes(changes: Sequence[Edit], base: int) -> Suggestion:
 def _of_finding(finding: Finding, paragraph: Span, text: str) -> Suggestion:
     span = _within(finding.span, paragraph)
     is_word = finding.kind in WORD_KINDS and finding.found == finding.span.of(text)
+    edits = [(finding.span, finding.expected)] * is_word + [(c.span, c.new) for c in finding.remedy]
+    # A speech of several paragraphs is all changed or none of it, and a verdict is on one.
+    is_inside = all(paragraph.start <= at.start and at.end <= paragraph.end for at, _ in edits)
+    replacements = sorted(Replacement(*_within(at, paragraph), new) for at, new in edits)
     return Suggestion(
         kind=finding.kind,
         span=span,
-        replacements=(Replacement(*span, finding.expected),) if is_word else (),
+        replacements=tuple(replacements) if is_inside else (),
         reason=finding.reason,
         confidence=finding.confidence,
         speaker=finding.speaker,
     )
+
+
+def _add_finding(found: list[Suggestion], new: Suggestion) -> None:
+    """The same slip twice in a paragraph is one suggestion."""
+    for index, old in enumerate(found):
+        is_twin = (old.kind, old.reason, old.is_made) == (new.kind, new.reason, False)
+        if is_twin and new.kind in WORD_KINDS and old.replacements and new.replacements:
+            both = tuple(sorted((*old.replacements, *new.replacements)))
+            found[index] = replace(old, span=Span(both[0].start, both[-1].end), replacements=both)
+            return
+    found.append(new)
 
 
 def _add_flag(found: list[Suggestion], flag: Flag, paragraph: Span) -> None:
@@ -99,8 +117,8 @@ def _within(span: Span, paragraph: Span) -> Span:
 
 
 def _covers(other: Suggestion, finding: Suggestion) -> bool:
-    if finding.replacements:
-        return _clash(other.replacements, finding.replacements)
+    if _clash(other.replacements, finding.replacements):
+        return True
     return other.is_made and other.kind == finding.kind == "politeness" and _meet(other, finding)
 
 
@@ -133,6 +151,7 @@ def basis(analysis: Analysis, english: Span, decision: Decision | None, kind: st
         if voice.character in speakers and name not in unrelated
     )
     confirmed = [quote.speaker for quote in quotes if quote.confirmed]
+    confirmed += [quote.addressee for quote in quotes if quote.addressee_confirmed]
     paired = [anchor.text for anchor in (decision and decision.paired) or ()]
     return zlib.crc32(repr((settings, confirmed, paired)).encode())
 
@@ -145,8 +164,8 @@ def read(
 ) -> Reading:
     """Weigh a paragraph's suggestions against what is decided.
 
-    A verdict lapses only if the user has since changed the speaker or the voice, and something
-    else is suggested for that reason. Their own words never lapse.
+    A verdict lapses only if the user has since changed the speaker, the listener or the voice,
+    and something else is suggested for that reason. Their own words never lapse.
     """
     if decision is None:
         return Reading(span, tuple(map(Item, offered)))
@@ -248,9 +267,33 @@ def obeyed(translation: Translation, readings: Mapping[Span, Reading]) -> Transl
     )
 
 
-def every_reading(translation: Translation, spans: Sequence[Span]) -> dict[Span, Reading]:
+def every_reading(translation: Translation) -> dict[Span, Reading]:
     """Return the reading of each paragraph of a finished translation."""
+    spans = layout.story_blocks(translation.draft)
     offered = suggestions(translation, spans)
     return {
         span: translation.decided.get(span) or read(span, offered.get(span, ())) for span in spans
     }
+
+
+class Remark(NamedTuple):
+    span: Span
+    kind: str
+    """Whether it is about a "change", a "finding" or a "flag"."""
+    words: str
+    """What is changed, as in 私 → 僕."""
+    reason: str
+
+
+def remarks(translation: Translation) -> Iterator[Remark]:
+    """Yield one for each suggestion that is made, and each finding or flag that is still open."""
+    for span, reading in every_reading(translation).items():
+        for item in reading.items:
+            suggestion, made = item.suggestion, item.made
+            if made or not item.verdict:
+                start, end = (made[0].start, made[-1].end) if made else suggestion.span
+                kind = "change" if made else FLAG if suggestion.kind == FLAG else "finding"
+                is_own = suggestion.reason == _OWN
+                words = "Rewritten" if is_own else label(span.of(translation.draft.text), made)
+                where = Span(span.start + start, span.start + end)
+                yield Remark(where, kind, words, suggestion.reason)

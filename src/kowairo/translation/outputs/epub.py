@@ -4,7 +4,7 @@ import io
 import re
 import uuid
 import zipfile
-from bisect import bisect_right, insort
+from bisect import bisect_right
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
@@ -19,9 +19,9 @@ from kowairo.book import Span, overlapping
 from kowairo.corrections.passages import is_same_book
 from kowairo.errors import KowairoError
 from kowairo.export.output import xml_file
-from kowairo.readers.typography import annotated
 from kowairo.translation import layout
 from kowairo.translation.outputs import Options
+from kowairo.translation.outputs.emphasis import emphasis
 from kowairo.translation.outputs.pictures import Picture, pictures
 from kowairo.translation.records import Translation
 
@@ -107,18 +107,6 @@ def _source(book: Path, text: str) -> Path | None:
     return None
 
 
-def _emphasis(translation: Translation) -> list[Span]:
-    """Return the draft's emphasis, and what translates a wholly emphasised English paragraph."""
-    english = annotated(translation.analysis)
-    spans = list(annotated(translation.draft).emphasis)
-    for row in translation.drafted_rows:
-        worded = [run for run in english.runs(row.english) if any(map(str.isalnum, run.text))]
-        is_whole = worded and all(run.emphasised for run in worded)
-        if is_whole and not (row.is_heading or overlapping(spans, row.japanese)):
-            insort(spans, row.japanese)
-    return spans
-
-
 def _html(title: str) -> tuple[Element, Element]:
     root = Element("html", {"xmlns": "http://www.w3.org/1999/xhtml", "xml:lang": "ja"}, lang="ja")
     root.set("xmlns:epub", "http://www.idpf.org/2007/ops")
@@ -133,7 +121,7 @@ class _Pages:
 
     def __init__(self, translation: Translation, pictures: list[Picture], vertical: bool) -> None:
         self._translation, self._waiting, self._vertical = translation, deque(pictures), vertical
-        self._emphasis, self._end = _emphasis(translation), len(translation.draft.text.rstrip())
+        self._emphasis, self._end = emphasis(translation), len(translation.draft.text.rstrip())
         self.images: dict[str, Picture] = {}
 
     def page(self, part: layout.Part, title: str) -> bytes:

@@ -15,7 +15,7 @@ from kowairo.readers.typography import annotated
 from kowairo.review import page
 from kowairo.translation import layout, records
 from kowairo.translation.decisions import readings
-from kowairo.translation.decisions.acts import identity, word_of
+from kowairo.translation.decisions.acts import word_of
 from kowairo.translation.decisions.placing import label
 from kowairo.translation.records import Item, Reading, Row, Translation
 
@@ -30,7 +30,7 @@ _REMEDIES = (
 
 def render(translation: Translation) -> bytes:
     analysis, rows = translation.analysis, Rows(translation)
-    read = readings.every_reading(translation, layout.story_blocks(translation.draft))
+    read = readings.every_reading(translation)
     data = {
         "title": analysis.title or translation.draft.title or "Translation",
         "author": analysis.author,
@@ -39,7 +39,6 @@ def render(translation: Translation) -> bytes:
             "chapters": rows.chapters,
             "rows": [rows.shown(key, analysis.quotes, read.__getitem__) for key in rows.rows],
             "report": [records.HEADINGS, *records.table(translation)],
-            "figures": f"{len(translation.changes):,} changes, {len(translation.flags):,} flags",
             "legend": records.LEGEND,
         },
     }
@@ -151,7 +150,7 @@ def _item(item: Item, text: str) -> dict[str, object]:
     suggestion = item.suggestion
     remedy, advice = _advice(suggestion)
     return {
-        "id": identity(suggestion),
+        "id": item.id,
         "kind": suggestion.kind,
         "state": "open" if not item.verdict else "accepted" if item.made else "rejected",
         "label": label(text, item.made or suggestion.replacements),

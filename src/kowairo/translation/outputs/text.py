@@ -2,11 +2,13 @@
 
 import html
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 from kowairo.book import overlapping
 from kowairo.export.xliff import Unit, document
 from kowairo.translation import layout
+from kowairo.translation.decisions import readings
 from kowairo.translation.records import Row, Translation
 
 # Inline markup, what makes a bare address a link, and what opens a list or underlines a heading.
@@ -39,21 +41,18 @@ def xliff(translation: Translation) -> bytes:
 
 def _units(translation: Translation) -> Iterator[Unit]:
     blocks = layout.story_blocks(translation.draft)
+    remarks = defaultdict(list)
+    for remark in readings.remarks(translation):
+        remarks[overlapping(blocks, remark.span)[0]].append(remark)
     for row in _with_sources(translation):
         failures = translation.failures_in(row)
         notes = [("untranslated", f"Not translated: {cause}.") for cause in failures]
-        notes += [
-            ("change", f"{c.span.of(translation.draft.text)} → {c.new}: {c.reason}".strip())
-            for c in translation.changes_in(row.japanese)
-        ]
-        notes += [("flag", flag.reason) for flag in translation.flags_in(row.japanese)]
-        notes += [
-            ("finding", finding.reason)
-            for finding in translation.findings
-            if row.japanese.start <= finding.span.start < row.japanese.end
-            and not translation.changes_in(finding.span)
-        ]
         spans = overlapping(blocks, row.japanese) if row.japanese.end else ()
+        notes += [
+            (kind, f"{words}: {reason}" if words else reason)
+            for span in spans
+            for _, kind, words, reason in remarks[span]
+        ]
         # A blank line parts the paragraphs, so that they can be told apart when the file returns.
         target = "\n\n".join(map(translation.revoiced, spans))
         # With no target, a tool counts the unit as still to do.

@@ -3,7 +3,7 @@
 import io
 import itertools
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from copy import deepcopy
 from datetime import UTC, datetime
 
@@ -13,9 +13,7 @@ from docx.oxml.ns import qn
 from lxml.etree import _Element as Element
 
 from kowairo.export.output import xml_text
-from kowairo.translation import layout
 from kowairo.translation.decisions import readings
-from kowairo.translation.decisions.placing import label
 from kowairo.translation.outputs.in_place import LIVE_TEXT, places_of
 from kowairo.translation.records import Translation
 
@@ -36,8 +34,9 @@ def track(translation: Translation, draft: bytes) -> bytes:
         elif end in places:
             body.prepend(places[end], change.new)
     remarks = [
-        (held[0], held[-1], words)
-        for start, end, words in _remarks(translation)
+        (held[0], held[-1], f"{words}\n{reason}" if words else f"Left as drafted. {reason}")
+        for (start, end), kind, words, reason in readings.remarks(translation)
+        if kind != readings.FLAG
         if (held := [places[at] for at in range(start, end) or (start - 1, end) if at in places])
     ]
     body.mark([edge for first, last, _ in remarks for edge in (first, last + 1)])
@@ -47,19 +46,6 @@ def track(translation: Translation, draft: bytes) -> bytes:
     content = io.BytesIO()
     document.save(content)
     return content.getvalue()
-
-
-def _remarks(translation: Translation) -> Iterator[tuple[int, int, str]]:
-    """Yield the reason for each suggestion that is made, and each finding that is still open."""
-    draft = translation.draft
-    for span, reading in readings.every_reading(translation, layout.story_blocks(draft)).items():
-        for item in reading.items:
-            suggestion = item.suggestion
-            if item.made or not (item.verdict or suggestion.kind == readings.FLAG):
-                words = label(span.of(draft.text), item.made)
-                lead = f"{words}\n" if words else "Left as drafted. "
-                start, end = (item.made[0].start, item.made[-1].end) if words else suggestion.span
-                yield span.start + start, span.start + end, lead + suggestion.reason
 
 
 class _Body:

@@ -12,6 +12,8 @@ import { chosen, isOpen, paragraphs, wording } from "./draft.js";
 import { pairForm } from "./pairing.js";
 import { alike, goToFirst, upcoming } from "./queue.js";
 
+const NEAR_PARAGRAPHS = 12;
+
 /** Return a function that sends an act about the edition of the draft that is showing now. */
 function sender() {
   const { edition } = store.desk;
@@ -40,7 +42,7 @@ export function judge(verdict, isForAll = false) {
   const { paragraph, item } = chosen();
   if (!item) return;
   if (paragraph.fixed) return toast("This line is locked. Unlock it first.");
-  if (verdict === "accept" && !item.label) return;
+  if (verdict === "accept" && !item.label) return toast(`Nothing to accept. ${item.advice}`);
   const entries = isForAll ? alike() : [{ at: paragraph.at, item }];
   const then = onward();
   const report = () => entries.length > 1 && toast(`${store.state.undoable}.`);
@@ -78,7 +80,28 @@ export function changeSpeaker(speech) {
   speech ??= paragraph && speechOf(paragraph, item);
   if (!speech) return paragraph && toast("The English here has no speech. Is it wrongly paired?");
   const { revision } = store.state;
-  pickCharacter({ title: "Who speaks?" }, ({ id }) => giveTo(speech, id, revision));
+  const options = { title: "Who speaks?", likely: nearby() };
+  pickCharacter(options, ({ id }) => giveTo(speech, id, revision));
+}
+
+export function changeListener(speech) {
+  const { paragraph, item } = chosen();
+  speech ??= paragraph && speechOf(paragraph, item);
+  if (!speech?.speaker) return paragraph && toast("Say who speaks first.");
+  const { revision } = store.state;
+  const title = `Whom is ${nameOf(speech.speaker)} speaking to?`;
+  pickCharacter({ title, likely: nearby().filter((id) => id !== speech.speaker) }, ({ id }) =>
+    answer("SetListener", { quotes: speech.quotes, listener: id }, undefined, revision),
+  );
+}
+
+/** Return whoever speaks or listens around the chosen line, the nearest first. */
+function nearby() {
+  const all = [...paragraphs.values()];
+  const here = all.indexOf(chosen().paragraph);
+  const around = Array.from({ length: 2 * NEAR_PARAGRAPHS }, (_, n) => (n % 2 ? -n - 1 : n) / 2);
+  const cues = around.flatMap((by) => all[here + by]?.row.cues ?? []);
+  return cues.flatMap(({ speaker, listener }) => [speaker, listener]);
 }
 
 export function changeVoice(speech) {

@@ -6,7 +6,7 @@ export const rows = new Map();
 /** By the offset at which each starts. Each also knows its `row`. */
 export const paragraphs = new Map();
 
-/** Take in what has changed. `chapters` comes only when the rows are laid out anew. */
+/** Take in what has changed. What `news` leaves out stays as it was. */
 export function setDesk({ rows: changed = [], ...news }) {
   const isRevised = store.desk?.edition !== news.edition;
   const chapters = news.chapters ?? (isRevised ? [] : store.desk?.chapters) ?? [];
@@ -25,7 +25,7 @@ export function setDesk({ rows: changed = [], ...news }) {
     .flatMap((now) => redecided(before.get(now.at), now));
   const isStale = isRevised && store.desk?.draft;
   update({
-    desk: { english: store.desk?.english, ...news, chapters, lastChanged },
+    desk: { ...store.desk, ...news, chapters, lastChanged },
     ...(isStale && { line: null }),
   });
 }

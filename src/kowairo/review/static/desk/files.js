@@ -1,9 +1,10 @@
-// Choosing a draft, and saving the translation as a file.
+// Choosing a draft and the files that go with it, and saving the translation as a file.
 
-import { openForm, option } from "../dialog.js";
-import { html } from "../dom.js";
+import { openDialog, openForm, option } from "../dialog.js";
+import { button, fill, html } from "../dom.js";
 import { download } from "../download.js";
 import { inTurn, send } from "../server.js";
+import { store } from "../store.js";
 import { toast } from "../toast.js";
 
 const LARGEST_MB = 100;
@@ -16,6 +17,13 @@ const FORMATS = [
   ["epub", "EPUB", "With the book’s pictures"],
   ["epub vertical", "EPUB, vertical", "縦書き"],
   ["html", "Web page", "Both languages side by side, read-only"],
+  ["csv", "Voice sheets", "Roles and who calls whom what, for a spreadsheet"],
+  ["toml", "Voices for the next volume", "What you have set, and what this draft shows"],
+];
+const FILES = [
+  ["draft", "Draft", "Your decisions carry over to a revised one, or to an XLIFF that comes back."],
+  ["glossary", "Glossary", "A table of English names and terms, each with its Japanese."],
+  ["voices", "Voices", "An earlier volume’s voices, or the voice sheets as you have edited them."],
 ];
 
 export function exportTranslation() {
@@ -35,17 +43,59 @@ export function exportTranslation() {
   });
 }
 
-/** Return a button that opens a file of the user's as the draft. */
-export function draftChooser(label, classes) {
+export const draftChooser = () =>
+  chooser("draft", "Choose a Japanese draft…", "primary", inTurn);
+
+/** Show the draft, the files that go with it, and how much of it is revoiced. */
+export function filesDialog() {
+  const [body, problem] = [html("div", { class: "files" }), html("p", { class: "problem" })];
+  const change = (task) =>
+    inTurn(async () => {
+      problem.textContent = "";
+      await task().catch((error) => (problem.textContent = error.message));
+      draw();
+    });
+  const row = ([role, label, hint]) => {
+    const name = store.desk.files[role];
+    const remove = () => change(() => send("choose_file", { role }));
+    return html(
+      "div",
+      { class: "file", role: "group", "aria-label": label },
+      html("span", null, html("b", null, `${label}: `), name || "none"),
+      name && role !== "draft" ? button({ class: "quiet", onclick: remove }, "Remove") : html("i"),
+      chooser(role, "Choose…", "", change),
+      html("p", { class: "hint" }, hint),
+    );
+  };
+  const onchange = ({ target }) => {
+    target.disabled = true;
+    change(() => send("set_rewrite", { rewrite: target.checked }));
+  };
+  const draw = () =>
+    fill(
+      body,
+      FILES.map(row),
+      option(
+        { type: "checkbox", checked: store.desk.rewrite, onchange },
+        html("b", null, "Suggest a voice for every line"),
+        html("small", null, "Otherwise a draft that has voices of its own is only checked."),
+      ),
+    );
+  draw();
+  openDialog("Files", body, problem);
+}
+
+/** Return a button that sends a file of the user's, as a task that it gives to `run`. */
+function chooser(role, label, classes, run) {
   const words = html("span", null, label);
   const onchange = () => {
     const [file] = input.files;
     if (!file) return;
-    if (file.size > LARGEST_MB * 1e6) return toast(`A draft can be at most ${LARGEST_MB} MB.`);
-    words.textContent = `Reading ${file.name}…`;
-    inTurn(async () => {
+    words.textContent = "Reading…";
+    run(async () => {
       try {
-        await send("choose_draft", { name: file.name, content: await base64(file) });
+        if (file.size > LARGEST_MB * 1e6) throw new Error(`A file can be at most ${LARGEST_MB} MB.`);
+        await send("choose_file", { role, name: file.name, content: await base64(file) });
       } finally {
         [words.textContent, input.value] = [label, ""];
       }

@@ -1,15 +1,16 @@
 // The grid of who calls whom what (呼称表).
 
 import { nameTag } from "../colours.js";
-import { button, html, japanese } from "../dom.js";
+import { button, html, japanese, percent } from "../dom.js";
 import { nameOf, store } from "../store.js";
 import { voiceForm } from "../voice-form.js";
 
 const MOST = 16;
 const LEGEND =
   "Each cell has the speaker’s form of address, their “you” and their politeness; " +
-  "the diagonal has their “I” and their role. Click one to set it. Bold is set by you, plain is the draft’s " +
-  "usual word, and grey is what the English suggests.";
+  "the diagonal has their “I” and their role. Click one to set it. Bold is set by you, " +
+  "plain is the draft’s usual word, and grey is a suggestion.";
+const STYLES = { polite: "です・ます", 1: "です・ます", plain: "常体", 0: "常体" };
 
 /** Return how often the draft, where it has voices, gives a speaker each form: commonest first. */
 export function drafted(speaker, trait, other) {
@@ -20,6 +21,20 @@ export function drafted(speaker, trait, other) {
       counts.set(form, (counts.get(form) ?? 0) + count);
   }
   return new Map([...counts].sort(([, a], [, b]) => b - a));
+}
+
+/** Return what revoicing chooses where nothing is set, or else what the sheet says. */
+export function suggested({ id, ja }, trait, toward) {
+  const chosen = store.desk.usual.filter(([who, , what]) => who === id && what === trait);
+  const [, , , form] = chosen.find(([, other]) => other === toward) ?? [];
+  const guess = form ?? ja.toward[toward]?.[trait] ?? ja[trait];
+  return typeof guess === "number" ? (guess >= 0.5 ? "polite" : "plain") : guess;
+}
+
+/** Put a person's names in a form of address, such as Smollett船長, as the draft spells them. */
+export function spelled(form, id) {
+  const names = new Map(Object.entries(store.desk.names[id] ?? {}));
+  return form.replace(/\p{sc=Latin}[\p{sc=Latin}'’.-]*/gu, (word) => names.get(word) ?? word);
 }
 
 export function grid(ids) {
@@ -35,7 +50,7 @@ export function grid(ids) {
     ),
   );
   const corner = html("td", { class: "hint" }, "Speaker ↓  Listener →");
-  const more = sheets.length > MOST && ` These are the ${MOST} who speak most.`;
+  const more = sheets.length > MOST && ` These ${MOST} speak most; choose any other on the left.`;
   return [
     html("h2", null, "Who calls whom what"),
     html("p", { class: "hint" }, LEGEND, more),
@@ -55,24 +70,25 @@ export function grid(ids) {
 function cell(sheet, toward) {
   const { id, ja } = sheet;
   const address = toward ? ja.toward[toward] : ja;
-  const word = (trait, shown = (form) => form) => {
-    const source = [address, ja].find((each) => each?.fixed.includes(trait));
+  const setter = (trait) => [address, ja].find((each) => each?.fixed.includes(trait));
+  const shown = (origin, form) => form && html("span", { class: origin }, japanese(form));
+  const word = (trait, worded = (form) => form) => {
     const [usual] = drafted(id, trait, toward).keys();
-    const form = source ? source[trait] : (usual ?? address?.[trait]);
-    const origin = source ? "set" : usual === undefined ? "guess" : "drafted";
-    return form !== undefined && html("span", { class: origin }, japanese(shown(form)));
+    if (setter(trait)) return shown("set", worded(setter(trait)[trait]));
+    if (usual) return shown("drafted", worded(usual));
+    return address && shown("guess", worded(suggested(sheet, trait, toward)));
   };
-  const name = (suffix) => `${store.desk.names[toward] ?? "〜"}${suffix}`;
-  const style = (form) => (form === "polite" || form >= 0.5 ? "です・ます" : "常体");
-  // A form of address keeps any name in English, as in Smollett船長.
-  const title = (calls) =>
-    calls.replace(/[A-Z][A-Za-z' .-]*/, (english) => store.desk.names[toward] ?? english);
-  const isFixed = (trait) => [address, ja].some((each) => each?.fixed.includes(trait));
-  const isNamed =
-    !isFixed("calls") && (isFixed("suffix") || drafted(id, "suffix", toward).size > 0);
-  const called = address?.calls && !isNamed ? word("calls", title) : word("suffix", name);
+  const called = () => {
+    const [usual] = drafted(id, "suffix", toward).keys();
+    const name = spelled(nameOf(toward).split(" ").at(-1), toward);
+    if (setter("calls")?.calls) return shown("set", spelled(setter("calls").calls, toward));
+    if (setter("suffix")) return shown("set", name + setter("suffix").suffix);
+    if (usual) return shown("drafted", usual);
+    return address && shown("guess", spelled(address.calls, toward) || name + address.suffix);
+  };
+  const style = (form) => STYLES[form] ?? `です・ます ${percent(form)}`;
   const words = toward
-    ? [called, word("second_person"), word("politeness", style)]
+    ? [called(), word("second_person"), word("politeness", style)]
     : [word("first_person"), ja.role !== "neutral" && word("role")];
   const label = toward ? `${sheet.name} to ${nameOf(toward)}` : `${sheet.name}’s voice`;
   return button(

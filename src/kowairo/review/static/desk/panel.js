@@ -9,7 +9,7 @@ import { chosen, isOpen, paragraphs, rows } from "./draft.js";
 import { alike, choose, goToFirst, queue, upcoming, waiting } from "./queue.js";
 import { cue } from "./rows.js";
 
-const MOST_KINDS = 12;
+const MOST_KINDS = 15;
 const STATES = { accepted: "✓ Accepted", rejected: "✕ Left as drafted" };
 let showsMisfits = false;
 
@@ -28,7 +28,7 @@ export function drawPanel(panel, list) {
 
 const action = (label, shortcut, run, classes = "") =>
   button(
-    { class: `wide ${classes}`, onclick: () => run() },
+    { class: `wide ${classes}`, onclick: () => run(), "data-repeats": label === "Skip" },
     html("span", null, label),
     shortcut && key(shortcut),
   );
@@ -142,7 +142,10 @@ function line(paragraph, item) {
       "p",
       { class: "speech-cue" },
       cue(speech),
-      row.cues.length > 1 && [" ", link("Change", () => acts.changeSpeaker(speech))],
+      row.cues.length > 1 && [
+        [" ", link("Speaker", () => acts.changeSpeaker(speech))],
+        [" ", link("Listener", () => acts.changeListener(speech))],
+      ],
     ),
   );
   const others = items.map((other) =>
@@ -171,6 +174,7 @@ function line(paragraph, item) {
         ? action("Take back my edit", null, () => acts.decide("Write", { at, text: null }))
         : action(fixed ? "Unlock" : "Lock", "L", acts.lock),
       hasSpeech && action("Speaker…", "S", acts.changeSpeaker),
+      hasSpeech && action("Listener…", "T", acts.changeListener),
       (hasSpeech || item?.speaker) && action("Voice…", "V", acts.changeVoice),
       !row.heading && action("Pairing…", "P", acts.pair),
       paired && action("Take back pairing", null, () => acts.decide("Pair", { at, english: null })),

@@ -8,7 +8,7 @@ import { inTurn, post } from "../server.js";
 import { nameOf, store, update, watch } from "../store.js";
 import { settingsOf, voiceForm } from "../voice-form.js";
 import { hasDraft, rows } from "./draft.js";
-import { drafted, grid } from "./grid.js";
+import { drafted, grid, spelled, suggested } from "./grid.js";
 import { choose } from "./queue.js";
 import { RowList } from "./rows.js";
 import { invitation } from "./view.js";
@@ -16,20 +16,34 @@ import { invitation } from "./view.js";
 export const lines = new RowList();
 
 /** By setting, its label and the usual values. */
-const settings = ({ roles, strengths }) => ({
+const settings = ({ roles, strengths }, toward) => ({
   role: ["Role", Object.keys(roles)],
   strength: ["Strength of the role", strengths],
   first_person: ["First person", "私 わたし 僕 俺 あたし わたくし わし".split(" ")],
   second_person: ["Second person", "あなた 君 お前 あんた".split(" ")],
   politeness: ["Politeness", ["polite", "plain"]],
+  ...(toward && { calls: ["Form of address", []] }),
 });
 const SHARES = { "100%": "polite", "0%": "plain" };
 /** The rows as they would read with the voice that is being tried. */
 let tried = new Map();
 
+export const PEOPLE_KEYS = [
+  {
+    keys: ["j", "k"],
+    does: "Next and previous character; Tab then goes to their sheet",
+    run: ({ key }) => {
+      const entries = [...document.querySelector(".people").children];
+      const here = entries.findIndex((entry) => entry.ariaCurrent);
+      entries[here + (key.toLowerCase() === "j" ? 1 : -1)]?.click();
+      document.querySelector("#people > :is(.rows, .cover):not([hidden])").focus();
+    },
+  },
+];
+
 export function startPeople(page) {
   const [cast, sheet] = [html("nav", { class: "people" }), html("aside", { class: "panel" })];
-  const cover = html("div", { class: "cover" });
+  const cover = html("div", { class: "cover", tabindex: -1 });
   fill(page, cast, lines.element, sheet, cover);
   lines.element.addEventListener("click", ({ target }) => {
     const paragraph = target.closest("[data-at]");
@@ -115,7 +129,12 @@ function controls(sheet, toward, groups) {
   const attempt = (name, word) => {
     const trial = { ...store.trial, [name]: word };
     update({ trial });
-    inTurn(() => preview({ ...voice, ...given({ ...set, ...trial }) }, keys, trial));
+    inTurn(() =>
+      preview({ ...voice, ...given({ ...set, ...trial }) }, keys, trial).catch((error) => {
+        endTrial();
+        throw error;
+      }),
+    );
   };
   const keep = () =>
     inTurn(() =>
@@ -129,7 +148,7 @@ function controls(sheet, toward, groups) {
       html("p", { class: "verdict" }, nameTag(sheet.id)),
       select(menu, [["", "To everyone"], ...listeners], toward ?? ""),
     ),
-    Object.keys(settings(store.state.voices)).map((name) =>
+    Object.keys(settings(store.state.voices, toward)).map((name) =>
       choices(sheet, toward, name, set[name], attempt),
     ),
     html(
@@ -151,11 +170,10 @@ function controls(sheet, toward, groups) {
 const given = (values) => Object.fromEntries(Object.entries(values).filter(([, value]) => value));
 
 function choices(sheet, toward, name, typed, attempt) {
-  const [label, usual] = settings(store.state.voices)[name];
+  const [label, usual] = settings(store.state.voices, toward)[name];
   const set = SHARES[typed] ?? typed;
   const counts = drafted(sheet.id, name, toward);
-  const guess = sheet.ja.toward[toward]?.[name] ?? sheet.ja[name];
-  const guessed = typeof guess === "number" ? (guess >= 0.5 ? "polite" : "plain") : guess;
+  const guessed = suggested(sheet, name, toward);
   const words = new Set([...usual, ...counts.keys(), guessed, set].filter(Boolean));
   const present = store.trial?.[name] ?? set;
   const chip = (word, ...text) =>
@@ -163,13 +181,14 @@ function choices(sheet, toward, name, typed, attempt) {
       {
         "aria-pressed": `${word === present}`,
         "data-focus": `${name} ${word}`,
-        title: name === "role" && store.state.voices.roles[word],
         onclick: () => attempt(name, word),
       },
       text,
     );
-  const count = (word) => counts.has(word) && html("small", null, counts.get(word));
-  const grounds = counts.size > 0 ? "uses in the draft" : ["suggested: ", japanese(guessed)];
+  const shown = (word) => japanese(name === "calls" ? spelled(word, toward) : word);
+  const gloss = (word) => (name === "role" ? store.state.voices.roles[word] : counts.get(word));
+  const aside = (word) => gloss(word) && html("small", { lang: "ja" }, gloss(word));
+  const grounds = counts.size > 0 ? "uses in the draft" : guessed && ["suggested: ", shown(guessed)];
   return html(
     "section",
     { role: "group", "aria-label": label },
@@ -178,7 +197,7 @@ function choices(sheet, toward, name, typed, attempt) {
       "div",
       { class: "chips" },
       chip("", "Automatic"),
-      Array.from(words, (word) => chip(word, japanese(word), count(word))),
+      Array.from(words, (word) => chip(word, shown(word), aside(word))),
     ),
   );
 }

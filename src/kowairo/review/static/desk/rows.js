@@ -102,14 +102,17 @@ export class RowList {
     requestAnimationFrame(() => requestAnimationFrame(align));
   }
 
-  /** Scroll to a row, unless the whole of it is comfortably in view. */
-  reveal(key) {
+  /** Scroll to a row unless it is comfortably in view; if it is too tall, to a `part` of it. */
+  reveal(key, part) {
     const frame = this.element.getBoundingClientRect();
     const { top, bottom } = this.elementOf(key).getBoundingClientRect();
-    if (top < frame.top + 20 || bottom > frame.bottom - 40)
+    const words = part && this.elementOf(key).querySelector(part);
+    if (words && bottom - top > frame.height - 60)
+      this.scrollTo(key, Math.min(40, frame.height / 2 - words.getBoundingClientRect().top + top));
+    else if (top < frame.top + 38 || bottom > frame.bottom - 40)
       this.scrollTo(
         key,
-        Math.max(10, Math.min(frame.height * 0.3, frame.height - bottom + top - 20)),
+        Math.max(40, Math.min(frame.height * 0.3, frame.height - bottom + top - 20)),
       );
   }
 }

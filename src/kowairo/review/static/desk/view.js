@@ -1,11 +1,11 @@
 // The translator's desk: the draft beside its English, with the panel that decides on it.
 
 import { move } from "../actions.js";
-import { fill, html } from "../dom.js";
+import { button, fill, html } from "../dom.js";
 import { store, update, watch } from "../store.js";
 import * as acts from "./acts.js";
 import { chosen, hasDraft, isConcerned } from "./draft.js";
-import { draftChooser } from "./files.js";
+import { draftChooser, exportTranslation, filesDialog } from "./files.js";
 import { drawPanel } from "./panel.js";
 import { startParallel } from "./parallel.js";
 import { choose, goToFirst, step, upcoming } from "./queue.js";
@@ -23,6 +23,7 @@ export const DESK_KEYS = [
   deciding(["w"], "Rewrite the line", acts.write),
   deciding(["l"], "Lock or unlock the line", acts.lock),
   deciding(["s"], "Change its speaker", () => acts.changeSpeaker()),
+  deciding(["t"], "Change whom it is said to", () => acts.changeListener()),
   deciding(["v"], "Change the speaker’s voice", () => acts.changeVoice()),
   deciding(["p"], "Pair it with other English", acts.pair),
   {
@@ -46,6 +47,7 @@ export const DESK_KEYS = [
     does: "Show only what is changed or flagged",
     run: () => update({ onlyConcerned: !store.onlyConcerned }),
   },
+  { keys: ["x"], does: "Export", run: exportTranslation },
   { keys: ["Escape"], does: "Let go of the line", run: () => update({ line: null }) },
 ];
 
@@ -63,7 +65,7 @@ export const invitation = () =>
     store.desk
       ? [
           html("p", null, INVITATION),
-          draftChooser("Choose a Japanese draft…", "primary"),
+          draftChooser(),
           html("p", { class: "problem" }, store.desk.trouble),
         ]
       : html("p", null, "Opening…"),
@@ -86,7 +88,8 @@ export function startDesk(page) {
     Object.assign(name, { textContent: trouble || draft, title: path });
     name.classList.toggle("problem", Boolean(trouble));
   });
-  fill(bar, startParallel(list, isActive), name, draftChooser("Another draft…", "quiet"));
+  const files = button({ class: "quiet", onclick: filesDialog }, "Files…");
+  fill(bar, startParallel(list, isActive), name, files);
   list.element.addEventListener("click", ({ target }) => {
     const paragraph =
       target.closest("[data-at]") ?? target.closest(".parallel")?.querySelector("[data-at]");
@@ -101,7 +104,7 @@ export function startDesk(page) {
   watch(["line"], () => {
     const { row } = (isActive() && chosen().paragraph) || {};
     if (row && store.onlyConcerned && !isConcerned(row)) update({ onlyConcerned: false });
-    if (row) list.reveal(row.key);
+    if (row) list.reveal(row.key, "ins.chosen, del.chosen, mark.chosen");
     panel.scrollTop = 0;
   });
   watch(["travelled"], () => {
