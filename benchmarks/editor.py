@@ -1,16 +1,17 @@
 """An editor's judgement of revoicing: a packet for a blind reader, and the score of their answers.
 
 python benchmarks/editor.py pack DATA_DIR PAIRS_DIR CACHE_DIR OUT_DIR [--seed N] [--fluent]
+    [--flat DIR]
 python benchmarks/editor.py score OUT_DIR
 
 The reader gets packet.md alone, and writes answers.tsv: a line's number, a tab, and A, B or same.
-A line that revoicing leaves alone is the same in both versions, and is counted without being shown.
+A line that revoicing leaves alone is shown once, for context, and has no number.
+--flat DIR adds flat drafts: DIR/STORY/en.txt, with a translation of some of it in Flat.txt.
 """
 
 import argparse
 import json
 import random
-from bisect import bisect_right
 from collections import Counter, defaultdict
 from pathlib import Path
 
@@ -18,14 +19,15 @@ from kowairo import analyze, readers
 from kowairo.align import align
 from kowairo.evaluate.pairs import list_pairs, load_pair
 from kowairo.revoice import revoice
+from kowairo.training.politeness import flatten
 from kowairo.voices.inference import give_voices
-from measures.revoicing import Draft, flatten, without_guess
+from measures.revoicing import Draft, without_guess
 
-PASSAGE, PASSAGES, AROUND = 30, 5, 160
+PASSAGE, PASSAGES, AROUND, CONTEXT = 30, 5, 160, 3
 SHORT = range(55, 150)
 
 
-def drafts(data, pairs, cache, rng, *, fluent):
+def drafts(data, pairs, cache, rng, *, fluent, flat):
     """Yield a kind of draft, its analysis, the draft, its changes, and the lines to be judged."""
 
     def whole(kind, analysis, path):
@@ -38,6 +40,9 @@ def drafts(data, pairs, cache, rng, *, fluent):
         for path in sorted(story.glob("reference.txt" if fluent else "[A-Z]*.txt")):
             yield whole("fluent" if fluent else "machine", analysis, path)
     if not fluent:
+        for story in sorted(flat.iterdir()) if flat else ():
+            analysis = give_voices(analyze(story / "en.txt"))
+            yield whole("flat, model-written", analysis, story / "Flat.txt")
         yield from flattened(pairs, cache, rng)
         return
     oz = give_voices(analyze(data / "books" / "wizard_of_oz.md"))
@@ -70,29 +75,39 @@ def flattened(pairs, cache, rng):
         yield kind, analysis, flat, changes, slice(start, start + PASSAGE)
 
 
+def passage(analysis, rows, ours, first):
+    """Yield the text of a passage. `ours` is A or B throughout, and `first` the first number."""
+    shown, number = None, first
+    for line, old, new in rows:
+        if line.quotes:
+            start, end = analysis.quotes[line.quotes[0]].start, analysis.quotes[line.quotes[-1]].end
+            begin = max(shown or 0, start - (AROUND if shown else 4 * AROUND))
+            stop = min(end + AROUND, analysis.text.find("\n\n", end) % (len(analysis.text) + 1))
+            if begin < stop:
+                yield "\nEnglish: …" + " ".join(analysis.text[begin:stop].split())
+                shown = stop
+        if old == new:
+            yield f"Both: {old}"
+        else:
+            a, b = (new, old) if ours == "A" else (old, new)
+            yield f"[{number}] A: {a}\n[{number}] B: {b}"
+            number += 1
+
+
 def pack(args):
     rng, totals, key, packet = random.Random(args.seed), Counter(), {}, []
-    found = drafts(args.data, args.pairs, args.cache, rng, fluent=args.fluent)
+    found = drafts(args.data, args.pairs, args.cache, rng, fluent=args.fluent, flat=args.flat)
     for kind, analysis, draft, changes, chosen in found:
-        rows = zip(
-            draft.alignment.lines, draft.lines(), draft.revoiced(changes).lines(), strict=True
-        )
-        ends = [paragraph.end for paragraph in analysis.paragraphs]
-        for line, old, new in list(rows)[chosen]:
-            totals[kind] += 1
-            if old == new:
-                continue
-            quote = analysis.quotes[line.quotes[0]]
-            paragraph = analysis.paragraphs[bisect_right(ends, quote.start)]
-            start = max(0, min(paragraph.start, quote.start) - 2 * AROUND)
-            english = " ".join(analysis.text[start : quote.end + AROUND].split())
-            ours = rng.choice("AB")
-            first, second = (new, old) if ours == "A" else (old, new)
-            key[len(key) + 1] = kind, ours
-            packet.append(
-                f"## {len(key)}\nScene: …{english}…\nLine: {quote.words(analysis.text)}\n"
-                f"A: {first}\nB: {second}\n"
-            )
+        versions = draft.lines(), draft.revoiced(changes).lines()
+        rows = list(zip(draft.alignment.lines, *versions, strict=True))[chosen]
+        totals[kind] += len(rows)
+        changed = [n for n, (_, old, new) in enumerate(rows) if old != new]
+        near = sorted({at for n in changed for at in range(n - CONTEXT, n + CONTEXT + 1)})
+        if changed:
+            ours, kept = rng.choice("AB"), [rows[at] for at in near if 0 <= at < len(rows)]
+            text = "\n".join(passage(analysis, kept, ours, len(key) + 1))
+            packet.append(f"## Passage {len(packet) + 1}\n{text}\n")
+            key |= dict.fromkeys(range(len(key) + 1, len(key) + len(changed) + 1), (kind, ours))
     args.out.mkdir(parents=True, exist_ok=True)
     (args.out / "packet.md").write_text("\n".join(packet), encoding="utf-8")
     (args.out / "key.json").write_text(json.dumps({"lines": totals, "key": key}))
@@ -122,6 +137,7 @@ def main():
             each.add_argument(name, type=Path)
     commands.choices["pack"].add_argument("--seed", type=int, default=0)
     commands.choices["pack"].add_argument("--fluent", action="store_true")
+    commands.choices["pack"].add_argument("--flat", type=Path)
     args = parser.parse_args()
     args.run(args)
 

@@ -25,17 +25,10 @@ from kowairo.revoice.habits import is_sure
 from kowairo.revoice.reading import read_lines
 from kowairo.revoice.report import commonest_share
 from kowairo.revoice.targets import Planner
+from kowairo.training.politeness import flatten
 from kowairo.voices.inference import give_voices
 from measures import cocoa
-from measures.revoicing import (
-    Draft,
-    agreement,
-    flatten,
-    masked_words,
-    plant,
-    scramble,
-    without_guess,
-)
+from measures.revoicing import Draft, agreement, masked_words, plant, scramble, without_guess
 
 words_of = cache(masked_words)
 

@@ -12,17 +12,13 @@ from kowairo.align.records import Alignment
 from kowairo.analysis import Analysis
 from kowairo.analysis.voices import Voice, VoiceSheet
 from kowairo.book import Book, Span
-from kowairo.japanese import honorifics, morphology
-from kowairo.japanese.clauses import Clause
-from kowairo.japanese.grammar import ENDINGS
+from kowairo.japanese import morphology
 from kowairo.japanese.masks import mask_voice
 from kowairo.japanese.speech import Edit, apply
-from kowairo.japanese.styles import Style, nearest_ending, prepare, restyle
 from kowairo.revoice.habits import is_sure
-from kowairo.revoice.lines import TRAITS, UNMARKED, Line, Passage, Use, word_of
+from kowairo.revoice.lines import Line, Passage, Use, word_of
 from kowairo.revoice.records import Change
 
-_POLITE = Style(polite=True)
 _SCRAMBLED = ("私", "僕", "俺", "あたし", "わたくし", "わし")
 
 
@@ -64,34 +60,6 @@ class Draft(NamedTuple):
 
     def lines(self) -> list[str]:
         return [line.words(self.book.text) for line in self.alignment.lines]
-
-
-def flatten(reading: Passage) -> Iterator[Edit]:
-    """Yield the edits that leave 私, あなた, さん and です・ます, and no particle but ね and か."""
-    speech, done = reading.speech, 0
-    for clause in prepare(speech, reading.clauses, _POLITE).clauses:
-        if clause.predicate.is_polite and clause.predicate.kind != "request":
-            lowered = honorifics.everyday(speech, clause)
-            clause = lowered if lowered and lowered.start >= done else clause
-        # ございます and おります are written anew, as あります and います.
-        clause = clause._replace(predicate=clause.predicate._replace(honorific=True))
-        yield restyle(clause, _POLITE, _flat_ending(clause))
-        done = clause.end
-    for pronoun in reading.pronouns:
-        yield Edit(
-            pronoun.start, pronoun.end, pronoun.replaced(UNMARKED[TRAITS[pronoun.person - 1]])
-        )
-    for before, word in zip(speech.words, speech.words[1:], strict=False):
-        is_name = before.tag.detail == "固有名詞" or "ァ" <= before.surface[-1] <= "ー"
-        if is_name and word.surface in ("様", "さま", "君", "くん", "ちゃん"):
-            yield Edit(word.start, word.end, "さん")
-
-
-def _flat_ending(clause: Clause) -> str:
-    ending = nearest_ending(clause, _POLITE)
-    if clause.mood == "ask" and clause.slot != "link":
-        return "か"
-    return {"tell": "", "agree": "ね"}.get(ENDINGS[ending].mood, ending)
 
 
 def scramble(reading: Passage) -> Iterator[Edit]:

@@ -1,7 +1,8 @@
 from kowairo.japanese.speech import apply
 from kowairo.revoice.lines import Passage
+from kowairo.training.politeness import flatten
 from measures import cocoa
-from measures.revoicing import agreement, flatten, masked_words, scramble
+from measures.revoicing import agreement, masked_words, scramble
 
 
 def test_flattening_leaves_no_voice():

@@ -6,11 +6,13 @@ import pytest
 from kowairo.align.records import AlignedLine, Alignment, Bead
 from kowairo.analysis.voices import Address, Voice, VoiceCorrection, VoiceSheet
 from kowairo.book import Book, Chapter, Span
-from kowairo.revoice import revoice
-from kowairo.revoice.belief import uneven_from
+from kowairo.files.memo import Memo
+from kowairo.revoice import Revoicer, revoice
+from kowairo.revoice.belief import flat_lines, uneven_from
+from kowairo.revoice.reading import read_lines
 from kowairo.voices.inference import give_voices
 from kowairo.voices.overrides import override
-from measures.revoicing import Draft
+from measures.revoicing import Draft, without_guess
 
 from .. import story
 
@@ -130,10 +132,15 @@ def test_a_draft_that_defers_to_the_listener_tips_a_close_choice(model):
     assert revoiced(*paired(*rows))[1].changes == ()
 
 
-def test_a_doubtful_speaker_is_left_and_flagged(model):
-    analysis, draft = paired(*says("tom?", "私が行きます。"))
-    lines, result = revoiced(analysis, draft)
-    assert lines == ["「私が行きます。」"]
+@pytest.mark.parametrize(
+    ("rival", "line"), [("miss-vale", "私が行きます。"), ("nora", "私が行く。")]
+)
+def test_a_doubtful_line_is_flagged_and_takes_only_what_its_speakers_share(model, rival, line):
+    model["わ"] = model["ぜ"] = 5.0
+    analysis, draft = paired(*says("tom", "私が行きます。"), *says(rival, "……"))
+    doubted = replace(analysis.quotes[0], confidence=0.5, alternatives=((rival, 0.49),))
+    lines, result = revoiced(replace(analysis, quotes=(doubted, analysis.quotes[1])), draft)
+    assert lines[0] == f"「{line}」"
     assert [flag.span for flag in result.flags] == list(draft.alignment.lines[0].spans)
 
 
@@ -433,3 +440,53 @@ def test_only_the_part_where_the_narration_wavers_is_uneven():
     steady, wavering = [False] * 200, [True, True, False, False] * 30
     assert uneven_from(list(enumerate(steady + wavering))) == 199
     assert uneven_from(list(enumerate(steady + [True] * 60 + steady))) is None
+
+
+def test_the_wording_of_a_flat_draft_shows_who_speaks_plainly(model):
+    rude = says("tom", *["おい、あいつはまったく馬鹿な奴です。"] * 4)
+    civil = says("nora", *["いいえ、お父様はご病気ですので、お休みです。"] * 4)
+    analysis, draft = paired(*rude, *civil)
+    lines = revoiced(without_guess(analysis), draft)[0]
+    assert "です" not in lines[0]
+    assert lines[-1].endswith("お休みです。」")
+
+
+def test_a_translators_own_forms_are_carried_into_a_flat_volume(model):
+    first = paired(
+        *says("tom", "わしが船長じゃ。", "それは嘘じゃ。", "わしは知らん。誰だ？", "雨じゃ。")
+    )
+    learned = revoice(first[0], *first[1]).learned
+    analysis, draft = paired(*says("tom", "私は漁師です。", "なぜ泣いているのですか？"))
+    lines = revoiced(analysis, draft, earlier=learned)[0]
+    assert lines == ["「わしは漁師じゃ。」", "「なぜ泣いているのじゃ？」"]
+
+
+def test_a_new_question_mark_is_spaced_as_the_drafts_own_are(model):
+    rows = says("nora", "本当ですか？　私は知りません。", "来ますか。私は待ちます。")
+    assert revoiced(*paired(*rows))[0][1] == "「来る？　あたしは待つ。」"
+
+
+def test_a_long_talk_between_two_is_flat_if_neither_ever_has_a_voice(model):
+    rows = [*says("tom", "私は行きます。"), *says("nora", "私は残ります。")] * 300
+    analysis, draft = paired(*rows)
+    assert all(flat_lines(read_lines(analysis, *draft)))
+
+
+def test_a_run_from_the_memo_equals_a_fresh_one_and_parses_nothing(model, tmp_path, monkeypatch):
+    analysis, draft = paired(*says("tom", "私は行きます。"), *says("nora", "私の鍵です。"))
+
+    def run(book, file):
+        memo = Memo(file)
+        result = Revoicer(book, *draft, rewrite=True, memo=memo).revoice()
+        memo.save()
+        return result
+
+    file = tmp_path / "draft.memo"
+    first = run(analysis, file)
+    with monkeypatch.context() as patch:
+        patch.delattr("kowairo.japanese.morphology.words")
+        assert run(analysis, file) == first
+    changed = override(analysis, [VoiceCorrection(character="tom", first_person="わし")])
+    assert run(changed, file) == run(changed, None) != first
+    file.write_bytes(file.read_bytes()[:-9])
+    assert run(analysis, file) == first

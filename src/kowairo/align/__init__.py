@@ -9,7 +9,7 @@ from kowairo.align.lines import Liner, Links
 from kowairo.align.records import AlignedLine, Alignment, Bead
 from kowairo.analysis import Analysis
 from kowairo.book import Book
-from kowairo.files.memo import Memo
+from kowairo.files.memo import NO_MEMO, Memo
 
 __all__ = ["AlignedLine", "Alignment", "Bead", "align"]
 
@@ -22,7 +22,7 @@ def align(
     japanese: Book,
     beads: Sequence[Bead] | None = None,
     *,
-    memo: Memo | None = None,
+    memo: Memo = NO_MEMO,
 ) -> Alignment:
     """Pair the speech of a Japanese translation with the English, and carry the speakers across.
 
@@ -32,9 +32,7 @@ def align(
     quotes = [quote.spans for quote in analysis.quotes]
     cast = [(character.id, character.name, character.aliases) for character in analysis.characters]
     inputs = analysis.text, analysis.paragraphs, quotes, cast, japanese, beads
-    links, beads, names = (memo or Memo())(
-        inputs, _Pairing, lambda: _pair(analysis, japanese, beads)
-    )
+    links, beads, names = memo(inputs, _Pairing, lambda: _pair(analysis, japanese, beads))
     lines = Liner(links, analysis.quotes, japanese.text).lines()
     return Alignment(beads=beads, lines=tuple(lines), names=names)
 

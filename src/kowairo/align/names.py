@@ -6,17 +6,19 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from rapidfuzz.distance.Indel import normalized_similarity
 
-from kowairo.align.bitext import Bitext
 from kowairo.align.lexicon import KATAKANA, SHARED, WEAK, Lexicon, spelling
 from kowairo.align.records import Bead
 from kowairo.analysis import Analysis, Character
 from kowairo.english import lexicon as english_words
 from kowairo.japanese import morphology
+
+if TYPE_CHECKING:  # It imports SciPy, which revoicing alone does not need.
+    from kowairo.align.bitext import Bitext
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _NOT_OWN = re.compile(r".*['’]s\b.*| of .*|\w+-[a-z]+")
@@ -38,7 +40,7 @@ class _Claim(NamedTuple):
 
 
 def find_names(
-    analysis: Analysis, bitext: Bitext, beads: Sequence[Bead], lexicon: Lexicon
+    analysis: Analysis, bitext: "Bitext", beads: Sequence[Bead], lexicon: Lexicon
 ) -> dict[str, tuple[str, ...]]:
     """Return each character's Japanese names, the commonest first."""
     ordinary = {word for word in set(_WORD.findall(analysis.text)) if word.islower()}
@@ -67,7 +69,7 @@ def find_names(
 
 
 def _passages(
-    text: str, bitext: Bitext, beads: Sequence[Bead], lexicon: Lexicon
+    text: str, bitext: "Bitext", beads: Sequence[Bead], lexicon: Lexicon
 ) -> Iterator[tuple[set[str], list[str]]]:
     """Yield each bead's capitalised English words, and its Japanese terms that may be names."""
     possible = {

@@ -107,3 +107,6 @@ def _installation() -> bytes:
     found = (p for p in _PACKAGE.rglob("*.*") if p.parent.name != "__pycache__")
     rows = sorted((os.fsencode(p), (status := p.stat()).st_size, status.st_mtime_ns) for p in found)
     return hashlib.sha256(_ENCODER.encode(rows)).digest()
+
+
+NO_MEMO = Memo()

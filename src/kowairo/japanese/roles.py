@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -31,8 +31,8 @@ class Role:
     name: str
     strength: str
     table: Mapping[str, Any]
-    rules: Sequence[tuple[frozenset[str], re.Pattern[str], str]]
-    phrases: Mapping[str, Mapping[str, str]]
+    rules: Sequence[tuple[frozenset[str], re.Pattern[str], str]] = field(repr=False)
+    phrases: Mapping[str, Mapping[str, str]] = field(repr=False)
 
     @property
     def manner(self) -> Manner | None:
@@ -118,11 +118,24 @@ def role_of(name: str, strength: str = "light", gender: str = "unknown") -> Role
 
 
 @cache
-def with_ja(role: Role | None) -> Role:
-    """Return a role, or none, with じゃ for every だ: what the ending じゃ alone asks for."""
+def with_rules(role: Role | None, *names: str) -> Role:
+    """Return a role, or none, with more rule sets: "ja" for じゃ in place of every だ."""
     role = role or role_of("neutral")
-    more = {key: f"{role.table.get(key, '')} ja" for key in ("rules", "phrases")}
+    more = {
+        key: " ".join([role.table.get(key, ""), *(n for n in names if n in _TABLES[key])])
+        for key in ("rules", "phrases")
+    }
     return _compiled(role.name, role.strength, {**role.table, **more})
+
+
+SIGNS = {
+    name: [
+        re.compile(each.replace("¶", "(?=[よねなぞぜさ、。！？!?…]|か[^ら]|$)"))
+        for each in patterns
+    ]
+    for name, patterns in _TABLES["signs"].items()
+}
+"""For some rule sets, the patterns of what they write and of what they replace."""
 
 
 def _compiled(name: str, strength: str, table: Mapping[str, Any]) -> Role:

@@ -65,8 +65,14 @@ class Speech:
 
     def __init__(self, text: str) -> None:
         self.text = blank_quotations(text)
-        self.words = morphology.words(self.text)
-        self._starts = [word.start for word in self.words]
+
+    @cached_property
+    def words(self) -> list[Word]:
+        return morphology.words(self.text)
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [word.start for word in self.words]
 
     def index(self, offset: int) -> int:
         """Return the index of the first word that starts at or after an offset."""

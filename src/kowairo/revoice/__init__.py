@@ -12,22 +12,23 @@ from copy import copy
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 from kowairo.align.records import Alignment
 from kowairo.analysis import Analysis
 from kowairo.analysis.voices import Habit
 from kowairo.book import Book
 from kowairo.files import StrPath
-from kowairo.japanese.lexicon import NameFinder
+from kowairo.files.memo import NO_MEMO, Memo
 from kowairo.japanese.speech import Edit, apply
 from kowairo.revoice.belief import uneven_from
 from kowairo.revoice.choices import Choice
 from kowairo.revoice.endings import Fill, set_endings, set_honorifics
 from kowairo.revoice.lines import PLAIN, POLITE, Line, Passage, Use
-from kowairo.revoice.reading import narration_styles, read_lines, with_uses
+from kowairo.revoice.reading import Reader, narration_styles, read_lines
 from kowairo.revoice.records import Change, CharacterReport, Finding, Flag, Revoicing
 from kowairo.revoice.report import explain, finding, report, variant_names
-from kowairo.revoice.rewrite import Rewrite, Target
+from kowairo.revoice.rewrite import Rewrite, Target, gap_after_question
 from kowairo.revoice.targets import Planner
 from kowairo.voices import model
 
@@ -67,16 +68,25 @@ class Revoicer:
         rewrite: bool = False,
         earlier: Sequence[Habit] = (),
         weights: StrPath | None = model.SHIPPED,
+        memo: Memo = NO_MEMO,
     ) -> None:
+        """With a `memo`, a line is revoiced again only if its voice or the speakers change."""
         self._analysis, self._draft, self._alignment = analysis, draft, alignment
-        self._rewrite = rewrite
-        lines = read_lines(analysis, draft, alignment)
-        uneven = uneven_from(narration_styles(draft, alignment))
+        self._rewrite, self._reader = rewrite, Reader(alignment.names, memo)
+        inputs = _without_voices(analysis), draft, alignment, rewrite, earlier, str(weights)
+        self._memo = memo.given(*inputs)
+        lines = read_lines(analysis, draft, alignment, memo)
         self._planner = Planner(
-            analysis, lines, earlier, alignment.names, rewrite=rewrite, uneven_from=uneven
+            analysis,
+            lines,
+            earlier,
+            alignment.names,
+            rewrite=rewrite,
+            uneven_from=uneven_from(narration_styles(draft, alignment)),
+            memo=self._memo,
         )
+        self._gap = gap_after_question(draft.text)
         self._variants = tuple(variant_names(draft.text, alignment.names))
-        self._finder = NameFinder(alignment.names)
         self._fill: Fill = _no_guess if weights is None else model.Filler(analysis, Path(weights))
 
     def prepare(self) -> None:
@@ -100,32 +110,24 @@ class Revoicer:
                 quote = max((analysis.quotes[n] for n in line.quotes), key=lambda q: q.confidence)
                 lines[index] = line.said_by(quote.speaker, quote.addressee, quote.confidence)
         other = copy(self)
+        other._memo, other._reader = NO_MEMO, Reader(alignment.names, NO_MEMO)
         other._analysis, other._planner = analysis, self._planner.amended(analysis, lines)
         return other
 
     def report(self, edits: Sequence[Edit]) -> tuple[CharacterReport, ...]:
         """Return the report for some edits to the draft, in order, in place of revoicing's own."""
+        lines = self._planner.lines
+        return report(lines, [self._read_again(line, _edited(line, edits)) for line in lines])
 
-        def edited(passage: Passage) -> Passage:
-            start, end = passage.span(0, len(passage.text))
-            own = edits[bisect_left(edits, (start,)) : bisect_left(edits, (end + 1,))]
-            shifted = [Edit(a - start, min(b, end) - start, new) for a, b, new in own]
-            return Passage(apply(passage.text, shifted), start) if own else passage
-
-        lines, results = self._planner.lines, []
-        for line in lines:
-            passages = line.passages if line.is_narration else tuple(map(edited, line.passages))
-            is_same = passages == line.passages
-            results.append(
-                line if is_same else with_uses(replace(line, passages=passages), self._finder)
-            )
-        return report(lines, results)
+    def _read_again(self, line: Line, passages: tuple[Passage, ...]) -> Line:
+        is_same = line.is_narration or passages == line.passages
+        return line if is_same else self._reader.with_uses(replace(line, passages=passages))
 
     def revoice(self, only: Callable[[Line], bool] | None = None) -> Revoicing:
         """With `only`, return the changes, flags and findings of those lines, and no report."""
         analysis, planner = self._analysis, self._planner
         names = {character.id: character.name for character in analysis.characters}
-        lines, rewrites, flags = planner.lines, {}, []
+        lines, targets, flags = planner.lines, {}, []
         findings = list(self._variants)
         for index, line in enumerate(lines):
             if only and not only(line):
@@ -134,20 +136,17 @@ class Revoicer:
             if isinstance(target, str):
                 flags += _flags(line, target)
             elif target.forms or target.style or target.dropped or target.calls:
-                rewrites[index] = Rewrite(line, target, _reasons(line, target, names))
+                targets[index] = target
             if not planner.is_left(line):
                 departures = _departures(line, target, planner.slips[index])
                 findings += [self._finding(line, *each, names) for each in departures.items()]
-        unhindered = [each for each in rewrites.values() if not each.obstacle]
-        set_honorifics(unhindered, self._fill)
-        set_endings(unhindered, planner.habits, self._fill)
-        changes, results, finder = [], list(lines), self._finder
-        for index, each in rewrites.items():
-            made, passages = each.finish()
+        changes, results = [], list(lines)
+        for index, (made, obstacle), passages in self._rewritten(targets, names):
             changes += made
-            flags += _flags(each.line, each.obstacle) if each.obstacle else []
-            if made and not each.line.is_narration:
-                results[index] = with_uses(replace(each.line, passages=passages), finder)
+            if reason := obstacle or targets[index].doubt:
+                flags += _flags(lines[index], reason)
+            if not only:
+                results[index] = self._read_again(lines[index], passages)
         return Revoicing(
             changes=tuple(sorted(changes, key=lambda change: change.span)),
             flags=tuple(sorted(flags, key=lambda flag: flag.span)),
@@ -162,7 +161,7 @@ class Revoicer:
         if use.trait != "politeness" or choice.source == "user" or line.is_narration:
             return found
         style = self._planner.chooser.style(line, polite=choice.form == POLITE)
-        remedy, _ = Rewrite(line, Target(politeness=choice, style=style), {}).finish()
+        remedy, _ = Rewrite(line, Target(politeness=choice, style=style), {}, self._gap).finish()
         return replace(found, remedy=tuple(remedy))
 
     def usual_forms(self) -> Iterator[tuple[str, str | None, str, str]]:
@@ -173,6 +172,49 @@ class Revoicer:
             if speaker and chooser.sheet(speaker):
                 for trait in "first_person", "second_person", "politeness":
                     yield speaker, listener, trait, chooser.guess(line, trait, listener).form
+
+    def _rewritten(
+        self, targets: Mapping[int, Target], names: Mapping[str, str]
+    ) -> Iterator[tuple[int, "_Outcome", tuple[Passage, ...]]]:
+        """Yield the index of each line, what becomes of it, and the passages that it then has."""
+        rewrites = {}
+        for index, target in targets.items():
+            line, inputs = self._planner.lines[index], (index, repr(target))
+            if known := self._memo.find(inputs, _Outcome):
+                edits = sorted(Edit(*change.span, change.new) for change in known.changes)
+                yield index, known, _edited(line, edits)
+            else:
+                rewrites[inputs] = Rewrite(line, target, _reasons(line, target, names), self._gap)
+        unhindered = [each for each in rewrites.values() if not each.obstacle]
+        set_honorifics(unhindered, self._fill)
+        set_endings(unhindered, self._planner.habits, self._fill)
+        for inputs, each in rewrites.items():
+            made, passages = each.finish()
+            yield inputs[0], self._memo.keep(inputs, _Outcome(made, each.obstacle)), passages
+
+
+class _Outcome(NamedTuple):
+    changes: list[Change]
+    obstacle: str
+
+
+def _without_voices(analysis: Analysis) -> Analysis:
+    """Leave out the sheets, which reach a line only through its target, and the verdicts."""
+    cast = tuple(replace(character, voice=None) for character in analysis.characters)
+    corrections = replace(analysis.corrections, voices=(), decisions=())
+    return replace(analysis, characters=cast, corrections=corrections, stale_voices=False)
+
+
+def _edited(line: Line, edits: Sequence[Edit]) -> tuple[Passage, ...]:
+    """Return a line's passages with those of some ordered edits that fall in them."""
+
+    def edited(passage: Passage) -> Passage:
+        start, end = passage.span(0, len(passage.text))
+        own = edits[bisect_left(edits, (start,)) : bisect_left(edits, (end + 1,))]
+        shifted = [Edit(a - start, min(b, end) - start, new) for a, b, new in own]
+        return Passage(apply(passage.text, shifted), start) if own else passage
+
+    return tuple(map(edited, line.passages))
 
 
 def _no_guess(turns: Sequence[model.Turn]) -> list[list[dict[str, float]]]:

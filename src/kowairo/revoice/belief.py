@@ -32,6 +32,7 @@ _DRIFTING, _TELLING = 5.0, 2.0
 """The evidence that a trait varies at random, and that it tells the speakers apart."""
 _PRIOR_LINES = 1.5
 """A speaker's rates are those of all speakers, as if seen in this many lines."""
+_FLAT_PRIOR_LINES = 100
 _NEUTRAL_ENDINGS = ("", "か", "ね", "ねえ", "よね", "かな", "かね")
 
 Signs = tuple[bool | None, bool | None, bool | None]
@@ -141,11 +142,16 @@ def _evidence(
                 key = sign, line.speaker, line.listener if sign == 1 else None
                 (inside if index in run else outside)[key][shown] += 1
     total = 0.0
-    for key, counts in inside.items():
-        voiced, flat = rates[[0, states[run.start]], key[0]].tolist()
-        prior = {True: _PRIOR_LINES * voiced, False: _PRIOR_LINES * (1 - voiced)}
-        prior = {shown: weight + outside[key][shown] for shown, weight in prior.items()}
-        total += counts[True] * log(flat) + counts[False] * log(1 - flat) - _marginal(counts, prior)
+    for sign, (voiced, flat) in enumerate(rates[[0, states[run.start]]].T.tolist()):
+        groups = {key: counts for key, counts in inside.items() if key[0] == sign}
+        # One rate holds for everyone in a flat stretch, but some machines are flatter than others.
+        prior = {True: _FLAT_PRIOR_LINES * flat, False: _FLAT_PRIOR_LINES * (1 - flat)}
+        total += _marginal(sum(groups.values(), Counter()), prior)
+        for key, counts in groups.items():
+            prior = {True: _PRIOR_LINES * voiced, False: _PRIOR_LINES * (1 - voiced)}
+            total -= _marginal(
+                counts, {shown: n + outside[key][shown] for shown, n in prior.items()}
+            )
     return total
 
 

@@ -5,22 +5,20 @@ show little. A part of the draft that is not believed counts only by how one spe
 the rest of it: 私 and です everywhere say nothing.
 """
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache
-from math import exp, log
 from typing import Literal, NamedTuple
-
-import numpy as np
 
 from kowairo.analysis import Analysis
 from kowairo.analysis.voices import Address, VoiceSheet
+from kowairo.files.memo import NO_MEMO, Memo
 from kowairo.japanese.grammar import TABLES, WORDS, Manner
-from kowairo.japanese.roles import Role, with_ja
+from kowairo.japanese.roles import SIGNS, Role, with_rules
 from kowairo.japanese.styles import Style, asks_for_politeness, describe, own_ending
-from kowairo.revoice.habits import ANYONE, Habits, by_style, by_word
+from kowairo.revoice.habits import ANYONE, MARKED, Habits, by_style, by_word
 from kowairo.revoice.lines import NARRATION, PLAIN, POLITE, UNMARKED, Line, Trait, Use, word_of
+from kowairo.revoice.politeness import Standing, formality, trained, wording
 from kowairo.voices.overrides import role_toward, sheet_at
 
 Source = Literal["user", "translator", "model"]
@@ -32,10 +30,11 @@ _PEERS_PRIOR = 3.0
 """The speakers that the guess is worth, against the translator's others of the same gender."""
 _UNBELIEVED = 8.0
 """The most uses that an unbelieved draft is worth."""
-_PLAIN_LEAD = 0.3
-"""The lead in probability that the plain style needs, since です・ます is the safer mistake."""
+PLAIN_FROM = 0.65
+"""The probability that the plain style needs, since です・ます is the safer mistake."""
 _SURE_SUFFIX = 0.6
 _ENOUGH = 2
+_IDIOM = 0.5
 
 
 class Choice(NamedTuple):
@@ -54,19 +53,23 @@ class Chooser:
         unbelieved: Sequence[Line],
         *,
         uneven: bool = False,
+        memo: Memo = NO_MEMO,
     ) -> None:
         self._uneven = uneven
         self._cast = {character.id: character for character in analysis.characters}
         self._starts = [chapter.span.start for chapter in analysis.chapters]
         self._believed, self._drafted = believed, Habits(unbelieved)
-        self._cues: defaultdict[tuple[str | None, str | None], list[list[bool]]] = defaultdict(list)
-        for line in (line for line in unbelieved if not line.is_narration):
-            self._cues[line.speaker, line.listener].append(_cues(line))
-        rows = [row for each in self._cues.values() for row in each]
-        self._usual_cues = np.mean(rows, 0) if rows else 0
+        spoken = [line for line in unbelieved if not line.is_narration]
+        formalities = memo(
+            [[passage.text for passage in line.passages] for line in spoken],
+            list[float],
+            lambda: [formality(wording(line), trained("wording")) for line in spoken],
+        )
+        self._standing = Standing(self._cast, believed, spoken, formalities)
         self._shares: dict[Line, bool] = {}
         self._sheet_in = cache(lambda id, n: sheet_at(self._cast[id], self._starts[n]))
         self._choose, self._peers = cache(self._weigh), cache(self._of_peers)
+        self._idioms = cache(self._of_idioms)
 
     def sheet(self, speaker: str | None) -> VoiceSheet | None:
         character = self._cast.get(speaker or "")
@@ -205,8 +208,9 @@ class Chooser:
             odds = _smoothed(lean, odds, 2 * _PRIOR)
         elif trait != "first_person":
             odds = _smoothed(lean, odds, 3 * _PRIOR)
-        odds = _smoothed(by_word(pair), odds, _PRIOR * (2 if trait == "first_person" else 1))
-        word = max(odds, key=lambda w: odds[w] + _PLAIN_LEAD * (w == POLITE))
+        if trait != "politeness":  # The regression has weighed these counts.
+            odds = _smoothed(by_word(pair), odds, _PRIOR * (2 if trait == "first_person" else 1))
+        word = max(odds, key=lambda w: odds[w] + (2 * PLAIN_FROM - 1) * (w == POLITE))
         seen = by_word(pair)[word] or (trait != "suffix") * by_word(own)[word]
         spellings = (
             pair if other == NARRATION else own,
@@ -228,16 +232,9 @@ class Chooser:
         return (address.suffixes or {address.suffix: 1.0}) if address else {"さん": 0.5, "": 0.5}
 
     def _politeness(self, speaker: str, other: str | None) -> Odds:
-        """Weigh the model, the translator's other pairs, and the cues in this pair's own lines."""
         sheet, address = self._address(speaker, other)
-        peers = self._peers(self._cast[speaker].gender, "politeness", ANYONE)
-        odds = _smoothed(_capped(peers, _PRIOR), {POLITE: 0.5, PLAIN: 0.5}, 2 * _PRIOR)
-        shown = self._elsewhere(speaker, "politeness", other, odds)[POLITE]
-        score = 0.8 * _logit(shown) + 0.8 * _logit((address or sheet).politeness)
-        if rows := self._cues.get((speaker, other)):
-            excess = np.sum(rows, 0) - len(rows) * self._usual_cues
-            score += float(excess @ _CUE_WEIGHTS) / (len(rows) + 2)
-        polite = 1 / (1 + exp(-score))
+        cues = self._standing.cues(speaker, other, (address or sheet).politeness)
+        polite = trained("pairs")(cues)[POLITE]
         return {POLITE: polite, PLAIN: 1 - polite}
 
     def _pronouns(self, speaker: str, trait: Trait, other: str | None) -> Odds:
@@ -312,8 +309,15 @@ class Chooser:
         if role := self.role_as_set(line) or guessed:
             style = style.in_role(role)
         if any("じゃ" in ending for ending in self.endings(line) or ()):
-            style = style._replace(role=with_ja(style.role), casual=False)
+            style = style._replace(role=with_rules(style.role, "ja"), casual=False)
+        if guesses and not self.role_as_set(line) and (idioms := self._idioms(line.speaker)):
+            style = style._replace(role=with_rules(style.role, *idioms))
         return style
+
+    def _of_idioms(self, speaker: str) -> list[str]:
+        """Return the rule sets, such as that of じゃ, that the translator mostly gives someone."""
+        counts = {name: self._believed.of(speaker, "idiom", name) for name in SIGNS}
+        return [name for name, c in counts.items() if c[MARKED] >= _IDIOM * (c.total() + 2)]
 
     def _guessed_role(self, line: Line, first: str, manner: Manner) -> Role | None:
         """A guess gives way to the translator's own endings, and to a voice that belies it."""
@@ -338,28 +342,6 @@ class Chooser:
         )
         marked = (sign - {"neutral"} for sign in signs)
         return next((sign.pop() for sign in marked if len(sign) == 1), "neutral")  # type: ignore[misc]
-
-
-_RESPECT = re.compile(r"\b(?:[Ss]ir|[Mm]adame?|ma.am|Monsieur|[Mm]y [Ll](?:ord|ady)|Mrs?|Miss)\b")
-_SCORN = re.compile("やつ|奴|[こそあ]いつ|おい[、！]")
-_CUE_WEIGHTS = np.array([1.1, 6.0, 5.6, -2.0, -1.5])
-"""From a logistic regression on the pairs of folds 0 and 1, in the order of `_cues`."""
-
-
-def _cues(line: Line) -> list[bool]:
-    """Return the signs of respect, or of its lack, that even a flat line keeps."""
-    words = [word for passage in line.passages for word in passage.speech.words]
-    return [
-        bool(_RESPECT.search(line.english)),
-        any(word.tag.pos == "接頭詞" and word.surface in ("お", "ご", "御") for word in words),
-        line.defers,
-        "!" in line.english,
-        any(_SCORN.search(passage.speech.text) for passage in line.passages),
-    ]
-
-
-def _logit(probability: float) -> float:
-    return log((probability + 0.02) / (1.02 - probability))
 
 
 def _smoothed(counts: Mapping[str, float], prior: Mapping[str, float], weight: float) -> Odds:

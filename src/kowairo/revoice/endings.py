@@ -20,7 +20,7 @@ Fill = Callable[[Sequence[Turn]], list[list[dict[str, float]]]]
 
 _GUESS_WORTH, _DRAFT_WORTH = 12.0, 3.0
 """The sentences that the guess is worth against everyone's, and both against the speaker's own."""
-_NEEDED = {False: (0.4, 0.2), True: (0.5, 0.35)}
+_NEEDED = {False: (0.5, 0.35), True: (0.6, 0.5)}
 """The probability of a particle at which a sentence gets one, by whether it is polite and whether
 it ends the speech. A plain speech that ends on a bare verb sounds like narration."""
 _NEAR_MOODS = {"agree": "tell", "wonder": "ask"}

@@ -13,6 +13,7 @@ from kowairo.revoice.lines import Line, word_of
 
 ANYONE = "*"
 """In place of a speaker or a listener, for the sum over all of them."""
+MARKED = "marked"
 _NONE = Counter[str]()
 
 
@@ -20,7 +21,8 @@ class Habits:
     """Counts of each form of each trait, by speaker and by listener.
 
     Besides the traits of `lines.Use`, plain speech has a `manner`, a `contraction` (んだ or のだ)
-    and a `conjunction` (けど or が). An `ending` has a kind of sentence in place of the listener.
+    and a `conjunction` (けど or が). An `ending` has a kind of sentence in place of the listener,
+    and an `idiom` has one of `roles.SIGNS`.
     """
 
     def __init__(self, lines: Iterable[Line] = (), earlier: Iterable[Habit] = ()) -> None:
@@ -76,6 +78,8 @@ def sentence_kind(clause: Clause, *, polite: bool) -> str:
 
 def ending_of(clause: Clause) -> str:
     """Return the final particle, counting the の of 行くのよ as part of it."""
+    if clause.mood == "ask" and clause.predicate.text == "だ" and not clause.ending:
+        return "か"  # 誰だ？ is the blunt question, which the grammar writes for か.
     is_bare = clause.slot == "explanation" and not clause.predicate.text
     return "の" * (is_bare and clause.ending in ("", "よ", "ね")) + clause.ending
 
@@ -95,6 +99,7 @@ def shown(line: Line) -> Iterator[tuple[str, str | None, str]]:
     for style in (use.form for use in line.uses if use.trait == "politeness"):
         yield from ((by_style(use.trait), style, use.form) for use in line.uses if use.pronoun)
     for passage in () if line.is_narration else line.passages:
+        yield from (("idiom", name, MARKED if is_so else "usual") for name, is_so in passage.idioms)
         for clause in passage.clauses:
             if clause.link.startswith(("が", "け")) and not clause.predicate.is_polite:
                 yield "conjunction", None, "が" if clause.link == "が" else "けど"

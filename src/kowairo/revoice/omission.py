@@ -89,14 +89,14 @@ def unneeded(lines: Sequence[Line], index: int, persons: frozenset[int]) -> froz
         x.speaker != line.speaker and _I.match(x.english) for x in beside
     ):
         persons -= {1}  # Each says what they themselves think.
+    places: defaultdict[tuple[int, bool], list[int]] = defaultdict(list)
+    for use in line.uses:
+        if (pronoun := use.pronoun) and pronoun.person in persons and not pronoun.plural:
+            places[pronoun.person, _owns(line.passage_of(use), pronoun)].append(use.span.start)
     chances: defaultdict[tuple[int, bool], list[float]] = defaultdict(list)
-    for each in english_pronouns(line.english, line_before(lines, index)):
+    for each in english_pronouns(line.english, line_before(lines, index)) if places else ():
         chance = 1.0 if each.is_stressed else model(each.cues)["kept"]
         chances[each.person, each.is_possessive].append(chance)
-    places: defaultdict[tuple[int, bool], list[int]] = defaultdict(list)
-    for passage in line.passages:
-        for pronoun in (p for p in passage.pronouns if p.person in persons and not p.plural):
-            places[pronoun.person, _owns(passage, pronoun)].append(passage.start + pronoun.start)
     found: set[int] = set()
     for kind, starts in places.items():
         own = chances[kind]

@@ -2,24 +2,30 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 from kowairo.align.records import AlignedLine, Alignment
 from kowairo.analysis import DOUBTFUL_BELOW, Analysis
 from kowairo.book import Book, Span
+from kowairo.files.memo import NO_MEMO, Memo
+from kowairo.japanese.clauses import Clause
 from kowairo.japanese.lexicon import NameFinder
 from kowairo.japanese.pronouns import AFTER_A_PERSON
 from kowairo.japanese.speech import CLOSERS, Edit, Speech, apply, blank_quotations
 from kowairo.revoice.lines import NARRATION, PLAIN, POLITE, TRAITS, Line, Passage, Use
 
 
-def read_lines(analysis: Analysis, draft: Book, alignment: Alignment) -> list[Line]:
+def read_lines(
+    analysis: Analysis, draft: Book, alignment: Alignment, memo: Memo = NO_MEMO
+) -> list[Line]:
     """Return the speech and the first-person narration of a draft, in order."""
-    finder = NameFinder(alignment.names)
+    reader = Reader(alignment.names, memo)
     starts = [chapter.span.start for chapter in analysis.chapters]
     aligned = _joined(alignment.lines)
-    lines, chapter = list(_narration(analysis, draft, alignment, starts)), 0
+    lines, chapter = list(_narration(analysis, draft, alignment, starts, memo)), 0
     for index, source in enumerate(aligned):
         quotes = [analysis.quotes[number] for number in source.quotes]
         surest = max(quotes, key=lambda quote: quote.confidence, default=None)
@@ -38,7 +44,7 @@ def read_lines(analysis: Analysis, draft: Book, alignment: Alignment) -> list[Li
             chapter=chapter,
             obstacle=_obstacle(source, passages, draft.text),
         )
-        lines.append(with_uses(line, finder))
+        lines.append(reader.with_uses(line))
     return sorted(lines, key=lambda line: line.span)
 
 
@@ -101,8 +107,30 @@ def _obstacle(line: AlignedLine, passages: Sequence[Passage], text: str) -> str:
     return ""
 
 
-def with_uses(line: Line, finder: NameFinder) -> Line:
-    return replace(line, uses=tuple(_uses(line, finder)))
+class _Parse(NamedTuple):
+    uses: tuple[Use, ...]
+    clauses: list[Sequence[Clause]]
+    idioms: list[Sequence[tuple[str, bool]]]
+
+
+class Reader:
+    """Parses lines of speech. One that is in the memo is not even cut into words."""
+
+    def __init__(self, names: Mapping[str, Sequence[str]], memo: Memo) -> None:
+        self._finder, self._memo = NameFinder(names), memo.given(names)
+
+    def with_uses(self, line: Line) -> Line:
+        inputs = [(p.text, p.start) for p in line.passages], line.speaker, line.listener
+        parse = self._memo(inputs, _Parse, lambda: self._parse(line))
+        for passage, clauses, idioms in zip(
+            line.passages, parse.clauses, parse.idioms, strict=True
+        ):
+            vars(passage).update(clauses=clauses, idioms=idioms)
+        return replace(line, uses=parse.uses)
+
+    def _parse(self, line: Line) -> _Parse:
+        uses, passages = tuple(_uses(line, self._finder)), line.passages
+        return _Parse(uses, [p.clauses for p in passages], [p.idioms for p in passages])
 
 
 def _uses(line: Line, finder: NameFinder) -> Iterator[Use]:
@@ -148,7 +176,7 @@ _FIRST_PERSON = re.compile(r"\b(?:I|[Mm](?:e|y|ine|yself)|[Ww]e|us|[Oo]ur(?:s|se
 
 
 def _narration(
-    analysis: Analysis, draft: Book, alignment: Alignment, starts: Sequence[int]
+    analysis: Analysis, draft: Book, alignment: Alignment, starts: Sequence[int], memo: Memo
 ) -> Iterator[Line]:
     """Yield the Japanese paragraphs in whose English a narrator speaks of themselves."""
     if not any(chapter.narrator for chapter in analysis.chapters):
@@ -163,8 +191,8 @@ def _narration(
         if narrator and _FIRST_PERSON.search(english, start, end):
             for span in draft.paragraphs[bead.japanese.start : bead.japanese.stop]:
                 passage = Passage(span.of(japanese), span.start)
-                uses = [u for u in _pronoun_uses(passage, NARRATION) if u.trait == "first_person"]
-                if uses:
+                inputs = passage.text, passage.start
+                if uses := memo(inputs, list[Use], partial(_first_persons, passage)):
                     yield Line(
                         passages=(passage,),
                         speaker=narrator,
@@ -173,6 +201,10 @@ def _narration(
                         is_narration=True,
                         uses=tuple(uses),
                     )
+
+
+def _first_persons(passage: Passage) -> list[Use]:
+    return [use for use in _pronoun_uses(passage, NARRATION) if use.trait == "first_person"]
 
 
 _SENTENCE_END = re.compile("(?:(です|でした|ます|ました|ません|でしょう)|[ただるい])。")

@@ -1,6 +1,7 @@
 """One line on its way into a voice. It changes as a whole, or not at all."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -20,6 +21,13 @@ _ENDS_POLITELY = re.compile(
     "(?:です|でした|(?<!いただき)(?<!入り)ます|ません)[かねよ]{0,2}(?:[。！？!?]|$)"
 )
 _GOZAIMASU = re.compile("(?<!ありがとう)(?<!おはよう)(?<!おめでとう)(?:ござ|御座)い")
+_RUNS_ON = re.compile(r"\w")
+
+
+def gap_after_question(text: str) -> str:
+    """Return the space that a draft leaves between a question mark and the next sentence."""
+    gaps = Counter(re.findall(r"[？！]([ 　]?)(?![とっ])\w", text))
+    return max(gaps, key=gaps.__getitem__, default="")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +45,8 @@ class Target:
     """Where each pronoun starts that is left out, if the sentence shows who is meant."""
     calls: Choice | None = None
     """The form of address."""
+    doubt: str = ""
+    """Why the line is flagged although it changes."""
 
 
 @dataclass(slots=True)
@@ -70,8 +80,14 @@ def kind_of(use: Use, form: str) -> Kind:
 
 
 class Rewrite:
-    def __init__(self, line: Line, target: Target, reasons: Mapping[Use | None, str]) -> None:
-        """`reasons` has a sentence for each of the target's forms, and under None for its style."""
+    def __init__(
+        self, line: Line, target: Target, reasons: Mapping[Use | None, str], gap: str = ""
+    ) -> None:
+        """`reasons` has a sentence for each of the target's forms, and under None for its style.
+
+        `gap` follows a new question mark within a speech.
+        """
+        self._gap = gap
         self.line, self.target, self._reasons = line, target, reasons
         self.parts = [Part(passage) for passage in line.passages]
         self.obstacle = ""
@@ -211,4 +227,7 @@ class Rewrite:
             kind: Kind = "honorific" if clause.predicate.honorific else "politeness"
             if kind == "politeness" and clause.predicate.is_polite == self.style.polite:
                 kind, style = "ending", "This ending is nearer to the speaker's voice."
-            yield WordEdit(restyle(clause, self.style, plan.ending), kind, style, self._confidence)
+            edit = restyle(clause, self.style, plan.ending)
+            if edit.new.endswith("？") and _RUNS_ON.match(part.passage.text, edit.end):
+                edit = edit._replace(new=edit.new + self._gap)
+            yield WordEdit(edit, kind, style, self._confidence)

@@ -8,14 +8,16 @@ from statistics import fmean
 
 from kowairo.analysis import DOUBTFUL_BELOW, Analysis
 from kowairo.analysis.voices import Habit
+from kowairo.book import Span
+from kowairo.files.memo import NO_MEMO, Memo
 from kowairo.revoice import belief
 from kowairo.revoice.address import Addresser
-from kowairo.revoice.choices import Choice, Chooser
+from kowairo.revoice.choices import PLAIN_FROM, Choice, Chooser
 from kowairo.revoice.habits import Habits, english_odds, is_sure, likely_speakers
-from kowairo.revoice.lines import POLITE, Line, Use, word_of
+from kowairo.revoice.lines import PLAIN, POLITE, Line, Use, word_of
 from kowairo.revoice.omission import unneeded
 from kowairo.revoice.rewrite import Target
-from kowairo.revoice.slips import find_slips, is_reported, is_titled
+from kowairo.revoice.slips import Slip, find_slips, is_reported, is_titled
 from kowairo.voices.sheets import SUFFIX
 
 SURE = 0.7
@@ -25,6 +27,8 @@ _HABIT = {"first_person": 2}
 _SHOWN, _WEAK_SHOWN = 0.1, 0.28
 """The confidence from which a slip is pointed out: more for politeness, or on one use."""
 _OVERRULING = 0.75
+_ONE_MANNER = 0.75
+"""The share of a line's likely speakers who must all be feminine in manner, or all not."""
 _PLAINLY = 0.9
 """The probability at which a line's voice overrules the English on who speaks."""
 
@@ -41,7 +45,10 @@ class Planner:
         *,
         rewrite: bool,
         uneven_from: int | None = None,
+        memo: Memo = NO_MEMO,
     ) -> None:
+        """`memo` must be given all that the lines are made from, and `earlier`."""
+        self._memo = memo
         self._names = {character.id: character.name for character in analysis.characters}
         self.flat = [True] * len(lines) if rewrite else belief.flat_lines(lines)
         self.uneven = {
@@ -86,13 +93,16 @@ class Planner:
         other = copy(self)
         other.lines, other._voices = lines, {i: v for i, v in self._voices.items() if i in same}
         other.slips = defaultdict(dict, {i: s for i, s in self.slips.items() if i in same})
+        other._memo = NO_MEMO
         other._names = self._names | {c.id: c.name for c in analysis.characters}
         other.chooser = other._chooser(analysis)
         return other
 
     def _chooser(self, analysis: Analysis) -> Chooser:
         unbelieved = self._sure(self.lines, flat=None if self.drifting else True)
-        chooser = Chooser(analysis, self.habits, unbelieved, uneven=bool(self.uneven))
+        chooser = Chooser(
+            analysis, self.habits, unbelieved, uneven=bool(self.uneven), memo=self._memo
+        )
         chooser.share_out([line for line in self.lines if is_sure(line)])
         return chooser
 
@@ -117,7 +127,7 @@ class Planner:
         indexes = [index for index, is_flat in enumerate(self.flat) if is_flat == flat]
         lines = [self.lines[index] for index in indexes]
         found = defaultdict(list)
-        for slip in find_slips(lines, habits):
+        for slip in self._memo(flat, list[Slip], lambda: list(find_slips(lines, habits))):
             found[slip.line, slip.use.trait, slip.use.form, slip.use.other].append(slip)
         # The same form twice in a line is one slip, to be mended in both places or in neither.
         for (at, trait, _, other), slips in found.items():
@@ -148,7 +158,7 @@ class Planner:
         if self.flat[index]:
             return self._addressed(index, self._whoever_speaks(index, line))
         if line.certainty < DOUBTFUL_BELOW:
-            return "Its speaker is doubtful."
+            return _DOUBTFUL
         mended = {
             use: choice
             for use, choice in self.slips[index].items()
@@ -214,13 +224,17 @@ class Planner:
 
     def _whoever_speaks(self, index: int, line: Line) -> Target | str:
         """A doubtful speaker is no obstacle if enough of those who may speak would say it alike."""
-        target, mass = self._flat(index, line), line.certainty
-        for rival, probability in english_odds(self.lines, index).items():
-            if mass < DOUBTFUL_BELOW and rival != line.speaker and self.chooser.sheet(rival):
-                other = _given_to(line, rival, probability)
-                is_alike = _outline(other, self._flat(index, other)) == _outline(line, target)
-                mass += probability * (is_alike and not self.is_left(other))
-        return target if mass >= DOUBTFUL_BELOW else "Its speaker is doubtful."
+        target = self._flat(index, line)
+        if line.certainty >= DOUBTFUL_BELOW:
+            return target
+        rivals = english_odds(self.lines, index).items()
+        others = [_given_to(line, who, p) for who, p in rivals if who != line.speaker]
+        others = [x for x in others if self.chooser.sheet(x.speaker) and not self.is_left(x)]
+        options = [(line.certainty, target), *((x.certainty, self._flat(index, x)) for x in others)]
+        if sum(p for p, each in options if _outline(each) == _outline(target)) >= DOUBTFUL_BELOW:
+            return target
+        known = [(p, each) for p, each in options if isinstance(each, Target)]
+        return _in_common(line, known) or _DOUBTFUL
 
     def _flat(self, index: int, line: Line) -> Target | str:
         chooser, titled = self.chooser, is_titled(line)
@@ -265,6 +279,7 @@ class Planner:
         return all(line.styles) or choice.confidence < (0.5 if any(line.styles) else _OVERRULING)
 
 
+_DOUBTFUL = "Its speaker is doubtful."
 _ROLE = "Another first person would not go with its endings."
 _OLD_STYLE = "It has the endings of another role, such as じゃ, which cannot be taken out safely."
 
@@ -280,11 +295,43 @@ def _given_to(line: Line, speaker: str, certainty: float) -> Line:
     return line.said_by(speaker, listener, certainty)
 
 
-def _outline(line: Line, target: Target | str) -> object:
-    """Return what two targets share if they write a line alike, particles aside."""
+def _outline(target: Target | str) -> object:
+    """Return what two targets share if they write a line alike, the choice of particles aside."""
     if isinstance(target, str):
         return target
-    shows_manner = any(c.slot not in ("verb", "inflected") or c.mood == "ask" for c in line.finals)
-    is_soft = target.style and target.style.manner == "feminine" and shows_manner
-    style = target.style and (target.style.polite, not target.style.polite and is_soft)
+    style = target.style and (target.style.polite, target.style.manner == "feminine")
     return {use.span: choice.form for use, choice in target.forms.items()}, style, target.endings
+
+
+def _in_common(line: Line, options: Sequence[tuple[float, Target]]) -> Target | None:
+    """Return the plain style, with no particle added, if whoever speaks would probably have it.
+
+    `options` has the probability of each speaker, and their target. A pronoun changes only if
+    enough of them agree.
+    """
+    styled = [(p, t.politeness, t.style) for p, t in options if t.politeness and t.style]
+    chance = sum(p * (c.confidence if c.form == PLAIN else 1 - c.confidence) for p, c, _ in styled)
+    known = sum(p for p, _ in options)
+    plain = [(p, style) for p, _, style in styled if not style.polite]
+    if not plain or known < DOUBTFUL_BELOW or chance < PLAIN_FROM * known:
+        return None
+    style = max(plain, key=lambda row: row[0])[1]._replace(role=None)
+    alike = (p for p, _, s in styled if (s.manner == "feminine") == (style.manner == "feminine"))
+    if sum(alike) < _ONE_MANNER * sum(p for p, _, _ in styled):
+        if any(c.slot not in ("verb", "inflected") or c.mood == "ask" for c in line.finals):
+            return None
+        style = style._replace(manner="neutral")
+    votes: defaultdict[tuple[Span, str], list[tuple[float, Choice]]] = defaultdict(list)
+    for p, target in options:
+        for use, chosen in target.forms.items():
+            votes[use.span, chosen.form].append((p, chosen))
+    agreed = {at: v[0][1] for (at, _), v in votes.items() if sum(p for p, _ in v) >= DOUBTFUL_BELOW}
+    return Target(
+        forms={
+            u: agreed[u.span] for u in line.uses if u.trait != "politeness" and u.span in agreed
+        },
+        politeness=Choice(PLAIN, round(chance / known, 3), "model"),
+        style=style,
+        dropped=options[0][1].dropped,
+        doubt="Its speaker is doubtful, so it has only what its likely speakers would all say.",
+    )

@@ -11,7 +11,7 @@ from kowairo.align.records import Alignment
 from kowairo.analysis import Analysis
 from kowairo.book import Book, Span
 from kowairo.errors import KowairoError
-from kowairo.files.memo import Memo
+from kowairo.files.memo import NO_MEMO, Memo
 from kowairo.japanese.speech import Edit
 from kowairo.readers import decoding
 from kowairo.readers.language import name_of
@@ -60,10 +60,10 @@ _WORTH_KEEPING = 20_000
 def memo_of(draft: Draft) -> Memo:
     """Return what the last run made of a draft's file."""
     is_long = len(draft.book.text) >= _WORTH_KEEPING
-    return Memo.about(draft.path) if draft.path and is_long else Memo()
+    return Memo.about(draft.path) if draft.path and is_long else NO_MEMO
 
 
-def align_draft(analysis: Analysis, draft: Draft, memo: Memo | None = None) -> Aligned:
+def align_draft(analysis: Analysis, draft: Draft, memo: Memo = NO_MEMO) -> Aligned:
     japanese = draft.book
     alignment = align(analysis, japanese, draft.beads, memo=memo)
     if not draft.path:
@@ -145,7 +145,9 @@ def revoiced(
     pins = aligned.pins(placer.place(analysis.corrections.decisions))
     alignment = paired(analysis, japanese, aligned.alignment, pins)
     progress("Revoicing", 0.5)
-    revoicer = Revoicer(analysis, japanese, alignment, rewrite=rewrite, earlier=voices.learned)
+    revoicer = Revoicer(
+        analysis, japanese, alignment, rewrite=rewrite, earlier=voices.learned, memo=memo
+    )
     translation = suggested(analysis, japanese, alignment, revoicer.revoice(), glossary)
     notes = (*glossary.notes, *voices.notes, *aligned.notes, *translation.notes)
     translation = replace(translation, untranslated=draft.untranslated, notes=notes)
