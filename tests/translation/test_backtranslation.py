@@ -1,12 +1,18 @@
+import json
 import subprocess
 import sys
 
 import pytest
 
+from kowairo import readers
 from kowairo.cli import main
+from kowairo.errors import KowairoError
 from kowairo.evaluate.pairs import list_pairs, load_pair
+from kowairo.training import plays
+from kowairo.translation import replies
+from kowairo.translation.engine import CutShort
 
-from .servers import JAPANESE, PAIRS, faithful, paragraphs, reply
+from .servers import JAPANESE, PAIRS, answer_batch, faithful, paragraphs, reply
 
 
 @pytest.fixture
@@ -59,3 +65,56 @@ def test_it_needs_no_torch():
     command = [sys.executable, "-X", "importtime", "-c", "import kowairo.training.backtranslation"]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "backtranslation\n" in done.stderr and " torch\n" not in done.stderr
+
+
+def test_english_may_end_in_a_comma_before_the_next_paragraphs_speech():
+    source = "はじめの紳士は、すこし顔いろを悪くして、もひとりの紳士の顔つきを見ながら云いました。"
+    english = "The first gentleman turned a little pale and, watching the other's face, said,"
+    assert replies.as_english(source, english) == english
+    with pytest.raises(CutShort):
+        replies.as_english(source, english.removesuffix(", said,"))
+
+
+TURNS = {
+    "漁師　俺は明日の朝、船を出すぞ。": "I'm taking the boat out tomorrow morning.",
+    "娘　あたしも一緒に海へ行くわ。": "I'll go to sea with you.",
+    "一同　万歳、万歳、船が出るぞ。": "Hurrah, hurrah, the boat is going out.",
+    "漁師　お前は母さんと家にいろ。": "You stay in the house with your mother.",
+    "娘　いやよ、あたしは子供じゃないわ。": "No, I'm not a child.",
+}
+
+
+def answer_play(request):
+    if not request.is_scene:
+        cast = ("Fisherman", "male", "old"), ("Ohana", "female", "child"), ("All", "group", "adult")
+        rows = [{"n": n, "name": x, "gender": g, "age": a} for n, (x, g, a) in enumerate(cast, 1)]
+        return reply(json.dumps({"speakers": rows}))
+    known = {turn.split("　")[1]: english for turn, english in TURNS.items()}
+    return reply(request.text([known[source] for source in request.sources]))
+
+
+def test_a_sample_of_a_play_is_joined_to_all_that_its_speakers_say(folder):
+    (folder / "plays").mkdir()
+    play = folder / "plays/boat.txt"
+    play.write_text("\n\n".join([*TURNS] * 3), "utf-8")
+    command = ["backtranslate", "plays", "-o", "out", "--requests", "batch", "--turns", "2"]
+    assert main(command) == 0 and not (folder / "out/boat.tsv").exists()
+    assert len(answer_batch("batch", answer_play)) == 2
+    assert main(command) == 0 and not answer_batch("batch", answer_play)
+    assert (folder / "out/boat.tsv").read_text("utf-8").isascii()
+
+    analysis, turns, translated = plays.read(folder / "out/boat.tsv", readers.read(play))
+    cast = [(c.name, c.gender, c.age) for c in analysis.characters]
+    assert cast == [("the fisherman", "male", "old"), ("Ohana", "female", "child")]
+    assert (len(turns), len(translated)) == (12, 4)
+    assert translated[1] == (
+        ("娘", "漁師"),
+        "あたしも一緒に海へ行くわ。",
+        "I'll go to sea with you.",
+    )
+    assert [q.words(analysis.text) for q in analysis.quotes] == [en for *_, en in translated]
+
+    play.write_text("\n\n".join([*TURNS] * 3).replace("。", "！"), "utf-8")
+    with pytest.raises(KowairoError, match="another text"):
+        plays.read(folder / "out/boat.tsv", readers.read(play))
+    assert main([*command[:-1], "0"]) == 1

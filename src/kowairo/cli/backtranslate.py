@@ -12,6 +12,9 @@ from kowairo.errors import KowairoError
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", type=Path, metavar="AOZORA_DIR", help="*.txt works, at any depth")
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="PAIRS_DIR")
+    parser.add_argument(
+        "--turns", type=int, metavar="N", help="of a play, translate only N turns for each speaker"
+    )
     add_engine(parser, "cache.sqlite in PAIRS_DIR")
 
 
@@ -19,7 +22,9 @@ def run(args: argparse.Namespace) -> None:
     from kowairo.training.backtranslation import MARK, backtranslate
 
     with progress_bar() as progress:
-        found = backtranslate(args.folder, args.output, engine_of(args), args.cache, progress)
+        found = backtranslate(
+            args.folder, args.output, engine_of(args), args.cache, progress, turns=args.turns
+        )
     for work in found:
         if work.skipped:
             print(f"Skipped: {work.skipped}", file=sys.stderr)
@@ -32,5 +37,6 @@ def run(args: argparse.Namespace) -> None:
     )
     if missing := sum(work.untranslated for work in works):
         raise KowairoError(
-            f"Paragraphs not translated: {missing:,}. They are marked {MARK}; " + retry_advice(args)
+            f"Paragraphs not translated: {missing:,}. They are marked {MARK}, or left out of a "
+            f"play's sample; {retry_advice(args)}"
         )

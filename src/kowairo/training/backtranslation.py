@@ -1,6 +1,7 @@
 """Paired works by back-translation."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -12,10 +13,11 @@ from kowairo.files import StrPath, outputs
 from kowairo.japanese.morphology import is_old_kana
 from kowairo.readers import decoding
 from kowairo.readers.blocks import one_line
+from kowairo.training import plays
 from kowairo.translation import layout
 from kowairo.translation.batches import Translator
 from kowairo.translation.cache import Cache
-from kowairo.translation.engine import ChatEngine, Engine
+from kowairo.translation.engine import ChatEngine, Engine, Pending
 from kowairo.translation.prompts import INTO_ENGLISH, SourceParagraph
 
 MARK = "[untranslated]"
@@ -39,11 +41,16 @@ def backtranslate(
     engine: Engine,
     cache: StrPath | None = None,
     progress: Callable[[str, float], None] = lambda stage, done: None,
+    *,
+    turns: int | None = None,
 ) -> list[Work]:
     """Translate each Japanese work under `folder`, and write the two texts as a folder of pairs.
 
     The English has the story's paragraphs, one for one. A second run asks only for what is missing.
+    With `turns`, only so many of each speaker's turns in a play are translated, into `<slug>.tsv`.
     """
+    if turns is not None and turns < 1:
+        raise KowairoError("The number of turns must be 1 or more.")
     output = Path(output)
     sources = _sources(Path(folder), output)
     rows = _earlier_rows(output / "index.tsv")
@@ -58,6 +65,15 @@ def backtranslate(
             book = _read(source)
         except KowairoError as error:
             works.append(Work(source, skipped=str(error)))
+            continue
+        if turns and plays.sample(plays.turns_of(book), turns):
+            with suppress(Pending):
+                lines, failed = plays.translate(
+                    book, turns, engine, finished, partial(progress, slug)
+                )
+                table = plays.as_table(lines).encode()
+                outputs.write({output / f"{slug}.tsv": table}, signature=plays.is_table)
+                works.append(Work(source, len(lines) + failed, failed))
             continue
         pair = output / slug / "ja.txt", output / slug / "en.txt"
         for path in filter(Path.exists, pair):
@@ -77,7 +93,7 @@ def backtranslate(
         files.make_folder(output / slug)
         outputs.write({path: text.encode() for path, text in contents.items()}, signature=is_listed)
         if outcome.was_cut_off:
-            raise KowairoError("The server stopped answering; run the same command to resume.")
+            raise KowairoError(plays.CUT_OFF)
     if isinstance(engine, ChatEngine):
         engine.flush()
     return works

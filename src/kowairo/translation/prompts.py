@@ -100,6 +100,14 @@ INTO_ENGLISH = Task(
     tokens_a_character=2.5,
     scene_characters=4000,
 )
+PLAY_INTO_ENGLISH = INTO_ENGLISH._replace(
+    style="a play; no quotation marks; names in Hepburn romanisation, spelled as before",
+    system="Translate these turns from a Japanese play into English, as a good literary translator "
+    "would, so that each speaker's manner and station show. They are in order, but others came "
+    "between them. <A> before a turn says who speaks it: leave that out, and add no quotation "
+    "marks. Write names in Hepburn romanisation, without macrons, and put English forms of address "
+    f"for Japanese suffixes. {_FORM}",
+)
 NAMES = Task(
     "Japanese",
     "proper names as a translated novel prints them: a person's in katakana, with no honorific "

@@ -254,7 +254,8 @@ def as_english(source: str, reply: str) -> str:
     reply = _bare(source, reply)
     if 10 * len(_JAPANESE.findall(reply)) > len(_LATIN.findall(reply)):
         raise Failure("the reply was still in Japanese")
-    _check_length(source, reply, 0.8, 6)
+    # Before a speech in the next paragraph, 言った。 rightly becomes "he said,".
+    _check_length(source, re.sub(",$", ":", reply), 0.8, 6)
     return reply
 
 
