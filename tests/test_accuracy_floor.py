@@ -1,4 +1,4 @@
-"""Floors a little under the figures of docs/accuracy.md, on text that the weights never saw."""
+"""Floors a little under the figures of docs/evaluation/speakers.md, on text not trained on."""
 
 import pytest
 

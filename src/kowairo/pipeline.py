@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields, replace
 from functools import partial
+from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
 from typing import Literal, get_args
@@ -15,7 +16,6 @@ from kowairo.book import Book
 from kowairo.cast.castfile import load_cast
 from kowairo.cast.characters import finish_characters
 from kowairo.cast.discovery import find_cast
-from kowairo.cast.joining import by_rule, by_weights
 from kowairo.cast.listing import is_passer_by
 from kowairo.cast.people import Cast
 from kowairo.errors import KowairoError
@@ -60,7 +60,7 @@ def analyze(
     cast: StrPath | Sequence[Character] | None = None,
     fast: bool = False,
     method: Method = "learned",
-    weights: Path = learned.SHIPPED,
+    weights: StrPath = learned.SHIPPED,
     progress: Progress = _quietly,
 ) -> Analysis:
     """Find a book's quotes and its cast, and say who speaks each line.
@@ -82,12 +82,11 @@ def analyze(
     progress("Finding the cast", 0.05)
     if method == "paper":
         return _by_the_paper(book, quotes)
-    trained = learned.load(weights) if method == "learned" else None
-    reading = read(book, quotes, _names(listed))
-    people = find_cast(reading, listed, by_weights(trained.manifest.judge) if trained else by_rule)
+    trained = learned.load(Path(weights)) if method == "learned" else None
+    reading, people = _with_cast(book, quotes, listed, trained)
     for run, decoder in _decoders(reading, people, trained, fast, progress):
         quotes[run.start : run.stop] = decoder.settle()
-    analysis = _finish(reading, people, quotes, method)
+    analysis = _finish(reading, people, quotes, method, trained)
     if not trained:
         return analysis  # Voices need trained weights, so whatever uses them adds them.
     progress("Finding voices", 0.95)
@@ -100,16 +99,17 @@ class Decider:
     It is prepared from an analysis's text, spans and cast, and serves until one of those changes.
     """
 
-    def __init__(self, analysis: Analysis, weights: Path = learned.SHIPPED) -> None:
+    def __init__(self, analysis: Analysis, weights: StrPath = learned.SHIPPED) -> None:
         self._decoders: list[tuple[range, Decoder]] = []
         if analysis.language == "en":
             # Passers-by are found again under the same ids; listed, each would claim every "man".
             listed = [c for c in analysis.characters if not is_passer_by(c)]
-            reading = read(analysis, analysis.quotes, _names(listed))
-            trained = learned.load(weights) if analysis.method == "learned" else None
+            trained = learned.load(Path(weights)) if analysis.method == "learned" else None
+            reading, cast = _with_cast(analysis, analysis.quotes, listed, trained)
             merged = {id: kept.id for kept in analysis.corrections.cast for id in kept.merged}
             heirs = merged | {character.id: character.id for character in analysis.characters}
-            cast = find_cast(reading, listed).as_found().joined(heirs)
+            narrators = [chapter.narrator for chapter in analysis.chapters]
+            cast = cast.joined(heirs).narrated_by(reading, narrators)
             self._decoders += _decoders(reading, cast, trained)
         for _, decoder in self._decoders:
             decoder.offer_only({character.id for character in analysis.characters})
@@ -190,26 +190,40 @@ def _by_the_paper(book: Book, quotes: Sequence[Quote]) -> Analysis:
     people = find_cast(reading)
     if quotes and people.people:
         quotes = PaperMethod(reading, people, parser).settle()
-    return _finish(reading, people, quotes, "paper")
+    return _finish(reading, people, quotes, "paper", None)
 
 
-def _names(characters: Iterable[Character]) -> list[str]:
-    return [name for character in characters for name in (character.name, *character.aliases)]
+def _with_cast(
+    book: Book, quotes: Sequence[Quote], listed: Sequence[Character], trained: Model | None
+) -> tuple[Reading, Cast]:
+    names = [name for character in listed for name in (character.name, *character.aliases)]
+    reading = read(book, quotes, names, nouns=trained.cast.nouns if trained else ())
+    return reading, find_cast(reading, listed, trained.cast if trained else None)
 
 
-def _finish(reading: Reading, cast: Cast, quotes: Sequence[Quote], method: Method) -> Analysis:
+def _finish(
+    reading: Reading, cast: Cast, quotes: Sequence[Quote], method: Method, trained: Model | None
+) -> Analysis:
     book = reading.document.book
     chapters = tuple(
         replace(chapter, narrator=None if teller is None else cast.people[teller].character.id)
         for chapter, teller in zip(book.chapters, cast.narrators, strict=True)
     )
-    return _assemble(
-        replace(book, chapters=chapters), finish_characters(reading, cast, quotes), quotes, method
+    characters, questions = finish_characters(
+        reading, cast, quotes, trained.cast if trained else None
     )
+    analysis = _assemble(replace(book, chapters=chapters), characters, quotes, method)
+    return replace(analysis, questions=questions)
 
 
 def _assemble(
     book: Book, characters: tuple[Character, ...], quotes: Sequence[Quote], method: Method
 ) -> Analysis:
     layout = {field.name: getattr(book, field.name) for field in fields(Book)}
-    return Analysis(**layout, method=method, characters=characters, quotes=tuple(quotes))
+    return Analysis(
+        **layout,
+        kowairo_version=version("kowairo"),
+        method=method,
+        characters=characters,
+        quotes=tuple(quotes),
+    )

@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 
 from kowairo import analyze
@@ -6,11 +8,17 @@ from kowairo.cast.discovery import find_cast
 from kowairo.mentions import read
 from kowairo.quotes import find_quotes
 from kowairo.readers import from_text
+from kowairo.speakers import learned
 
 
-def cast_of(*paragraphs, listed=()):
+@pytest.fixture(params=["learned", "by rule"])
+def cast_of(request):
+    return partial(found_cast, model=learned.load().cast if request.param == "learned" else None)
+
+
+def found_cast(*paragraphs, listed=(), model=None):
     book = from_text("\n\n".join(paragraphs))
-    return find_cast(read(book, find_quotes(book), [c.name for c in listed]), listed)
+    return find_cast(read(book, find_quotes(book), [c.name for c in listed]), listed, model)
 
 
 def named(cast):
@@ -39,12 +47,12 @@ def said(*names):
         [{"Madame de Lisle"}, {"Renée O'Malley", "Renée"}],
     ],
 )
-def test_one_identity_for_each_person(people):
+def test_one_identity_for_each_person(cast_of, people):
     names = [name for person in people for name in sorted(person)]
     assert named(cast_of(*said(*names))) == set(map(frozenset, people))
 
 
-def test_two_who_talk_to_each_other_are_two():
+def test_two_who_talk_to_each_other_are_two(cast_of):
     talk = ['"Sit down, George," said Mr. Hale.', '"Yes, Father," said George.'] * 3
     assert named(cast_of("George Hale came in.", *talk)) == {
         frozenset(["George Hale", "George"]),
@@ -52,29 +60,29 @@ def test_two_who_talk_to_each_other_are_two():
     }
 
 
-def test_a_name_belongs_to_whoever_answers_to_it():
+def test_a_name_belongs_to_whoever_answers_to_it(cast_of):
     talk = ['"Is it far, Sparrow?" asked Ivo.', '"Not far," said Nora.', "They walked on."] * 5
     assert frozenset(["Nora", "Sparrow"]) in named(cast_of(*talk))
 
 
-def test_a_name_is_never_a_fragment_of_a_description():
+def test_a_name_is_never_a_fragment_of_a_description(cast_of):
     cast = cast_of(*said("the Iron Heron", "Iron", "Iron"))
     assert [person.character.name for person in cast.people] == ["the Iron Heron"]
 
 
-def test_places_and_families_are_not_people():
+def test_places_and_families_are_not_people(cast_of):
     cast = cast_of(
         "Nora lived in Truro, at Gull Lodge, near the Ashbys.", *said("Nora", "Mr. Ashby")
     )
     assert named(cast) == {frozenset(["Nora"]), frozenset(["Mr. Ashby"])}
 
 
-def test_gender_comes_from_titles_names_and_pronouns():
+def test_gender_comes_from_titles_names_and_pronouns(cast_of):
     cast = cast_of(
         "Kestrel shook her head. She was tired.",
         *said("Kestrel", "Mr. Quill", "Felix", "Zed"),
     )
-    genders = {p.character.name: p.character.gender for p in cast.people}
+    genders = {p.character.name: p.gender for p in cast.people}
     assert genders == {"Kestrel": "female", "Mr. Quill": "male", "Felix": "male", "Zed": "unknown"}
 
 
@@ -89,7 +97,7 @@ def told_by(own, other):
     ]
 
 
-def test_each_chapter_has_its_own_narrator():
+def test_each_chapter_has_its_own_narrator(cast_of):
     cast = cast_of(
         "CHAPTER I", *told_by("Nora", "Ivo"),
         "CHAPTER II", *told_by("Ivo", "Nora"),
@@ -101,24 +109,26 @@ def test_each_chapter_has_its_own_narrator():
 @pytest.mark.parametrize(
     "opening", ["They call me Wren.", "My name is Wren.", "I, Wren, was there."]
 )
-def test_a_narrator_who_gives_their_name(opening):
+def test_a_narrator_who_gives_their_name(cast_of, opening):
     assert narrators(cast_of(opening, '"Late," said Ivo.', '"Yes," I said.')) == ["Wren"]
 
 
-def test_a_narrator_whom_nobody_names():
+def test_a_narrator_whom_nobody_names(cast_of):
     assert narrators(cast_of("I met Ivo.", '"Late," said Ivo.', '"Yes," I said.')) == ["Narrator"]
 
 
 def test_a_listed_name_is_kept_and_gains_aliases():
     listed = [Character(id="w", name="Walter  PENHALE")]
-    cast = cast_of(*said("Walter", "Mr. Penhale", "Nora"), listed=listed)
+    cast = found_cast(
+        *said("Walter", "Mr. Penhale", "Nora"), listed=listed, model=learned.load().cast
+    )
     walter, nora = (person.character for person in cast.people)
     assert (walter.id, walter.name) == ("w", "Walter  PENHALE")
     assert set(walter.aliases) == {"Walter", "Mr. Penhale"}
     assert nora.name == "Nora"
 
 
-def test_the_man_of_another_chapter_is_another_man():
+def test_the_man_of_another_chapter_is_another_man(cast_of):
     filler = ["The road went on."] * 40
     cast = cast_of("CHAPTER I", *said("the man"), *filler, "CHAPTER II", *said("the man"))
     assert [person.character.id for person in cast.people] == ["man-1", "man-2"]
@@ -154,7 +164,7 @@ def test_a_bare_surname_who_talks_to_another_entry_stays_apart():
 def test_a_listed_description_is_found_by_its_words_and_claims_no_other_man():
     listed = [entry("The Man In The Yellow Coat"), entry("A Tall Man"), entry("The Drunken Cook")]
     lines = said("the man in the yellow coat", "the tall man", "the man", "the cook")
-    cast = cast_of(*lines, listed=listed)
+    cast = found_cast(*lines, listed=listed, model=learned.load().cast)
     assert [cast.people[n].character.id for _, n in sorted(cast.referents.items())] == [
         "The Man In The Yellow Coat",
         "A Tall Man",

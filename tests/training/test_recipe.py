@@ -1,12 +1,15 @@
 import csv
 import re
+from dataclasses import replace
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import pytest
 
 import kowairo
 from kowairo.cast.discovery import find_cast
+from kowairo.evaluate import keys
 from kowairo.mentions import read
 from kowairo.quotes import find_quotes
 from kowairo.readers import from_text
@@ -30,7 +33,7 @@ def reading_of(text):
 
 def test_onnx_gives_what_torch_gives(tmp_path):
     torch.manual_seed(0)
-    network = SpeakerNetwork(16, 16, 2).eval()
+    network = SpeakerNetwork(np.ones((16, 64), np.float32), 16, 2).eval()
     torch.nn.init.normal_(network.people.weight)
     save_networks([network], tmp_path / "net.onnx")
     reading = reading_of(STORY)
@@ -60,8 +63,8 @@ def test_hidden_genders_are_all_he():
     assert not {"she", "her"} & set(reading.document.lower)
 
 
-def write_labelled(folder, names):
-    turns = [(names[n % 3 % 2 + n // 20 % 2], f"Line {n}, I think,") for n in range(60)]
+def write_labelled(folder, names, lines=60):
+    turns = [(names[n % 3 % 2 + n // 20 % 2], f"Line {n}, I think,") for n in range(lines)]
     text = "\n\n".join(f'"{words}" said {name}.' for name, words in turns)
     spans = [[list(found.span(1))] for found in re.finditer('"(.*)"', text)]
     folder.mkdir(parents=True)
@@ -78,22 +81,55 @@ def write_labelled(folder, names):
             csv.writer(file).writerows(rows)
 
 
-def test_the_recipe_makes_weights_that_never_saw_their_fold(tmp_path):
-    write_labelled(tmp_path / "pdnc" / "One", ["Nora", "Alice", "Ada"])
-    write_labelled(tmp_path / "pdnc" / "Two", ["Hugh", "Ivan", "Leon"])
+@pytest.fixture
+def recipe(tmp_path):
+    write_labelled(tmp_path / "pdnc" / "One", ["Nora", "Alice", "Ada"], lines=60)
+    write_labelled(tmp_path / "pdnc" / "Two", ["Hugh", "Ivan", "Leon"], lines=55)
     (tmp_path / "pdnc" / "folds.tsv").write_text("novel\tfold\nOne\t0\nTwo\t1\n")
     (tmp_path / "novels").mkdir()
-    (tmp_path / "novels" / "long.txt").write_text(STORY * 8, encoding="utf-8")
-    members = [Member(16, 1, 1, 1)]
-    recipe = Recipe(
-        pdnc=tmp_path / "pdnc",
-        novels=tmp_path / "novels",
-        work=tmp_path / "work",
-        command="",
-        members=members,
-    )
+    folders = {name: tmp_path / name for name in ("pdnc", "novels", "work")}
+    return Recipe(**folders, command="", members=[Member(16, 1, 1, 1)])
+
+
+def test_the_recipe_makes_weights_that_run(recipe, tmp_path):
     recipe.run(tmp_path / "weights")
     assert learned.load(tmp_path / "weights").manifest.novels == ["One", "Two"]
-    scores = kowairo.evaluate_speakers(tmp_path / "pdnc", folds=tmp_path / "work" / "folds")
+    scores = kowairo.evaluate_speakers(recipe.pdnc, folds=str(recipe.work / "folds"))
     assert scores.seen_in_training == []
     assert scores.overall["right"] == 100
+
+
+@pytest.mark.parametrize(("fold", "lines"), [(0, {55}), (1, {60}), (None, {55, 60})])
+def test_a_fold_is_never_shown_to_its_network(recipe, monkeypatch, fold, lines):
+    seen = set()
+
+    def fit(network, dataset, *_):
+        seen.update(len(example.answers) for epoch in range(3) for example in dataset(epoch))
+
+    monkeypatch.setattr("kowairo.training.speakers.recipe.fit", fit)
+    recipe.work.mkdir()
+    recipe.tuned(recipe.members[0], fold)
+    assert {count for count in seen if count > 40} == lines  # The rest are excerpts.
+
+
+def test_the_cast_networks_learn_their_keys(recipe, tmp_path):
+    people = [
+        ("Nora Penhale", ("Nora",), "female", "child"),
+        ("Captain Penhale", ("the Captain", "the old man"), "male", "old"),
+        ("Mr. Ashby", ("Ashby",), "male", "adult"),
+        ("Mrs. Tregear", (), "female", "adult"),
+    ]
+    cast = [keys.KeyedCharacter(id=n, name=n, aliases=a, gender=g, age=y) for n, a, g, y in people]
+    works = [keys.Key(work=f"novels/{n}.txt", characters=tuple(cast)) for n in range(60)]
+    for key in works:
+        (tmp_path / key.work).write_text(STORY, encoding="utf-8")
+    (tmp_path / "keys.jsonl").write_bytes(msgspec.json.Encoder().encode_lines(works))
+    recipe.work.mkdir()
+
+    def encode(words):
+        return np.random.default_rng(0).normal(size=(len(words), 64)).astype(np.float32)
+
+    model = replace(recipe, keys=tmp_path / "keys.jsonl", encoder=encode).cast()
+    found = {p.character.name: p for p in find_cast(reading_of(STORY), model=model).people}
+    assert [found[name].gender for name, *_ in people] == [gender for _, _, gender, _ in people]
+    assert "Nora" in found["Nora Penhale"].character.aliases

@@ -1,174 +1,239 @@
-"""The finished characters, once it is known who speaks: their sentences, gender and age."""
+"""The finished characters, once it is known who speaks, and the doubts that remain about them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import groupby
+from typing import Literal
 
-from kowairo.analysis import Age, Character, Gender, Quote
+import numpy as np
+
+from kowairo.analysis import Age, Character, Gender, Question, Quote
+from kowairo.arrays import Floats
 from kowairo.book import Span
+from kowairo.cast.ages import AGES
+from kowairo.cast.attributes import Contexts, Evidence
+from kowairo.cast.model import CastModel
 from kowairo.cast.people import Cast, Person
-from kowairo.english import lexicon
-from kowairo.english.lexicon import GIVEN_NAMES
-from kowairo.english.tokens import NARRATION, Document, Passage
+from kowairo.english.tokens import NARRATION, Passage
 from kowairo.mentions import Reading
-from kowairo.mentions.names import Name
-from kowairo.mentions.records import GrammaticalRole, Mention, MentionKind
+from kowairo.mentions.records import Agreement, GrammaticalRole, Mention, MentionKind
 from kowairo.mentions.syntax import main_subject
-
-_GROWN_UP, _OLD = 16, 65
-_STATED = 6
-
-
-def title_age(names: Iterable[Name]) -> Age:
-    titles = {name.title for name in names if name.title}
-    if titles & {"granny", "grandpa"}:
-        return "old"
-    return (
-        "adult" if titles - lexicon.AGELESS_TITLES else "child" if "master" in titles else "unknown"
-    )
-
-
-def age_signs(document: Document, mention: Mention) -> dict[Age, int]:
-    """Weigh what one mention, and the words around it, say of its person's age."""
-    lower = document.lower
-    after = lower[mention.stop : mention.stop + 9]
-    after = after[: after.index("")] if "" in after else after
-    if after[:1] in ([","], ["was"], ["is"], ["am"]):
-        if (years := _years(after)) is not None:
-            return {"child" if years < _GROWN_UP else "adult" if years < _OLD else "old": _STATED}
-        if {"a", "an", "the"} & set(after[1:3]) and (age := _described(after[2:6])):
-            return {age: 2}
-    if mention.kind == MentionKind.NAME:
-        before = lower[mention.first - 1]
-        by_noun = _described([before]) if before not in lexicon.GROWN_WORDS else None
-        return {by_noun: 2} if by_noun and before != "old" else {"old": 1} if by_noun else {}
-    # "My child" and "old man" are said to people of any age.
-    if mention.kind == MentionKind.DESCRIPTION and mention.role != GrammaticalRole.VOCATIVE:
-        return {age: 1} if (age := _described(list(mention.name.parts))) else {}
-    return {}
-
-
-def _described(words: list[str]) -> Age | None:
-    nouns = [word for word in words if word in lexicon.PERSON_NOUNS]
-    if not lexicon.OLD_WORDS.isdisjoint(words) and (nouns or len(words) == 1):
-        return "old"
-    if "girl" in nouns or "lad" in nouns:
-        return "child" if "little" in words or "small" in words else None
-    if not lexicon.CHILD_WORDS.isdisjoint(nouns):
-        return "child"
-    return "adult" if not lexicon.GROWN_WORDS.isdisjoint(nouns) else None
-
-
-def _years(words: list[str]) -> int | None:
-    """Read "was nine years old", "a boy of ten" and "aged 70"."""
-    for at, word in enumerate(words):
-        parts = word.removesuffix("-year-old").split("-")
-        if (word.isdecimal() and len(word) < 4) or all(part in lexicon.NUMBERS for part in parts):
-            rest = words[at + 1 : at + 3]
-            of_age = words[at - 1] == "of" and words[at - 2] in lexicon.PERSON_NOUNS
-            if (
-                rest in (["years", "old"], ["years", "of"])
-                or of_age
-                or words[at - 1] == "aged"
-                or word.endswith("-old")
-            ):
-                return int(word) if word.isdecimal() else sum(lexicon.NUMBERS[p] for p in parts)
-    return None
-
 
 _SURE = 0.75
 _NOTABLE = 4
+"""The sentences in which someone who never speaks must act, to be kept."""
 _REMEMBERED = 8
 """The paragraphs over which a pronoun may reach back."""
+_GENDERS: tuple[Gender, ...] = ("female", "male", "unknown")
+_WORTH_ASKING = 0.5
+"""A question is kept if it is expected to put this many lines right."""
+_ASKED_BELOW = 0.9
+_AGE_ODDS = np.array([5, 1, 4], np.float32)
+"""In books that it has not seen, the network finds too few of the young and the old by so much."""
+_AGE_MATTERS = 0.3
+"""A wrong age spoils a line less than a wrong person or gender does."""
 
 
 def finish_characters(
-    reading: Reading, cast: Cast, quotes: Sequence[Quote]
-) -> tuple[Character, ...]:
-    """Return those who take part, the most talkative first."""
-    numbers = {person.character.id: number for number, person in enumerate(cast.people)}
-    links = dict(_links(reading, cast, quotes, numbers))
-    links |= _subjects(reading, cast, links)
-    sentences = _sentences(reading, links)
-    genders: defaultdict[int, Counter[Gender]] = defaultdict(Counter)
-    ages: defaultdict[int, Counter[Age]] = defaultdict(Counter)
-    for mention in reading.mentions:
-        if (person := links.get(mention.first, cast.who(mention))) is not None:
-            genders[person][mention.gender] += mention.kind != MentionKind.NAME
-            ages[person].update(age_signs(reading.document, mention))
+    reading: Reading, cast: Cast, quotes: Sequence[Quote], model: CastModel | None
+) -> tuple[tuple[Character, ...], tuple[Question, ...]]:
+    """Return those who take part, the most talkative first, and the questions about them."""
+    evidence = spoken_evidence(reading, cast, quotes)
+    links = {m.first: n for n, own in enumerate(evidence) for m in own.references}
+    sentences = _sentences(reading, cast, links)
     lines = Counter(quote.speaker for quote in quotes)
-    involved = {
-        *lines,
-        *(q.addressee for q in quotes),
-        *(a.speaker for q in quotes for a in q.alternatives),
-    }
-    notable = _notable(reading, cast, sentences)
-    kept = {
-        number: person
+    involved = {*lines, *(q.addressee for q in quotes)}
+    involved |= {alternative.speaker for quote in quotes for alternative in quote.alternatives}
+    kept = [
+        number
         for number, person in enumerate(cast.people)
         if person.listed
         or person.character.id in involved
         or number in cast.narrators
-        or number in notable
-    }
-    names = Counter(person.character.name for person in kept.values())
+        or (len(sentences[number]) >= _NOTABLE and _is_named_person(person, model))
+    ]
+    names = Counter(cast.people[number].character.name for number in kept)
     characters = [
         replace(
-            person.character,
-            name=_distinct_name(person, names),
-            gender=_gender(person.character.gender, genders[number]),
-            age=_age(person.character.age, ages[number], title_age(person.names)),
+            cast.people[number].character,
+            name=_distinct_name(cast, number, names),
             sentences=tuple(sentences[number]),
         )
-        for number, person in kept.items()
+        for number in kept
     ]
-    return tuple(sorted(characters, key=lambda c: (-lines[c.id], -len(c.sentences))))
-
-
-def _notable(reading: Reading, cast: Cast, sentences: Mapping[int, list[Span]]) -> set[int]:
-    """Return those who do enough to be kept though silent. "Funds" and "Hope" only seem to."""
-    words = set(reading.document.words)
-    by_name = Counter(cast.who(mention) for _, mention in _main_subjects(reading))
-
-    def is_someone(number: int, name: Name) -> bool:
-        if name.title:
-            return True
-        is_word = name.parts[-1] in words
-        return not is_word and (name.parts[0] in GIVEN_NAMES or by_name[number] >= _NOTABLE)
-
-    return {
-        number
-        for number, own in sentences.items()
-        if len(own) >= _NOTABLE and any(is_someone(number, n) for n in cast.people[number].names)
-    }
-
-
-def _distinct_name(person: Person, names: Counter[str]) -> str:
-    name = person.character.name
+    questions = [*_duplicates(cast, lines, set(kept)), *_narrators(reading, cast, quotes)]
+    if model and kept:
+        contexts = Contexts(reading, model.vocabulary)
+        found = model.attributes(contexts.features([evidence[number] for number in kept]))
+        for row, number in enumerate(kept):
+            genders = np.r_[found.gender[row, :2], found.gender[row, 2:].sum()]
+            characters[row], doubts = _described(
+                characters[row], genders, found.age[row], evidence[number], contexts
+            )
+            questions += [replace(doubt, lines=lines[doubt.character]) for doubt in doubts]
+    else:
+        for row, number in enumerate(kept):
+            gender = _voted_gender(cast.people[number].gender, evidence[number])
+            characters[row] = replace(characters[row], gender=gender)
     return (
-        name
-        if names[name] == 1 or person.chapter is None
-        else f"{name} (chapter {person.chapter + 1})"
+        tuple(sorted(characters, key=lambda c: (-lines[c.id], -len(c.sentences)))),
+        tuple(
+            sorted((q for q in questions if _stake(q) >= _WORTH_ASKING), key=_stake, reverse=True)
+        ),
     )
 
 
-def _links(
-    reading: Reading, cast: Cast, quotes: Sequence[Quote], numbers: dict[str, int]
-) -> Iterator[tuple[int, int]]:
-    """Yield the pronouns, descriptions and forms of address that a sure speaker explains."""
+def spoken_evidence(reading: Reading, cast: Cast, quotes: Sequence[Quote]) -> list[Evidence]:
+    """Return each person's evidence, with their sure lines and what they are called in those."""
+    numbers = cast.numbers
+    evidence = [Evidence(p.identity.forms | p.identity.told) for p in cast.people]
     for index, (quote, tag) in enumerate(zip(quotes, reading.tags, strict=True)):
         if quote.speaker and quote.confidence >= _SURE:
+            own = evidence[numbers[quote.speaker]]
+            own.lines.append(index)
             if tag and tag.verb is not None and tag.subject.kind != MentionKind.NAME:
-                yield tag.subject.first, numbers[quote.speaker]
+                own.references.append(tag.subject)
             for mention in reading.in_quote(index) if quote.addressee else ():
                 if mention.role == GrammaticalRole.VOCATIVE and cast.who(mention) is None:
-                    yield mention.first, numbers[quote.addressee or ""]
+                    evidence[numbers[quote.addressee or ""]].references.append(mention)
+    return evidence
 
 
-def _subjects(reading: Reading, cast: Cast, links: dict[int, int]) -> dict[int, int]:
-    """Return the person of each sentence's subject. A pronoun is the last subject who fits."""
-    found = {}
-    latest: dict[Gender, tuple[int | None, int]] = {}
+def _is_named_person(person: Person, model: CastModel | None) -> bool:
+    if model:
+        return bool(person.names) and person.chances[0] > _SURE
+    forms = person.identity.forms.items()
+    return any(not f.described and (f.name.title or not u.has_common_word) for f, u in forms)
+
+
+def _distinct_name(cast: Cast, number: int, names: Counter[str]) -> str:
+    person = cast.people[number]
+    name, scene = person.character.name, person.identity.scene
+    if number in cast.narrators and not person.listed:
+        scene = cast.narrators.index(number) + 1, 1
+    if names[name] == 1 or scene is None:
+        return name
+    return f"{name} (chapter {scene[0]}{f', no. {scene[1]}' * (scene[1] > 1)})"
+
+
+def _described(
+    character: Character, genders: Floats, ages: Floats, evidence: Evidence, contexts: Contexts
+) -> tuple[Character, list[Question]]:
+    """Fill in the gender and the age that the user has not given, with any doubt about them."""
+    doubts: list[tuple[Literal["gender", "age"], float, str]] = []
+    if character.gender == "unknown":
+        character = replace(character, gender=_GENDERS[genders.argmax()])
+        counts = evidence.pronouns() + evidence.tag_pronouns()
+        words: Mapping[Agreement, str] = {"female": "she", "male": "he", "neutral": "they"}
+        signs = [f"{words[g]} {count}" for g, count in counts.most_common() if g in words]
+        doubts.append(("gender", genders.max(), ", ".join(signs) or "no pronoun refers to them"))
+    if character.age == "unknown":
+        ages = ages * _AGE_ODDS / (ages @ _AGE_ODDS)
+        age: Age = AGES[ages.argmax()] if ages.max() > 0.5 else "unknown"
+        character = replace(character, age=age)
+        nouns = Counter(
+            m.name.parts[-1] for m in evidence.references if m.kind == MentionKind.DESCRIPTION
+        )
+        signs = [f"“{noun}” {count}" for noun, count in nouns.most_common(3)]
+        signs += [f"an age is given ({a})" for a in dict(contexts.stated_ages(evidence))]
+        doubts.append(
+            ("age", ages.max(), ", ".join(signs) or "only how they talk and are spoken of")
+        )
+    return character, [
+        Question(
+            kind=kind,
+            character=character.id,
+            confidence=round(float(chance), 2),
+            evidence=text,
+            lines=0,
+        )
+        for kind, chance, text in doubts
+        if chance < _ASKED_BELOW
+    ]
+
+
+def _voted_gender(known: Agreement, evidence: Evidence) -> Gender:
+    if known in ("female", "male"):
+        return "female" if known == "female" else "male"
+    signs = Counter(mention.gender for mention in evidence.references)
+    female, male = signs["female"], signs["male"]
+    if max(female, male) <= 2 * min(female, male):
+        return "unknown"
+    return "female" if female > male else "male"
+
+
+def _stake(question: Question) -> float:
+    return (
+        (1 - question.confidence) * question.lines * (_AGE_MATTERS if question.kind == "age" else 1)
+    )
+
+
+def _duplicates(cast: Cast, lines: Counter[str | None], kept: set[int]) -> Iterator[Question]:
+    for (lesser, greater), chance in cast.duplicates.items():
+        one, other = cast.people[lesser], cast.people[greater]
+        if (
+            {lesser, greater} <= kept
+            and 1 - chance < _ASKED_BELOW
+            and not (one.listed and other.listed)
+        ):
+            a, b = one.identity, other.identity
+            shared = {w for n in a.names for w in n.parts} & {w for n in b.names for w in n.parts}
+            signs = [f"both are called {word.title()}" for word in sorted(shared)]
+            if answers := a.linked("likely_together", b):
+                signs.append(f"one answers to the other's name ({answers})")
+            signs.append(f"they appear apart ({a.apart(b)})" if a.apart(b) else "they never meet")
+            yield Question(
+                kind="duplicate",
+                character=one.character.id,
+                other=other.character.id,
+                confidence=round(1 - chance, 2),
+                evidence=", ".join(signs),
+                lines=min(lines[p.character.id] for p in (one, other)),
+            )
+
+
+def _narrators(reading: Reading, cast: Cast, quotes: Sequence[Quote]) -> Iterator[Question]:
+    """Ask about each change of narrator, by how often the old and the new one are called."""
+    document = reading.document
+    calls = Counter(
+        (document.passages[mention.passage].chapter, cast.who(mention))
+        for mention in reading.mentions
+        if mention.role == GrammaticalRole.VOCATIVE
+    )
+    lines = Counter(
+        (document.passages[own[0]].chapter, quote.speaker)
+        for own, quote in zip(document.quote_passages, quotes, strict=True)
+    )
+    told = [
+        (chapter, teller) for chapter, teller in enumerate(cast.narrators) if teller is not None
+    ]
+    runs = [(teller, tuple(c for c, _ in run)) for teller, run in groupby(told, lambda t: t[1])]
+    for (before, _), (teller, chapters) in zip(runs, runs[1:], strict=False):
+        new, old = (cast.people[number].character for number in (teller, before))
+        ours, theirs = (sum(calls[c, number] for c in chapters) for number in (teller, before))
+        # The earlier narrator can tell these chapters only if their narration leaves them out.
+        acts = sum(
+            document.passages[m.passage].chapter in chapters and m.role == GrammaticalRole.SUBJECT
+            for usage in cast.people[before].identity.forms.values()
+            for m in usage.mentions
+        )
+        yield Question(
+            kind="narrator",
+            character=new.id,
+            other=old.id,
+            chapters=chapters,
+            confidence=round((ours + acts + 2) / (ours + acts + 3 + theirs / (1 + acts)), 2),
+            evidence=f"{new.name} is called {ours} times; {old.name} is called {theirs} "
+            f"and acts {acts}",
+            lines=sum(lines[chapter, new.id] for chapter in chapters),
+        )
+
+
+def _sentences(reading: Reading, cast: Cast, links: dict[int, int]) -> defaultdict[int, list[Span]]:
+    """Return the sentences of which each is the subject. A pronoun is the last subject who fits."""
+    sentences: defaultdict[int, list[Span]] = defaultdict(list)
+    latest: dict[Agreement, tuple[int | None, int]] = {}
     for passage, mention in _main_subjects(reading):
         person = links.get(mention.first, cast.who(mention))
         if person is None and mention.kind == MentionKind.PRONOUN:
@@ -176,20 +241,10 @@ def _subjects(reading: Reading, cast: Cast, links: dict[int, int]) -> dict[int, 
             person = last if passage.paragraph - when <= _REMEMBERED else None
         gender = mention.gender
         if person is not None:
-            found[mention.first] = person
-            gender = cast.people[person].character.gender if gender == "unknown" else gender
+            sentences[person].append(reading.document.span(passage.first, passage.stop))
+            gender = cast.people[person].gender if gender == "unknown" else gender
         if mention.kind != MentionKind.NARRATOR:
             latest[gender] = person, passage.paragraph
-    return found
-
-
-def _sentences(reading: Reading, links: dict[int, int]) -> defaultdict[int, list[Span]]:
-    sentences: defaultdict[int, list[Span]] = defaultdict(list)
-    for passage, mention in _main_subjects(reading):
-        if mention.first in links:
-            sentences[links[mention.first]].append(
-                reading.document.span(passage.first, passage.stop)
-            )
     return sentences
 
 
@@ -200,21 +255,3 @@ def _main_subjects(reading: Reading) -> Iterator[tuple[Passage, Mention]]:
         is_told = passage.quote == NARRATION and document.starts[passage.first] not in labels
         if is_told and (subject := main_subject(document, mentions)):
             yield passage, subject
-
-
-def _gender(known: Gender, signs: Counter[Gender]) -> Gender:
-    female, male = signs["female"], signs["male"]
-    if known != "unknown" or max(female, male) <= 2 * min(female, male):
-        return known
-    return "female" if female > male else "male"
-
-
-def _age(known: Age, signs: Counter[Age], by_title: Age) -> Age:
-    if known != "unknown":
-        return known
-    if by_title == "adult":
-        return "old" if signs["old"] >= max(3, signs["adult"]) else "adult"
-    signs[by_title] += 3
-    del signs["unknown"]
-    age, count = max(signs.items(), key=lambda item: item[1], default=("unknown", 0))
-    return age if count >= 2 and 2 * count > signs.total() else "unknown"

@@ -1,41 +1,111 @@
-"""Discovering a book's cast from its text. It needs no trained weights, though a judge may."""
+"""Discovering a book's cast: by trained networks, or by rule where none may be used."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from kowairo.analysis import Character
-from kowairo.cast import aliases, joining, listing, referents
-from kowairo.cast.identity import Identity, survey
-from kowairo.cast.people import Cast
+from kowairo.cast import listing, narrators, referents, rules
+from kowairo.cast.gathering import Gathered, Gatherer
+from kowairo.cast.identity import Identity
+from kowairo.cast.model import CastModel
+from kowairo.cast.people import Cast, Person
+from kowairo.cast.usage import Form, narrator_form, survey
 from kowairo.mentions import Reading
 from kowairo.mentions.records import MentionKind
 
+Teller = Identity | int | None
+"""Who says "I" in a chapter: a person with a name, the number of a story with none, or nobody."""
+
 
 def find_cast(
-    reading: Reading, listed: Sequence[Character] = (), judge: joining.Judge = joining.by_rule
+    reading: Reading, listed: Sequence[Character] = (), model: CastModel | None = None
 ) -> Cast:
     """Return everyone who may speak. Those `listed` by the user come first, as they were given."""
-    usages = survey(reading)
-    people = joining.join(aliases.gather(usages, listing.identities(listed, usages)), judge)
-    who = referents.resolve(reading, people)
-    who = listing.recognise_passers_by(who, people) | listing.described_in_full(reading, people)
-    tellers = _narrators(reading, who, people)
+    told = narrators.first_person_chapters(reading)
+    if model is None:
+        return _by_rule(reading, listed, told)
+    gatherer = Gatherer(reading, listed, model)
+    gathered = gatherer.gather([narrator_form(0) if own else None for own in told], {})
+    who = referents.resolve(reading, gathered.people)
+    # Each narrator needs an "I" of their own, which is known only now that people have names.
+    tellers = _tellers(reading, who, told)
+    distinct = dict.fromkeys(teller for teller in tellers if teller is not None)
+    forms: dict[Teller, Form] = {teller: narrator_form(n) for n, teller in enumerate(distinct)}
+    pinned = {
+        form: max(teller.forms, key=lambda name: teller.forms[name].total)
+        for teller, form in forms.items()
+        if isinstance(teller, Identity)
+    }
+    is_nameless = any(person.told and not person.names for person in gathered.people)
+    if len(forms) > 1 or (pinned and is_nameless):
+        gathered = gatherer.gather([forms.get(teller) for teller in tellers], pinned)
+        who = referents.resolve(reading, gathered.people)
+    who = listing.recognise_passers_by(who, gathered.people)
+    who |= listing.described_in_full(reading, gathered.people)
+    owners = {form: person for person in gathered.people for form in person.told}
+    cast = assemble(
+        reading, gathered, who, [None if t is None else owners[forms[t]] for t in tellers]
+    )
+    return replace(cast, people=gatherer.described(cast))
+
+
+def _by_rule(reading: Reading, listed: Sequence[Character], told: Sequence[bool]) -> Cast:
+    people = rules.gather(survey(reading), listed)
+    who = listing.recognise_passers_by(referents.resolve(reading, people), people)
+    nameless = defaultdict(Identity, enumerate(filter(listing.is_narrator, people)))
+    tellers = [nameless[t] if isinstance(t, int) else t for t in _tellers(reading, who, told)]
+    return assemble(reading, Gathered(people), who, tellers)
+
+
+def _tellers(reading: Reading, who: referents.Referents, told: Sequence[bool]) -> list[Teller]:
+    if not any(told):
+        return [None] * len(told)
+    stories = narrators.stories(reading, lambda mention: who.get(mention.first))
+    named = narrators.find_narrators(reading, lambda mention: who.get(mention.first), told, stories)
+    return [
+        (name or story) if own else None
+        for name, story, own in zip(named, stories, told, strict=True)
+    ]
+
+
+def assemble(
+    reading: Reading,
+    gathered: Gathered,
+    who: referents.Referents,
+    tellers: Sequence[Identity | None],
+) -> Cast:
+    """Number the people, and give each chapter's "I" to its narrator."""
+    everyone = list(dict.fromkeys([*gathered.people, *who.values(), *filter(None, tellers)]))
+    number = {person: index for index, person in enumerate(everyone)}
+    found = {token: number[person] for token, person in who.items()}
     for mention in reading.mentions:
-        teller = tellers[reading.document.passages[mention.passage].chapter]
-        if mention.kind == MentionKind.NARRATOR and teller:
-            who[mention.first] = teller
-    everyone = [*people, *who.values(), *filter(None, tellers)]
-    number = {person: index for index, person in enumerate(dict.fromkeys(everyone))}
+        if mention.kind == MentionKind.NARRATOR and (
+            teller := tellers[reading.document.passages[mention.passage].chapter]
+        ):
+            found[mention.first] = number[teller]
     return Cast(
-        people=listing.people(list(number)),
-        referents={token: number[person] for token, person in who.items()},
+        people=[
+            Person(character, person, tuple(person.names), person.gender)
+            for character, person in zip(listing.characters(everyone), everyone, strict=True)
+        ],
+        referents=found,
         narrators=[number[teller] if teller else None for teller in tellers],
+        duplicates={(number[a], number[b]): p for a, b, p in _duplicates(gathered, everyone)},
     )
 
 
-def _narrators(
-    reading: Reading, who: referents.Referents, people: Sequence[Identity]
-) -> list[Identity | None]:
-    told = referents.first_person_chapters(reading)
-    named = referents.find_narrators(reading, lambda mention: who.get(mention.first), told)
-    unnamed = next(filter(listing.is_narrator, people), Identity())
-    return [(teller or unnamed) if own else None for teller, own in zip(named, told, strict=True)]
+def _duplicates(
+    gathered: Gathered, everyone: Sequence[Identity]
+) -> Iterator[tuple[Identity, Identity, float]]:
+    """Yield the doubtful pairs. Doubt about a description passes to whoever bears it in a scene."""
+    kept = set(gathered.people)
+    bearers: defaultdict[Form, list[Identity]] = defaultdict(list)
+    for person in everyone:
+        for form in () if person in kept else person.forms:
+            bearers[form].append(person)
+    for pair, chance in gathered.duplicates.items():
+        lesser, greater = pair if pair[1] in kept else pair[::-1]
+        if greater in kept:
+            for person in [lesser] if lesser in kept else bearers[next(iter(lesser.forms))]:
+                yield person, greater, chance

@@ -1,15 +1,17 @@
 """What to call each character, and finding in the book the people of the user's cast list."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from difflib import get_close_matches
 from itertools import takewhile
+from math import log1p
 
 from kowairo.analysis import Character
-from kowairo.cast.identity import Form, Identity, Usage
+from kowairo.cast.identity import Identity
 from kowairo.cast.names import slug, unique_ids
-from kowairo.cast.people import Person
 from kowairo.cast.referents import Referents, is_vague
+from kowairo.cast.usage import Form, Usage
 from kowairo.english import lexicon
 from kowairo.english.tokens import tokenize
 from kowairo.mentions import Reading
@@ -17,26 +19,22 @@ from kowairo.mentions.finder import description_name
 from kowairo.mentions.names import name_of
 
 NARRATOR = "Narrator"
+_KEEPS_CAPITALS = re.compile(r"[IVX]+|.*\d.*")
 
 
-def people(identities: Sequence[Identity]) -> list[Person]:
+def characters(identities: Sequence[Identity]) -> list[Character]:
+    """Give each identity its id and names, and whatever the user's list says of it."""
     kept = [person.listed.id for person in identities if person.listed]
     made = iter(
         unique_ids((natural_id(person) for person in identities if not person.listed), kept)
     )
     return [
-        Person(
-            Character(
-                id=person.listed.id if person.listed else next(made),
-                name=name(person),
-                aliases=aliases(person),
-                gender=person.gender,
-                age=person.listed.age if person.listed else "unknown",
-            ),
-            names=tuple(person.names),
-            described=bool(person.forms) and not person.names,
-            listed=person.listed is not None,
-            chapter=person.chapter,
+        Character(
+            id=person.listed.id if person.listed else next(made),
+            name=name(person),
+            aliases=aliases(person),
+            gender=person.listed.gender if person.listed else "unknown",
+            age=person.listed.age if person.listed else "unknown",
         )
         for person in identities
     ]
@@ -46,15 +44,15 @@ def name(person: Identity) -> str:
     """Return the fullest name by which a person usually goes."""
     if person.listed:
         return person.listed.name
-    if not person.forms:
+    if not person.forms or (person.told and not person.names):
         return NARRATOR
-    form, usage = max(person.forms.items(), key=lambda item: _merit(person, *item))
-    spelling = _spellings(form, usage)[0]
+    form = person.shown or max(person.forms, key=lambda f: _merit(person, f, person.forms[f]))
+    spelling = _spellings(form, person.forms[form])[0]
     needs_no_title = form.name.title in ("mr", "miss") and len(form.name.parts) > 1
     return spelling.partition(" ")[2] if needs_no_title else spelling
 
 
-def _merit(person: Identity, form: Form, usage: Usage) -> tuple[int, int, int]:
+def _merit(person: Identity, form: Form, usage: Usage) -> tuple[int, float, int]:
     """Rank a name above a role, a full name above a short one, and then by use."""
     parts = form.name.parts
     is_name = not form.described and bool(parts)
@@ -69,7 +67,7 @@ def _merit(person: Identity, form: Form, usage: Usage) -> tuple[int, int, int]:
     covered = sum(u.total for f, u in person.forms.items() if set(f.name.parts) <= set(parts))
     return (
         is_name + is_proper,
-        is_full * covered,
+        is_full * covered * log1p(usage.total) / (3 if usage.has_common_word else 1),
         usage.total * (3 if form.name.is_titled_surname else 1),
     )
 
@@ -90,7 +88,8 @@ def aliases(person: Identity) -> tuple[str, ...]:
 
 
 def natural_id(person: Identity) -> str:
-    return slug(name(person)) + ("" if person.chapter is None else f"-{person.chapter + 1}")
+    chapter, order = person.scene or (0, 1)
+    return slug(name(person)) + f"-{chapter}" * (chapter > 0) + f"-{order}" * (order > 1)
 
 
 def _spellings(form: Form, usage: Usage) -> list[str]:
@@ -106,7 +105,8 @@ def _spellings(form: Form, usage: Usage) -> list[str]:
 
 def _in_title_case(spelling: str) -> str:
     return " ".join(
-        word.capitalize() if word.isupper() else word for word in spelling.split()
+        word.capitalize() if word.isupper() and not _KEEPS_CAPITALS.fullmatch(word) else word
+        for word in spelling.split()
     ).replace(" 's", "'s")
 
 
@@ -122,13 +122,13 @@ def identities(listed: Sequence[Character], usages: dict[Form, Usage]) -> list[I
     people = [Identity(listed=character) for character in listed]
     pairs = list(zip(listed, people, strict=True))
     claims = [
-        (form, person) for character, person in pairs for form in _forms(character.name, usages)
+        (form, person) for character, person in pairs for form in forms_of(character.name, usages)
     ]
     claims += [
         (form, person)
         for character, person in pairs
         for alias in character.aliases
-        for form in _forms(alias, usages)
+        for form in forms_of(alias, usages)
         if not is_vague(form)
     ]
     claims += [
@@ -146,7 +146,7 @@ def identities(listed: Sequence[Character], usages: dict[Form, Usage]) -> list[I
             for end in _ends(form):
                 unclaimed[end][spelled] = form
     for character, person in pairs:
-        is_found = any(form in usages for form in _forms(character.name, usages))
+        is_found = any(form in usages for form in forms_of(character.name, usages))
         if not is_found and (slip := _misspelling(character.name, unclaimed)):
             person.forms[slip] = usages[slip]
     return people
@@ -180,7 +180,7 @@ def recognise_passers_by(who: Referents, people: Sequence[Identity]) -> Referent
     known = {
         person: by_id.get(natural_id(person), person)
         for person in set(who.values())
-        if person.chapter is not None
+        if person.scene is not None
     }
     return {token: known.get(person, person) for token, person in who.items()}
 
@@ -188,7 +188,10 @@ def recognise_passers_by(who: Referents, people: Sequence[Identity]) -> Referent
 def is_passer_by(character: Character) -> bool:
     """Whether a character of an earlier analysis is only "the man" of some scene."""
     words = character.name.split(" (")[0].split()
-    return words[:1] in (["the"], ["my"]) and is_vague(Form(True, description_name(words)))
+    is_local = " (chapter " in character.name
+    return words[:1] in (["the"], ["my"]) and (
+        is_local or is_vague(Form(True, description_name(words)))
+    )
 
 
 def is_narrator(person: Identity) -> bool:
@@ -196,7 +199,15 @@ def is_narrator(person: Identity) -> bool:
     return listed is not None and NARRATOR.lower() in map(str.lower, (listed.name, *listed.aliases))
 
 
-def _forms(text: str, usages: dict[Form, Usage]) -> list[Form]:
+def may_repeat(stub: Identity, other: Identity) -> bool:
+    """Whether an entry of the user's list may be only another's surname or description."""
+    if not stub.is_stub or other.is_stub:
+        return False
+    surnames = {n.parts[-1] for n in other.names if len(n.parts) > 1 or n.is_titled_surname}
+    return stub.takes_article or all(name.parts[0] in surnames for name in stub.names)
+
+
+def forms_of(text: str, usages: dict[Form, Usage]) -> list[Form]:
     """Return the forms in which the book may have a name that the user gave."""
     name = name_of(text)
     words = _words(text)

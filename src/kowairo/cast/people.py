@@ -1,23 +1,33 @@
 """The cast as the stages hand it on: everyone who may speak, and which words refer to them."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from kowairo.analysis import Character
+from kowairo.cast.identity import Identity
+from kowairo.mentions import Reading
 from kowairo.mentions.names import Name
-from kowairo.mentions.records import Mention
+from kowairo.mentions.records import Agreement, Mention, MentionKind
 
 
 class Person(NamedTuple):
     character: Character
+    identity: Identity
     names: tuple[Name, ...]
-    described: bool
-    """Known only by a description, which may turn out to be someone with a name."""
-    listed: bool
-    """On the user's cast list."""
-    chapter: int | None
-    """Where this one is met, of several who share a vague description."""
+    gender: Agreement
+    chances: tuple[float, ...] = (0, 0, 0, 0)
+    """How likely they are to be a person at all, female rather than male, a child, and old."""
+
+    @property
+    def described(self) -> bool:
+        """Known only by a description, which may turn out to be someone with a name."""
+        return bool(self.identity.forms) and not self.names and not self.identity.told
+
+    @property
+    def listed(self) -> bool:
+        """On the user's cast list."""
+        return self.identity.listed is not None
 
 
 @dataclass(frozen=True)
@@ -29,17 +39,29 @@ class Cast:
     """The first token of each mention whose person is known, to that person."""
     narrators: list[int | None]
     """One for each chapter."""
+    duplicates: dict[tuple[int, int], float] = field(default_factory=dict)
+    """For some pairs, the lesser person first, the probability that they are one."""
 
     def who(self, mention: Mention) -> int | None:
         return self.referents.get(mention.first)
 
+    @property
+    def numbers(self) -> dict[str, int]:
+        return {person.character.id: number for number, person in enumerate(self.people)}
+
     def joined(self, heirs: Mapping[str, str]) -> "Cast":
         """Return this cast with the mentions of the ids that are keys given to the values."""
-        ids = [person.character.id for person in self.people]
-        numbers = {id: number for number, id in enumerate(ids)}
-        heir = [numbers.get(heirs.get(id, id), number) for number, id in enumerate(ids)]
+        numbers = self.numbers
+        heir = [numbers.get(heirs.get(id, id), number) for id, number in numbers.items()]
         return replace(self, referents={token: heir[n] for token, n in self.referents.items()})
 
-    def as_found(self) -> "Cast":
-        """Return this cast as if nobody were listed, for a list that is only an earlier result."""
-        return replace(self, people=[person._replace(listed=False) for person in self.people])
+    def narrated_by(self, reading: Reading, ids: Sequence[str | None]) -> "Cast":
+        """Return this cast with the "I" of each chapter given to the person with an id."""
+        numbers, passages = self.numbers, reading.document.passages
+        narrators, referents = [numbers.get(id or "") for id in ids], dict(self.referents)
+        for mention in reading.mentions:
+            if mention.kind == MentionKind.NARRATOR:
+                referents.pop(mention.first, None)
+                if (narrator := narrators[passages[mention.passage].chapter]) is not None:
+                    referents[mention.first] = narrator
+        return replace(self, narrators=narrators, referents=referents)

@@ -1,27 +1,26 @@
-"""Whom each name, description and "I" stands for, where its form alone does not say.
+"""Which person each name and description stands for, where its form alone does not say."""
 
-A narrator is called by name in the dialogue and is missing from the narration. Each chapter is
-scored for each such person, and the best path through the chapters changes narrator seldom.
-"""
-
-import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import product
 
-from kowairo.cast.identity import Form, Identity, Usage, form_of
+from kowairo.cast.identity import Identity
+from kowairo.cast.usage import Form, form_of, usage_of
 from kowairo.english import lexicon
 from kowairo.english.tokens import NARRATION
 from kowairo.mentions import Reading
+from kowairo.mentions.names import Name
 from kowairo.mentions.records import GrammaticalRole, Mention, MentionKind
-from kowairo.mentions.syntax import is_introduced
 
 Referents = dict[int, Identity]
 """From the first token of a mention."""
 
 _ANYWHERE = -1
-_SCENE_GAP = 30
-"""In paragraphs."""
+_SCENE_GAP, _NEWCOMER_GAP = 40, 4
+"""The paragraphs after which "the man", and "a man", is somebody else."""
+_VAGUE = lexicon.GENERIC_NOUNS | {"voice"}
+_NOUNS = {"female": "woman", "male": "man", "neutral": "person"}
+INDEFINITE = ("a", "an", "another", "one")
 
 
 def resolve(reading: Reading, people: Sequence[Identity]) -> Referents:
@@ -31,13 +30,15 @@ def resolve(reading: Reading, people: Sequence[Identity]) -> Referents:
         for mention in reading.mentions
         if (form := form_of(mention)) and (person := owner.get(form))
     }
-    return referents | _office_holders(reading, referents) | _passers_by(reading, owner)
+    referents |= _office_holders(reading, referents)
+    referents |= _passers_by(reading, referents)
+    return referents | _unnamed(reading, referents)
 
 
 def is_vague(form: Form) -> bool:
     """Whether a description picks out someone only within a scene: the man, her mother."""
     described, name = form
-    nouns = lexicon.GENERIC_NOUNS if name.title else lexicon.GENERIC_NOUNS | lexicon.KIN_NOUNS
+    nouns = _VAGUE if name.title else _VAGUE | lexicon.KIN_NOUNS
     return described and name.parts[-1] in nouns
 
 
@@ -94,143 +95,61 @@ def _roles(person: Identity) -> dict[str, float]:
     return {name.parts[-1]: 1.0 for name in person.names if name.parts and person.takes_article}
 
 
-def _passers_by(reading: Reading, owner: dict[Form, Identity]) -> Referents:
-    """Make a new person of "the man" in each stretch of the book where he is heard of."""
-    passages = reading.document.passages
-    runs: defaultdict[Form, list[list[Mention]]] = defaultdict(list)
+def _unnamed(reading: Reading, known: Referents) -> Referents:
+    """Make a person of a "he" or "she" who speaks before anyone who fits is mentioned."""
+    document = reading.document
+    spoken = set(document.quote_paragraphs)
+    met: set[str] = set()
+    runs: dict[str, list[Mention]] = {gender: [] for gender in _NOUNS}
     for mention in reading.mentions:
-        if (form := form_of(mention)) and is_vague(form) and form not in owner:
-            here = passages[mention.passage]
-            last = passages[runs[form][-1][-1].passage] if runs[form] else None
-            if not last or (
-                here.chapter > last.chapter and here.paragraph > last.paragraph + _SCENE_GAP
-            ):
-                runs[form].append([])
-            runs[form][-1].append(mention)
+        passage = document.passages[mention.passage]
+        if mention.kind != MentionKind.PRONOUN:
+            if passage.quote == NARRATION and (person := known.get(mention.first)):
+                met |= {person.gender, "neutral"}
+        elif (
+            mention.gender in runs
+            and met.isdisjoint([mention.gender, "unknown"])
+            and mention.role == GrammaticalRole.SUBJECT
+            and passage.paragraph in spoken
+        ):
+            runs[mention.gender].append(mention)
     found: Referents = {}
-    for form, stretches in runs.items():
-        for run in stretches:
-            if any(mention.role == GrammaticalRole.SUBJECT for mention in run):
-                chapter = passages[run[0].passage].chapter if len(stretches) > 1 else None
-                person = Identity({form: Usage(total=len(run))}, chapter=chapter)
-                found |= {mention.first: person for mention in run}
+    for gender, run in runs.items():
+        person = Identity({Form(True, Name("", (_NOUNS[gender],))): usage_of(reading, run)})
+        found |= {mention.first: person for mention in run}
     return found
 
 
-Resolver = Callable[[Mention], Identity | None]
-
-_CHANGE = 6.0
-
-
-def first_person_chapters(reading: Reading) -> list[bool]:
-    """Say of each chapter whether its narrator takes part in the story."""
+def _passers_by(reading: Reading, known: Referents) -> Referents:
+    """Make a new person of "the man" or "the waiter" in each scene where one is heard of."""
     document = reading.document
-    count = len(document.book.chapters)
-    own, others, tags, all_tags = ([0] * count for _ in range(4))
+    runs: defaultdict[Form, list[list[Mention]]] = defaultdict(list)
     for mention in reading.mentions:
-        if mention.role == GrammaticalRole.SUBJECT:
-            counts = own if mention.kind == MentionKind.NARRATOR else others
-            counts[document.passages[mention.passage].chapter] += 1
-    for tag in reading.tags:
-        if tag and tag.adjacent:
-            chapter = document.passages[tag.subject.passage].chapter
-            all_tags[chapter] += 1
-            tags[chapter] += tag.subject.kind == MentionKind.NARRATOR
-    in_earnest = 40 * sum(tags) > sum(all_tags) or sum(own) > sum(others) / 3
-    if not in_earnest:
-        return [12 * tags[c] > all_tags[c] for c in range(count)]
-    return [tags[c] > 0 or (30 if own[c] > 1 else 8) * own[c] > others[c] for c in range(count)]
-
-
-def find_narrators(
-    reading: Reading, who: Resolver, first_person: Sequence[bool]
-) -> list[Identity | None]:
-    """Return each chapter's narrator, or None where the book does not name one."""
-    scores = _scores(reading, who)
-    chapters = [c for c, told in enumerate(first_person) if told]
-    hopefuls = Counter[Identity]()
-    for chapter in chapters:
-        hopefuls.update({p: s for p, s in scores[chapter].items() if s > 0})
-    states: list[Identity | None] = [None, *(person for person, _ in hopefuls.most_common(16))]
-    totals = [0.0, *[-0.9] * (len(states) - 1)]
-    origins = []
-    for chapter in chapters:
-        best = max(range(len(states)), key=totals.__getitem__)
-        origins.append([s if t >= totals[best] - _CHANGE else best for s, t in enumerate(totals)])
-        totals = [
-            max(total, totals[best] - _CHANGE) + (scores[chapter].get(state, 0) if state else 0)
-            for state, total in zip(states, totals, strict=True)
+        form = form_of(mention)
+        if not form or not form.described or mention.first in known:
+            continue
+        if form.name.parts[-1] in lexicon.FACELESS_NOUNS - _VAGUE:
+            continue
+        is_new = document.lower[mention.first] in INDEFINITE
+        is_new = is_new and mention.role == GrammaticalRole.SUBJECT
+        here = document.passages[mention.passage].paragraph
+        last = document.passages[runs[form][-1][-1].passage].paragraph if runs[form] else None
+        if last is None or here - last > (_NEWCOMER_GAP if is_new else _SCENE_GAP):
+            runs[form].append([])
+        runs[form][-1].append(mention)
+    found: Referents = {}
+    tagged = {tag.subject.first for tag in reading.tags if tag}
+    for form, stretches in runs.items():
+        acting = [
+            run
+            for run in stretches
+            if any(m.role == GrammaticalRole.SUBJECT or m.first in tagged for m in run)
         ]
-    narrators: list[Identity | None] = [None] * len(first_person)
-    state = max(range(len(states)), key=totals.__getitem__)
-    for chapter, origin in zip(reversed(chapters), reversed(origins), strict=True):
-        narrators[chapter], state = states[state], origin[state]
-    return narrators
-
-
-def _scores(reading: Reading, who: Resolver) -> list[dict[Identity, float]]:
-    document = reading.document
-    scores: list[dict[Identity, float]] = [{} for _ in document.book.chapters]
-    spoke = {
-        document.passages[tag.subject.passage].paragraph: tag.subject.kind == MentionKind.NARRATOR
-        for tag in reading.tags
-        if tag and tag.adjacent
-    }
-    for mention in reading.mentions:
-        if (
-            mention.kind != MentionKind.NARRATOR
-            and (person := who(mention))
-            and _can_narrate(mention)
-        ):
-            chapter = document.passages[mention.passage].chapter
-            scores[chapter][person] = scores[chapter].get(person, 0) + _sign(
-                reading, mention, spoke
-            )
-    for part, score in zip(document.book.chapters, scores, strict=True):
-        for person in score:
-            score[person] += _CHANGE * _heads(part.title, person)
-    return scores
-
-
-def _can_narrate(mention: Mention) -> bool:
-    return (
-        mention.kind != MentionKind.NAME
-        or not set(mention.name.parts) <= lexicon.ADDRESS_TERMS
-        or bool(mention.name.title)
-    )
-
-
-def _sign(reading: Reading, mention: Mention, spoke: dict[int, bool]) -> float:
-    """Weigh one mention as evidence that its person narrates."""
-    document = reading.document
-    passage = document.passages[mention.passage]
-    before = document.lower[max(mention.first - 3, 0) : mention.first]
-    own_turn = spoke.get(passage.paragraph, False)
-    apposed = before[1:] == ["i", ","] and before[0] not in lexicon.TAG_VERBS
-    if is_introduced(document.lower, mention.first) or (
-        apposed and document.lower[mention.stop] == ","
-    ):
-        return 2 * _CHANGE if passage.quote == NARRATION or own_turn else 0.0
-    if passage.quote == NARRATION:
-        if before[1:] == ["called", "me"]:
-            return 1.0
-        return -1.5 if mention.role == GrammaticalRole.SUBJECT else -0.4
-    if mention.role != GrammaticalRole.VOCATIVE:
-        return -0.3 * own_turn
-    if own_turn:
-        return -2.0
-    return 1.5 if spoke.get(passage.paragraph - 1) or spoke.get(passage.paragraph + 1) else 0.4
-
-
-def _heads(title: str, person: Identity) -> bool:
-    """Whether a chapter's title gives it to a person: "Nora's Diary", "Told by the Doctor"."""
-    words = re.findall(r"[^\W\d_]+", title.lower())
-    if not re.search(r"narrat|diary|journal|told by|statement|account", title.lower()):
-        words = [w for w in words if w != "chapter"] if len(words) < 4 else []
-        return any(list(name.parts) == words for name in person.names if name.parts)
-    words = [lexicon.TITLES.get(word, word) for word in words[:8]]
-    return any(
-        (name.title in lexicon.OFFICES and name.title in words)
-        or not set(name.parts).isdisjoint(words)
-        for name in person.names
-    )
+        met = Counter[int]()
+        for run in acting:
+            chapter = document.passages[run[0].passage].chapter
+            met[chapter] += 1
+            scene = (chapter + 1, met[chapter]) if len(acting) > 1 else None
+            person = Identity({form: usage_of(reading, run)}, scene=scene)
+            found |= {mention.first: person for mention in run}
+    return found

@@ -3,7 +3,7 @@
 import argparse
 import sys
 from collections import Counter
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from kowairo.analysis import Analysis
     from kowairo.book import Book
 
-_SHOWN = 30
+_SHOWN, _ASKED = 30, 4
+_WITH_ARTICLE = {"child": "a child", "adult": "an adult"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -75,21 +76,18 @@ def run(args: argparse.Namespace) -> None:
 def _read(args: argparse.Namespace, output: Path) -> "Book":
     """Read the book with the choices made now, and those that its last analysis records."""
     from kowairo import readers
-    from kowairo.book import Choices
     from kowairo.errors import KowairoError
     from kowairo.files import storage
     from kowairo.readers import parts
 
-    try:
-        earlier = storage.load(output).choices if output.is_file() else Choices()
-    except KowairoError:
-        earlier = Choices()
+    earlier = storage.choices(output)
     choices = parts.revised(earlier, args.include, args.exclude)
-    read = partial(readers.read, args.book, include=choices.include, exclude=choices.exclude)
-    book = read(args.encoding)
-    # An earlier encoding does not hold for a file that has since been saved as Unicode.
-    if book.encoding and earlier.encoding and not args.encoding:
-        book = read(earlier.encoding)
+    if args.encoding:
+        book = readers.read(
+            args.book, args.encoding, include=choices.include, exclude=choices.exclude
+        )
+    else:
+        book = readers.reread(args.book, replace(choices, encoding=earlier.encoding))
     for name in parts.unmatched(book):
         if name in (*args.include, *args.exclude):
             raise KowairoError(f"No part of {args.book} has the title or first words “{name}”.")
@@ -134,4 +132,26 @@ def _report(analysis: "Analysis") -> None:
         f"Lines of speech: {lines.total():,}. Speakers: {len(speakers):,}. "
         f"Doubtful lines: {doubtful.total():,}.",
         *analysis.notes,
+        *_questions(analysis),
     )
+
+
+def _questions(analysis: "Analysis") -> list[str]:
+    from kowairo.corrections.queue import open_questions
+
+    cast = {character.id: character for character in analysis.characters}
+    lines = []
+    for question in open_questions(analysis)[:_ASKED]:
+        who, other = cast[question.character], cast.get(question.other or "")
+        if question.kind == "duplicate" and other:
+            asked = f"Are {who.name} and {other.name} two people?"
+        elif question.kind == "narrator":
+            title = analysis.chapters[question.chapters[0]].title
+            asked = f"Does {who.name} take over as narrator at “{title}”?"
+        elif (value := getattr(who, question.kind)) == "unknown":
+            asked = f"Is {who.name}'s {question.kind} left open?"
+        else:
+            asked = f"Is {who.name} {_WITH_ARTICLE.get(value, value)}?"
+        odds = f"{question.confidence:.0%} sure ({question.evidence})"
+        lines.append(f"  {asked} {odds}; {question.lines:,} lines.")
+    return ["Worth checking first, with `kowairo review`:", *lines] if lines else []

@@ -37,6 +37,8 @@ _NOT_ADVERBS = _words("grammar", "not_adverbs")
 FUNCTION_WORDS = DETERMINERS | PREPOSITIONS | COORDINATORS | SUBORDINATORS | AUXILIARIES | _ADVERBS
 COMMON_WORDS = FUNCTION_WORDS | _words("grammar", "common")
 NAME_PARTICLES = _words("grammar", "particles")
+OPENING_PARTICLES = _words("grammar", "opening_particles")
+HONORIFICS = _words("grammar", "honorifics")
 PLACE_WORDS = _words("grammar", "place_words")
 ABBREVIATIONS = _words("abbreviations", "words")
 FIELD_NAMES = _words("fields", "words")
@@ -51,7 +53,6 @@ GRAND_TITLES = _words("standing", "grand")
 GIVEN_NAME_TITLES = _words("standing", "before_given_name")
 PLAIN_TITLES = _words("standing", "plain")
 AGELESS_TITLES = _words("standing", "any_age")
-RULERS = _words("standing", "ruling")
 OFFICES = _words("offices", "words")
 
 PERSON_NOUNS = {word: gender for gender in _GENDERS for word in _words("people", gender)}
@@ -60,9 +61,7 @@ NATIONALS = _words("people", "nationals")
 FACELESS_NOUNS = _words("people", "faceless")
 KIN_NOUNS = _words("people", "kin")
 ADDRESS_TERMS = _words("people", "endearments") | (PERSON_NOUNS.keys() - FACELESS_NOUNS)
-CHILD_WORDS = _words("people", "child")
-GROWN_WORDS = _words("people", "grown")
-OLD_WORDS = _words("people", "old")
+AGE_TOPICS = [row.split() for row in _WORDS["age"]["topics"].splitlines()]
 TELLING_MODIFIERS = _words("people", "telling")
 DELIVERY_NOUNS = _words("delivery", "nouns")
 

@@ -108,7 +108,7 @@ def _pair(together: Counter[tuple[str, str]], names: list[str]) -> dict[str, str
 
 
 def summarise(judgements: Sequence[Judgement]) -> dict[str, float]:
-    """Return the figures of docs/accuracy.md, all percentages but `speakers`."""
+    """Return the figures of docs/evaluation/speakers.md, all percentages but `speakers`."""
     verdicts = [verdict for judgement in judgements for verdict in judgement.verdicts]
     ranked = sorted(verdicts, key=lambda verdict: -verdict.confidence)
     excess = [0.0] * 10

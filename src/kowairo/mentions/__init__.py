@@ -31,10 +31,13 @@ def read(
     quotes: Sequence[Quote],
     known: Iterable[str] = (),
     subject_of: SubjectFinder = quick_subject,
+    nouns: Iterable[str] = (),
 ) -> Reading:
-    """Read a book. `known` are names that the user has vouched for."""
+    """Read a book. `known` are names that the user has vouched for, and `nouns` further nouns
+    for people, beyond those of the word list.
+    """
     document = parse(book, quotes)
-    mentions = find_mentions(document, known)
+    mentions = find_mentions(document, known, nouns)
     by_passage: list[list[Mention]] = [[] for _ in document.passages]
     for mention in mentions:
         by_passage[mention.passage].append(mention)

@@ -1,12 +1,12 @@
 """Finding the mentions in a story: its names, pronouns, descriptions and forms of address."""
 
+from collections import Counter
 from collections.abc import Container, Iterable, Iterator
 
-from kowairo.analysis import Gender
 from kowairo.english import lexicon
 from kowairo.english.tokens import NARRATION, Document, Passage
 from kowairo.mentions.names import Name, NameFinder, parse_name
-from kowairo.mentions.records import GrammaticalRole, Mention, MentionKind
+from kowairo.mentions.records import Agreement, GrammaticalRole, Mention, MentionKind
 from kowairo.mentions.syntax import is_call, is_tag_subject, role_of
 
 _MODIFIERS = 4
@@ -88,28 +88,42 @@ def _speaking_noun(lower: list[str], tag: Passage) -> int:
     return 0
 
 
-_PRONOUNS: dict[str, tuple[MentionKind, GrammaticalRole, Gender]] = {
-    **dict.fromkeys(["he", "he'd"], (MentionKind.PRONOUN, GrammaticalRole.SUBJECT, "male")),
-    **dict.fromkeys(["she", "she'd"], (MentionKind.PRONOUN, GrammaticalRole.SUBJECT, "female")),
-    **dict.fromkeys(
-        ["i", "i'd", "i'm"], (MentionKind.NARRATOR, GrammaticalRole.SUBJECT, "unknown")
-    ),
-    "it": (MentionKind.PRONOUN, GrammaticalRole.SUBJECT, "unknown"),
-    "him": (MentionKind.PRONOUN, GrammaticalRole.OBJECT, "male"),
-    "her": (MentionKind.PRONOUN, GrammaticalRole.OBJECT, "female"),
-    "me": (MentionKind.NARRATOR, GrammaticalRole.OBJECT, "unknown"),
-    "his": (MentionKind.PRONOUN, GrammaticalRole.POSSESSOR, "male"),
-    "my": (MentionKind.NARRATOR, GrammaticalRole.POSSESSOR, "unknown"),
+_SUBJECT, _OBJECT, _POSSESSOR = list(GrammaticalRole)[:3]
+_NEUTRAL = [
+    ("they", "them", "their"),
+    ("ey", "em", "eir"),
+    ("xe", "xem", "xyr"),
+    ("ze", "zir", "hir"),
+]
+_PRONOUNS: dict[str, tuple[GrammaticalRole, Agreement]] = {
+    **dict.fromkeys(["he", "he'd"], (_SUBJECT, "male")),
+    **dict.fromkeys(["she", "she'd"], (_SUBJECT, "female")),
+    **dict.fromkeys(["i", "i'd", "i'm", "it"], (_SUBJECT, "unknown")),
+    "him": (_OBJECT, "male"),
+    "her": (_OBJECT, "female"),
+    "me": (_OBJECT, "unknown"),
+    "his": (_POSSESSOR, "male"),
+    "my": (_POSSESSOR, "unknown"),
+    **{
+        word: (role, "neutral")
+        for words in _NEUTRAL
+        for word, role in zip(words, GrammaticalRole, strict=False)
+    },
 }
+_FIRST_PERSON = frozenset(["i", "i'd", "i'm", "me", "my"])
+_NEUTRAL_TAGS = 0.01
+"""A neutral pronoun is followed through a book if it tags this share of the quotes."""
 _BEFORE_NESTED_SPEECH = (",", ":", "", "—", ".")
 
 
-def find_mentions(document: Document, known: Iterable[str] = ()) -> list[Mention]:
+def find_mentions(
+    document: Document, known: Iterable[str] = (), nouns: Iterable[str] = ()
+) -> list[Mention]:
     """Return every mention in order. In speech, only names and forms of address count.
 
-    `known` are names that the user has vouched for.
+    `known` are names that the user has vouched for, and `nouns` further nouns for people.
     """
-    finder = _Finder(document, known)
+    finder = _Finder(document, known, nouns)
     return [
         mention
         for index, passage in enumerate(document.passages)
@@ -119,16 +133,29 @@ def find_mentions(document: Document, known: Iterable[str] = ()) -> list[Mention
     ]
 
 
+def _unused_pronouns(document: Document) -> set[str]:
+    """Return the pronouns that this book seldom uses for one person. They count only in tags."""
+    lower = document.lower
+    tags = Counter(
+        lower[passage.first]
+        for passage in document.passages
+        if passage.quote == NARRATION and document.words[passage.first].islower()
+        if lower[passage.first + 1] in lexicon.SPEECH_VERBS
+    )
+    least = _NEUTRAL_TAGS * len(document.quotes)
+    return {"it", *(word for words in _NEUTRAL if tags[words[0]] <= least for word in words)}
+
+
 class _Finder:
-    def __init__(self, document: Document, known: Iterable[str]) -> None:
+    def __init__(self, document: Document, known: Iterable[str], nouns: Iterable[str]) -> None:
         self._document, self._lower = document, document.lower
-        self._names = NameFinder(document, known)
-        self._nouns = lexicon.PERSON_NOUNS.keys() | set(speaking_nouns(document))
+        self._nouns = {*lexicon.PERSON_NOUNS, *nouns, *speaking_nouns(document)}
+        self._names = NameFinder(document, known, self._nouns)
+        self._unused = _unused_pronouns(document)
         self._labels = dict(quote.label for quote in document.quotes if quote.label)
         # Most words can start no mention, and are passed over with one look-up.
-        openers = (
-            lexicon.DETERMINERS | _PRONOUNS.keys() | lexicon.ADDRESS_TERMS | lexicon.TITLES.keys()
-        )
+        openers = {*lexicon.DETERMINERS, *lexicon.ADDRESS_TERMS, *lexicon.TITLES, *_PRONOUNS}
+        openers |= lexicon.OPENING_PARTICLES
         self._openers = {w for w in set(document.words) if w in openers or not w.islower()} - {
             ",",
             ".",
@@ -169,7 +196,8 @@ class _Finder:
 
     def _starts(self, index: int) -> list[int]:
         passage, words = self._document.passages[index], self._document.words
-        return [at for at in range(passage.first, passage.stop) if words[at] in self._openers]
+        tokens, starts = range(passage.first, passage.stop), self._document.starts
+        return [at for at in tokens if words[at] in self._openers or starts[at] in self._labels]
 
     def _narrated(self, at: int, index: int) -> list[Mention]:
         document, word = self._document, self._lower[at]
@@ -177,7 +205,12 @@ class _Finder:
             stop = at + 1
             while document.words[stop] and document.starts[stop] < end:
                 stop += 1
-            return [self._name(at, stop, index, GrammaticalRole.SUBJECT)]
+            if self._lower[at:stop] in (["me"], ["i"]):
+                name = Name("", ("i",))
+                return [Mention(at, stop, index, MentionKind.NARRATOR, _SUBJECT, name, "unknown")]
+            return [self._name(at, stop, index, _SUBJECT)]
+        if word in _PRONOUNS and (stop := self._names.end_of_name(at)) > at + 1:
+            return [self._name(at, stop, index, role_of(self._lower, at, stop))]
         if word in lexicon.DETERMINERS and (stop := end_of_description(document, at, self._nouns)):
             role = role_of(self._lower, at, stop)
             return self._with_relation(self._description(at, stop, index, role))
@@ -189,12 +222,13 @@ class _Finder:
 
     def _pronoun(self, at: int, index: int) -> list[Mention]:
         word, after = self._lower[at : at + 2]
-        kind, role, gender = _PRONOUNS[word]
-        # "It" is a person only in a tag, and the "his" of "said his lordship" is not the speaker.
-        if word in ("it", "his", "her", "my") and (word == "it") != is_tag_subject(
-            self._lower, at, at + 1
-        ):
-            return []
+        role, gender = _PRONOUNS[word]
+        kind = MentionKind.NARRATOR if word in _FIRST_PERSON else MentionKind.PRONOUN
+        # Most "it"s are no person, and the "his" of "said his lordship" is not the speaker.
+        if word in self._unused or role == _POSSESSOR or word == "her":
+            in_tag = is_tag_subject(self._lower, at, at + 1)
+            if not (in_tag and role == _SUBJECT) if word in self._unused else in_tag:
+                return []
         if word == "her" and after.isalpha() and not ends_phrase(after):
             role = GrammaticalRole.POSSESSOR
         return [Mention(at, at + 1, index, kind, role, Name("", (word,)), gender)]

@@ -1,7 +1,7 @@
 """Recognising names by their capitals, and taking them apart."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Iterator
 from typing import NamedTuple
 
 from kowairo.analysis import Gender
@@ -10,6 +10,10 @@ from kowairo.english.tokens import Document, tokenize
 
 SENTENCE_HEADS = frozenset(["", ".", "!", "?", ":", "—", "…", '"', "'", "(", "["])
 _LOWER_TITLES = frozenset(["uncle", "aunt", "cousin"])
+_NO_NAMES = frozenset(
+    ["he", "she", "it", "we", "you", "they", "someone", "somebody", "everyone", "nobody"]
+)
+_AFTER_VERB = lexicon.DETERMINERS | lexicon.VERB_PARTICLES | {"and", "at", "to", "him", "me", "it"}
 _LONGEST = 6
 
 
@@ -40,7 +44,8 @@ class Name(NamedTuple):
 
 def parse_name(words: Iterable[str]) -> Name:
     """Take apart a name's lower-case tokens."""
-    parts = [p for word in words if word[0].isalnum() for p in word.rstrip(".").split("-the-")]
+    stems = (_without_honorific(word.rstrip(".")) for word in words if word[0].isalnum())
+    parts = [part for stem in stems for part in stem.split("-the-")]
     if len(parts) > 1 and parts[0] in ("the", "a", "an"):
         del parts[0]
     title = ""
@@ -55,6 +60,11 @@ def parse_name(words: Iterable[str]) -> Name:
     return Name(title, tuple(names))
 
 
+def _without_honorific(word: str) -> str:
+    stem, _, suffix = word.rpartition("-")
+    return stem if stem and suffix in lexicon.HONORIFICS else word
+
+
 def name_of(text: str) -> Name:
     return parse_name(token.lower() for token in tokenize(text))
 
@@ -62,7 +72,9 @@ def name_of(text: str) -> Name:
 class NameFinder:
     """Finds names, judging a capital at the head of a sentence by the rest of the book."""
 
-    def __init__(self, document: Document, known: Iterable[str] = ()) -> None:
+    def __init__(self, document: Document, known: Iterable[str], nouns: Container[str]) -> None:
+        """`known` are names that the user has vouched for, and `nouns` the nouns for people."""
+        self._nouns, known = nouns, list(known)
         self._words, self._lower = words, lower = document.words, document.lower
         everywhere = Counter(words)
         within = Counter(
@@ -98,11 +110,33 @@ class NameFinder:
             for i, word in enumerate(words)
             if word in self._capitals and lower[i - 1] in lexicon.SPEECH_VERBS and not words[i - 2]
         }
+        self._phrases: dict[str, list[list[str]]] = {}
+        phrases = {*_tag_phrases(document), *(tuple(tokenize(name)) for name in known)}
+        # Only a name keeps its capital in the middle of a sentence: “Sit down,” Mom said.
+        self._proper |= {phrase[0] for phrase in phrases if len(phrase) == 1} & self._capitals
+        for phrase in sorted(filter(self._is_phrase, phrases), key=len, reverse=True):
+            self._phrases.setdefault(phrase[0], []).append(list(phrase))
+
+    def _is_phrase(self, phrase: tuple[str, ...]) -> bool:
+        """Whether a name has everyday words in it, and so must be matched whole."""
+        return (
+            len(phrase) > 0
+            and all(word.istitle() for word in phrase)
+            and any(word.lower() in lexicon.COMMON_WORDS for word in phrase)
+            and phrase[0] not in ("The", "A", "An", "I")
+            and (len(phrase) > 1 or phrase[0].lower() not in lexicon.FUNCTION_WORDS | _NO_NAMES)
+        )
 
     def end_of_name(self, first: int) -> int:
         """Return the token after the name that starts at `first`, or `first` if none does."""
         words, at = self._words, first
-        if words[at].islower() and words[at] not in _LOWER_TITLES:
+        for phrase in self._phrases.get(words[at], ()):
+            is_sure = len(phrase) > 1 or words[at - 1] not in SENTENCE_HEADS or self._acts(at)
+            if is_sure and words[at : at + len(phrase)] == phrase:
+                return at + len(phrase)
+        if words[at] in lexicon.OPENING_PARTICLES:
+            at = self._after_link(at)
+        elif words[at].islower() and words[at] not in _LOWER_TITLES:
             return first
         while self._is_title(at):
             at += 1
@@ -112,29 +146,26 @@ class NameFinder:
                 return first
         titled = at > first
         while at - first < _LONGEST:
-            word = words[at]
             if self._lower[at].rstrip(".") in ("mr", "mrs", "miss", "dr", "sir"):
                 break
-            if word in self._capitals or (titled and at == first + 1 and self._is_titled(at)):
+            if words[at] in self._capitals or (titled and at == first + 1 and self._is_titled(at)):
                 at += 1
-            elif at > first and self._is_link(at) and words[at + 1] in self._capitals:
-                at += 2
-            elif (
-                at > first
-                and self._is_link(at)
-                and words[at + 1] == "the"
-                and words[at + 2] in self._capitals
-            ):
-                at += 3
+            elif at > first and (linked := self._after_link(at)) > at:
+                at = linked + 1
             else:
                 break
-        return at
+        # The "Mr." of "Mr. and Mrs. Hale" names nobody by itself.
+        is_stub = at == first + 1 and self._lower[first].rstrip(".") in ("mr", "mrs", "ms")
+        return first if is_stub else at
 
     def _acts(self, at: int) -> bool:
         """Whether the words after a capital are those that follow a name."""
         after = self._lower[at + 1]
         verb = self._lower[at + 2] if lexicon.is_adverb(after) else after
         if after == "'s" or lexicon.is_finite_verb(verb) or verb in lexicon.SPEECH_VERBS:
+            return True
+        is_present = verb.endswith("s") and verb not in lexicon.COMMON_WORDS and verb.isalpha()
+        if is_present and (not self._lower[at + 2].isalpha() or self._lower[at + 2] in _AFTER_VERB):
             return True
         return self._words[at + 1] in self._capitals or (
             after == "," and self._lower[at + 2] == "who"
@@ -152,11 +183,29 @@ class NameFinder:
         abbreviated = self._lower[at - 1].rstrip(".") in lexicon.ABBREVIATIONS
         return abbreviated and self._words[at].istitle() and self._lower[at] != "i"
 
-    def _is_link(self, at: int) -> bool:
-        lower = self._lower
-        return lower[at] in lexicon.NAME_PARTICLES or (
-            lower[at] == "of" and lower[at - 1] in lexicon.RULERS
-        )
+    def _after_link(self, at: int) -> int:
+        """Return where a name goes on after "van der" or the "of" of "King of Spain", or `at`."""
+        lower, end = self._lower, at
+        if lower[at] == "of" and lower[at - 1] in self._nouns:
+            end += 1 + (lower[at + 1] == "the")
+        while lower[end] in lexicon.NAME_PARTICLES:
+            end += 1
+        return end if self._words[end] in self._capitals else at
+
+
+def _tag_phrases(document: Document) -> Iterator[tuple[str, ...]]:
+    """Yield the capitalised words between a speech that ends in a comma and a speech verb."""
+    words = document.words
+    for passages in document.quote_passages:
+        after = document.narration_beside(passages[0], 1)
+        if after is not None and words[document.passages[passages[0]].stop - 1] == ",":
+            first = document.passages[after].first
+            inverted = words[first] in lexicon.SPEECH_VERBS
+            first = stop = first + inverted
+            while words[stop].istitle():
+                stop += 1
+            if words[stop] in ((",", ".") if inverted else lexicon.SPEECH_VERBS):
+                yield tuple(words[first:stop])
 
 
 def _may_be_name(word: str, in_lower_case: int, within: int) -> bool:

@@ -1,10 +1,13 @@
 """A mention: some words that may refer to a person."""
 
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from kowairo.analysis import Gender
 from kowairo.mentions.names import Name
+
+Agreement = Gender | Literal["neutral"]
+"""The pronouns that go with someone. They, it and ey are neutral."""
 
 
 class MentionKind(IntEnum):
@@ -30,4 +33,4 @@ class Mention(NamedTuple):
     role: GrammaticalRole
     name: Name
     """For a description, its telling words and its noun: ("", ("old", "man"))."""
-    gender: Gender
+    gender: Agreement

@@ -80,13 +80,18 @@ class Cue(IntEnum):
     RELATED = auto()
     """Is the husband, wife, father or mother of someone just named."""
     RELATED_CALLED = auto()
+    PERHAPS = auto()
+    PROBABLY = auto()
+    """The cast's judge could not rule out that the subject is this person."""
+    PERHAPS_CALLED = auto()
 
 
 REMEMBERED = (Cue.TAGGED, Cue.ACTS, Cue.NARRATED, Cue.CALLED, Cue.SPOKEN_OF)
 """The cues whose distance from an event is a feature too."""
 _NAMESAKES = 4
 _STYLES = {"": 0, "mr": 1, "sir": 1, "mrs": 2, "madame": 2, "lady": 2, "miss": 3, "mademoiselle": 3}
-TRAITS = 16
+TRAITS = 21
+_PROBABLY = 0.2
 
 
 @dataclass(frozen=True)
@@ -96,7 +101,10 @@ class Cues:
     genders: Floats
     """[events, 3]: the gender of the subject, of the tag's listener and of whoever is called."""
     traits: Floats
-    """[people, TRAITS]: what is true of a person throughout the book; the first is their gender."""
+    """[people, TRAITS]: what is true of a person throughout the book; the first is their gender.
+
+    The last four are `Person.chances`.
+    """
 
 
 def find_cues(reading: Reading, cast: Cast, events: list[Event], links: list[Link | None]) -> Cues:
@@ -121,6 +129,9 @@ class _Finder:
     def __init__(self, reading: Reading, cast: Cast) -> None:
         self.reading, self.cast = reading, cast
         self.family = Family(reading, cast)
+        self.doubles: defaultdict[int | None, list[tuple[int, float]]] = defaultdict(list)
+        for (lesser, greater), chance in cast.duplicates.items():
+            self.doubles[lesser].append((greater, chance))
         self.bearers: defaultdict[str, dict[int, None]] = defaultdict(dict)
         for number, person in enumerate(cast.people):
             for name in person.names:
@@ -156,6 +167,7 @@ class _Finder:
                 yield who(mention), Cue.CALLED
                 yield from ((other, Cue.NAMESAKE_CALLED) for other in self._namesakes(mention))
                 yield self.family.relative(mention), Cue.RELATED_CALLED
+                yield from ((p, Cue.PERHAPS_CALLED) for p, _ in self.doubles.get(who(mention), ()))
                 if mention.first - document.passages[own[0]].first < 4:
                     yield who(mention), Cue.CALLED_FIRST
                 if document.passages[own[-1]].stop - mention.stop < 8:
@@ -167,6 +179,8 @@ class _Finder:
         if mention.kind == MentionKind.DESCRIPTION:
             yield person, Cue.DESCRIBED
         yield self.family.relative(mention), Cue.RELATED
+        for other, chance in self.doubles.get(person, ()):
+            yield other, Cue.PROBABLY if chance > _PROBABLY else Cue.PERHAPS
         yield from ((other, Cue.NAMESAKE) for other in self._namesakes(mention))
 
     def _namesakes(self, mention: Mention) -> list[int]:
@@ -182,7 +196,7 @@ class _Finder:
             other
             for other in self.bearers.get(lexicon.TITLES.get(word, word), ())
             if other != self.cast.who(mention)
-            and gender_code(self.cast.people[other].character.gender) != clash
+            and gender_code(self.cast.people[other].gender) != clash
         ][:_NAMESAKES]
 
     def _narrator(self, passage: int) -> int | None:
@@ -228,14 +242,21 @@ def _traits(reading: Reading, cast: Cast, hits: Ints) -> Floats:
     shares = np.log1p(100 * counts / (counts.sum(0) + 5)) / 3
     kinds = [
         (
-            gender_code(person.character.gender),
-            person.character.gender == "unknown",
+            gender_code(person.gender),
+            person.gender == "unknown",
             person.described,
-            person.listed,
+            person.identity.scene is not None,
         )
         for person in cast.people
     ]
-    columns = np.reshape(kinds, (-1, 4)), shares, counts[:, :1] > 0, _standing(reading, cast)
+    columns = (
+        np.reshape(kinds, (-1, 4)),
+        shares,
+        counts[:, :1] > 0,
+        _standing(reading, cast),
+        np.log1p(counts.sum(1, keepdims=True)) / 4,
+        np.reshape([person.chances for person in cast.people], (-1, 4)),
+    )
     return np.concatenate(columns, 1, dtype=np.float32)
 
 

@@ -38,7 +38,7 @@ def _signs(
         first, stop = mention.first, mention.stop
         if verb is not None and first - 3 < verb < stop + 3:
             first, stop = min(first, verb), max(stop, verb + 1)
-        return f"“{' '.join(document.span(first, stop).of(document.book.text).split())}”"
+        return f"“{document.book.words(document.span(first, stop))}”"
 
     def fits(mention: Mention) -> bool:
         named = cast.who(mention)
@@ -128,13 +128,15 @@ _REACH, _MARGIN = 30, 10
 _VOUCHED, _FADE = 0.4, 8
 """The log weight that a confirmed speaker gains in the quotes around, and how soon it fades."""
 _LISTED = 5
+_DUPLICATE_DOUBT = 0.5
+"""Below 1, since a line of the lesser person is often still theirs if the two are one."""
 _TAKES_PART = (Cue.TAGGED, Cue.CALLED, Cue.LISTENS, Cue.INTRODUCED, Cue.NARRATES)
 _UNPROVEN = 0.45
 """Someone with none of those cues may be a mere allusion, and is not offered on a weak guess."""
 
 
 class Calibration(NamedTuple):
-    """What turns the CRF's probabilities into confidences. It takes the cast for faultless."""
+    """What turns the CRF's marginals into confidences."""
 
     inverse_temperature: float
     ceiling: float
@@ -143,11 +145,16 @@ class Calibration(NamedTuple):
 class Decoder:
     def __init__(self, script: Script, potentials: Potentials, calibration: Calibration) -> None:
         self._script, self._potentials, self._calibration = script, potentials, calibration
-        self._numbers = {person.character.id: n for n, person in enumerate(script.cast.people)}
+        self._numbers = script.cast.numbers
         _, person, cue = script.cues.hits.T
         self._offered = np.ones(len(script.cast.people), bool)
         self._in_dialogue = np.zeros(len(script.cast.people), bool)
         self._in_dialogue[person[np.isin(cue, _TAKES_PART)]] = True
+        # Someone who may be another person under a second name is no surer than that.
+        self._distinct = np.ones(len(script.cast.people), np.float32)
+        for (lesser, _), chance in script.cast.duplicates.items():
+            if not script.cast.people[lesser].listed:
+                self._distinct[lesser] = min(self._distinct[lesser], 1 - _DUPLICATE_DOUBT * chance)
         reading = script.reading
         for row, (quote, tag) in enumerate(zip(reading.document.quotes, reading.tags, strict=True)):
             if quote.label and tag and (named := script.cast.who(tag.subject)) is not None:
@@ -192,7 +199,8 @@ class Decoder:
         chances = self._calibration.ceiling * tempered[:, :-1] / tempered.sum(1, keepdims=True)
         chances *= self._offered & (self._in_dialogue | (chances >= _UNPROVEN))
         people = np.argsort(-chances, kind="stable")[:, :_LISTED]
-        rows = zip(people.tolist(), np.take_along_axis(chances, people, 1).tolist(), strict=True)
+        listed = np.take_along_axis(chances * self._distinct, people, 1)
+        rows = zip(people.tolist(), listed.tolist(), strict=True)
         return [list(zip(*row, strict=True)) for row in rows]
 
 

@@ -4,14 +4,14 @@ An event is a quote, or a mention in nearby narration. Names are replaced by pla
 the network learns how dialogue is written and not who is in the cast.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
-from kowairo.arrays import Floats, Ints
+from kowairo.arrays import Bools, Floats, Ints
 from kowairo.cast.people import Cast
 from kowairo.english.tokens import NARRATION
 from kowairo.mentions import Reading
@@ -20,8 +20,8 @@ from kowairo.mentions.syntax import main_subject
 from kowairo.speakers.sieves import Link, Sieve
 
 _AFTER_SPEECH, _BEFORE_SPEECH = 4, 10
-_GENDER_CODES = {"unknown": 0, "female": 1, "male": -1}
-SHARED_FEATURES = 48
+_GENDER_CODES = {"unknown": 0, "female": 1, "male": -1, "neutral": 2}
+SHARED_FEATURES = 53
 
 
 class Event(NamedTuple):
@@ -59,12 +59,35 @@ def timeline(
     of_quote = np.array([t for t, e in enumerate(events) if e.quote != NARRATION], np.int64)
     shared = np.zeros((len(events), SHARED_FEATURES), np.float32)
     shared[:, :23] = np.reshape(list(_placings(reading, cast, events)), (-1, 23))
-    shared[of_quote, 23:] = np.reshape(list(_quote_traits(reading, links)), (-1, 25))
+    shared[:, 48] = after_scene_break(reading, [event.passage for event in events])
+    shared[:, 49:] = _manner(reading)
+    shared[of_quote, 23:48] = np.reshape(list(_quote_traits(reading, links)), (-1, 25))
     opening = np.arange(len(events))
     for quote, t in enumerate(of_quote):
         if quote and reading.document.quotes[quote].continued:
             opening[t] = opening[of_quote[quote - 1]]
     return Timeline(of_quote, opening, shared, _neighbours(reading, events, of_quote))
+
+
+def after_scene_break(reading: Reading, passages: Sequence[int]) -> Bools:
+    """Say of some passages, in order, whether a scene break parts each from the one before."""
+    document = reading.document
+    starts = [document.starts[document.passages[index].first] for index in passages]
+    scenes = np.searchsorted([span.start for span in document.book.scene_breaks], starts, "right")
+    return np.diff(scenes, prepend=0) > 0
+
+
+def _manner(reading: Reading) -> list[float]:
+    """Describe how a book writes dialogue: how much, and how often with tags or action beats."""
+    document, count = reading.document, len(reading.tags) + 5
+    untagged = [
+        own for own, tag in zip(document.quote_passages, reading.tags, strict=True) if not tag
+    ]
+    beats = (
+        sum(document.narration_beside(own[0], step) is not None for own in untagged)
+        for step in (-1, 1)
+    )
+    return [min(np.log10(count), 2.5) / 2, len(untagged) / count, *(2 * n / count for n in beats)]
 
 
 def find_events(reading: Reading, cast: Cast) -> Iterator[Event]:
@@ -134,7 +157,7 @@ def _placings(reading: Reading, cast: Cast, events: list[Event]) -> Iterator[lis
         ] + [0.0] * 13
         if mention:
             row[10 + mention.kind] = row[14 + mention.role] = 1
-            row[18 + gender_code(mention.gender) + 1] = 1
+            row[19 + min(gender_code(mention.gender), 1)] = 1
             row[21] = cast.who(mention) is not None
             row[22] = mention == main_subject(document, reading.by_passage[mention.passage])
         last = passage
@@ -206,6 +229,8 @@ def _neighbours(reading: Reading, events: list[Event], of_quote: Ints) -> Ints:
 
 
 RESERVED = ("<pad>", "<rare>", "<paragraph>", "<female>", "<male>", "<unknown>", "<thing>")
+_ANY_OCCUPATION = "attendant"
+"""Stands for a rare noun for a person."""
 MARKS = 12
 ANCHORS = 4
 _HEAD, _TAIL, _BEFORE, _AFTER = 14, 8, 4, 7
@@ -219,17 +244,23 @@ class Stream(NamedTuple):
     """[events, ANCHORS]: where an event starts and ends, and its tag's subject and verb."""
 
 
-def _masked_words(reading: Reading, cast: Cast) -> list[str | None]:
+def _masked_words(reading: Reading, cast: Cast, vocabulary: Mapping[str, int]) -> list[str | None]:
     """Return the lower-case tokens, with a stand-in for each name and None for its other words."""
     document = reading.document
     words: list[str | None] = list(document.lower)
     for mention in reading.mentions:
         if mention.kind == MentionKind.NAME:
             person = cast.who(mention)
-            kind = "thing" if person is None else cast.people[person].character.gender
+            kind = "thing" if person is None else cast.people[person].gender
+            kind = "female" if kind == "neutral" else kind
             words[mention.first : mention.stop] = [f"<{kind}>"] + [None] * (
                 mention.stop - mention.first - 1
             )
+        elif mention.kind == MentionKind.DESCRIPTION and mention.name.parts[-1] not in vocabulary:
+            words[mention.stop - 1] = _ANY_OCCUPATION
+        elif mention.gender == "neutral":
+            # Training has few of these, and what matters is only who agrees with them.
+            words[mention.first] = "she" if mention.role == GrammaticalRole.SUBJECT else "her"
     for before, passage in zip(document.passages, document.passages[1:], strict=False):
         if before.paragraph != passage.paragraph:
             words[before.stop] = "<paragraph>"
@@ -241,7 +272,10 @@ def stream(
 ) -> Stream:
     document = reading.document
     words = np.array(
-        [-1 if w is None else vocabulary.get(w, 1) for w in _masked_words(reading, cast)]
+        [
+            -1 if w is None else vocabulary.get(w, 1)
+            for w in _masked_words(reading, cast, vocabulary)
+        ]
     )
     marks = np.zeros(len(words), np.int64)
     keep = np.zeros(len(words), bool)

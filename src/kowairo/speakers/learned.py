@@ -10,6 +10,9 @@ import msgspec
 import numpy as np
 
 from kowairo.arrays import Floats
+from kowairo.cast import model as cast_model
+from kowairo.cast.model import CastModel
+from kowairo.cast.referents import INDEFINITE, is_vague
 from kowairo.networks import Network, network
 from kowairo.speakers import windows
 from kowairo.speakers.crf import Potentials
@@ -19,7 +22,7 @@ from kowairo.speakers.windows import LENGTH, BookFeatures, FeatureBuilder, Windo
 
 SHIPPED = Path(__file__).parent.parent / "weights"
 QUICK, CAREFUL = "quick.onnx", "careful.onnx"
-VOCABULARY, MANIFEST = "vocabulary.txt", "manifest.json"
+MANIFEST = "manifest.json"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,8 +31,6 @@ class Manifest:
     credits: list[str]
     novels: list[str]
     """The labelled novels that the weights have seen."""
-    judge: list[float]
-    """The weights of the judge of whether two names are one person."""
     with_cast: Calibration
     without_cast: Calibration
 
@@ -44,8 +45,7 @@ class Model:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self.manifest = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest)
-        words = (folder / VOCABULARY).read_text(encoding="utf-8").split("\n")
-        self.vocabulary = {word: number for number, word in enumerate(words)}
+        self.cast = CastModel.load(folder / cast_model.FILE)
 
     @cached_property
     def quick(self) -> Network:
@@ -67,6 +67,7 @@ def load(folder: Path = SHIPPED) -> Model:
 _BATCH = 8
 _EDGE_WEIGHTS = np.minimum(np.minimum(np.arange(LENGTH) + 1, LENGTH - np.arange(LENGTH)), 32) ** 2.0
 """Weight of a window's prediction at each position; lowest at the edges."""
+_WALK_ON, _SUSPECTED = 1.5, 0.15
 _ABSENT = 0.05
 """The presence of someone outside a window's candidates, as a share of a stranger's."""
 
@@ -75,7 +76,7 @@ def decoder(script: Script, model: Model, fast: bool, progress: Callable[[float]
     """Run the networks. Each pass teaches the next who is present, and how each person talks."""
     quick = (model.quick, 16)
     passes = [quick] if fast else [quick, quick, (model.careful, 32)]
-    builder, potentials = FeatureBuilder(script, model.vocabulary), None
+    builder, potentials = FeatureBuilder(script, model.cast.vocabulary), None
     for number, (net, overlap) in enumerate(passes):
 
         def report(done: float, before: int = number) -> None:
@@ -83,6 +84,7 @@ def decoder(script: Script, model: Model, fast: bool, progress: Callable[[float]
 
         potentials = weigh(builder.after(potentials), net, overlap, report)
         _discount_long_speeches(script, potentials)
+        _favour_walk_ons(script, potentials)
     assert potentials is not None
     vouched = any(person.listed for person in script.cast.people)
     return Decoder(script, potentials, model.calibration(vouched))
@@ -120,6 +122,21 @@ def _discount_long_speeches(script: Script, potentials: Potentials) -> None:
         if not script.reading.tags[row]:
             potentials.speaks[row] /= paragraph
             potentials.listens[row] /= paragraph
+
+
+def _favour_walk_ons(script: Script, potentials: Potentials) -> None:
+    """Lean toward "the announcer" as a new person, unless the cast suspects who that is.
+
+    The older books that most training comes from describe their known people far more often.
+    """
+    cast = script.cast
+    suspected = {lesser for (lesser, _), chance in cast.duplicates.items() if chance > _SUSPECTED}
+    for row, tag in enumerate(script.reading.tags):
+        person = cast.who(tag.subject) if tag else None
+        if tag and person is not None and cast.people[person].described and person not in suspected:
+            is_indefinite = script.reading.document.lower[tag.subject.first] in INDEFINITE
+            if is_indefinite or not any(map(is_vague, cast.people[person].identity.forms)):
+                potentials.speaks[row, person] += _WALK_ON
 
 
 def _predictions(

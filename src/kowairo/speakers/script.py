@@ -9,6 +9,7 @@ from math import ceil
 from kowairo.book import Span
 from kowairo.cast.people import Cast
 from kowairo.mentions import Reading, read
+from kowairo.mentions.records import MentionKind
 from kowairo.speakers import habits
 from kowairo.speakers.cues import Cues, find_cues
 from kowairo.speakers.events import Event, Timeline, find_events, timeline
@@ -49,6 +50,7 @@ def volumes(reading: Reading, cast: Cast) -> Iterator[tuple[range, Reading, Cast
     cuts = [len(quotes) * number // count for number in range(count + 1)]
     by_offset = {document.starts[token]: person for token, person in cast.referents.items()}
     offsets = sorted(by_offset)
+    nouns = {m.name.parts[-1] for m in reading.mentions if m.kind == MentionKind.DESCRIPTION}
     for first, stop in zip(cuts, cuts[1:], strict=False):
         start = quotes[first - 1].end if first else 0
         end = quotes[stop].start if stop < len(quotes) else len(book.text)
@@ -60,8 +62,8 @@ def volumes(reading: Reading, cast: Cast) -> Iterator[tuple[range, Reading, Cast
         met = {
             by_offset[at] for at in offsets[bisect_left(offsets, start) : bisect_left(offsets, end)]
         }
-        names = [a for n in met if cast.people[n].listed for a in cast.people[n].character.aliases]
-        part = read(replace(book, paragraphs=paragraphs), quotes[first:stop], names)
+        names = [a for n in met if cast.people[n].names for a in cast.people[n].character.aliases]
+        part = read(replace(book, paragraphs=paragraphs), quotes[first:stop], names, nouns=nouns)
         yield range(first, stop), part, _cast_of(part, cast, by_offset)
 
 
@@ -78,4 +80,9 @@ def _cast_of(part: Reading, cast: Cast, by_offset: dict[int, int]) -> Cast:
         people=[cast.people[person] for person in kept],
         referents={token: number[person] for token, person in found.items() if person in number},
         narrators=[number.get(teller) for teller in cast.narrators],
+        duplicates={
+            (number[a], number[b]): chance
+            for (a, b), chance in cast.duplicates.items()
+            if a in number and b in number
+        },
     )

@@ -42,9 +42,9 @@ _OWN_VAGUE, _OWN, _OWN_NEW = 0.7, 15.0, 40.0
 
 def gender_fits(cast: Cast) -> Floats:
     """Return, for each gender code of a word, how well each person fits it, a stranger last."""
-    codes = np.array([*(gender_code(person.character.gender) for person in cast.people), 0])
-    fits = np.ones((3, len(codes)), np.float32)
-    for code in (1, -1):
+    codes = np.array([*(gender_code(person.gender) for person in cast.people), 0])
+    fits = np.ones((4, len(codes)), np.float32)
+    for code in (1, 2, -1):
         fits[code] = np.select([codes == code, codes == 0], [1, _NO_GENDER], _OTHER_GENDER)
     return fits
 

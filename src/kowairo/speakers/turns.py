@@ -7,6 +7,7 @@ import numpy as np
 from kowairo.arrays import Floats
 from kowairo.mentions import Reading
 from kowairo.mentions.records import GrammaticalRole
+from kowairo.speakers.events import after_scene_break
 
 # After A has spoken to B, the next quote takes one of these transitions. X and Y are any present.
 #   reply   go on   pass on   turn away   cut in   chime in   start
@@ -42,6 +43,8 @@ _LONG_PAUSE = 120
 def transitions(reading: Reading) -> Floats:
     """Return [quotes, transitions]: the weight of each transition into each quote."""
     placings = [_placing(reading, quote) for quote in range(len(reading.tags))]
+    breaks = after_scene_break(reading, [own[0] for own in reading.document.quote_passages])
+    placings = ["new chapter" if cut else p for p, cut in zip(placings, breaks, strict=True)]
     weights = np.array([_PLACINGS[placing] for placing in placings], np.float32)
     for quote, placing in enumerate(placings):
         for sign in _signs(reading, quote, placing):
@@ -106,6 +109,7 @@ _SHARPNESS = 1.3
 def fading(reading: Reading) -> Floats:
     """Return how much of a scene survives the narration before each quote."""
     pauses = np.array([pause(reading, quote) for quote in range(len(reading.tags))], np.float32)
+    pauses[after_scene_break(reading, [own[0] for own in reading.document.quote_passages])] = np.inf
     return np.maximum(np.exp(-pauses / _SCENE), _BREAK)
 
 

@@ -19,7 +19,7 @@ CANDIDATES = 13
 """The first candidate is a stranger: anyone who is not among the others."""
 PRIOR_SCALE = 4.0
 PRIOR_FEATURES = 7
-CELL_FEATURES = PRIOR_FEATURES + len(Cue) + 2 * len(REMEMBERED) + 6 + TRAITS + 2 + HABITS
+CELL_FEATURES = PRIOR_FEATURES + len(Cue) + 2 * len(REMEMBERED) + 7 + TRAITS + 2 + HABITS
 """The first three are the label-free CRF's log weights, over PRIOR_SCALE."""
 EVENT_FEATURES = TRANSITIONS + SHARED_FEATURES
 """The first are likewise its log weights for the transitions."""
@@ -30,6 +30,7 @@ _PRESENCE[[Cue.TAGGED, Cue.ACTS, Cue.NARRATED, Cue.CALLED]] = 8, 2, 0.8, 3
 _PRESENCE[[Cue.SPOKEN_OF, Cue.PASSED_OVER, Cue.INTRODUCED, Cue.NARRATES]] = 0.15, 0.3, 4, 1
 _PRESENCE[[Cue.NAMESAKE, Cue.NAMESAKE_CALLED, Cue.LISTENS]] = 0.15, 0.15, 2
 _PRESENCE[[Cue.RELATED, Cue.RELATED_CALLED]] = 2, 1
+_PRESENCE[[Cue.PERHAPS, Cue.PROBABLY, Cue.PERHAPS_CALLED]] = 0.5, 2, 0.5
 
 
 @dataclass(frozen=True)
@@ -88,14 +89,16 @@ def window(features: BookFeatures, first: int) -> Window:
     hits = features.cues.hits
     hits = hits[slice(*np.searchsorted(hits[:, 0], [first - _REACH, stop + _REACH]))]
     people, presence = _candidates(features, hits, first, stop, quotes)
-    agreement = features.cues.genders[first:stop, None] * features.cues.traits[people, :1]
-    traits = np.c_[features.cues.traits[people], np.log1p(presence) / 3, np.ones(len(people))]
+    wanted, own = features.cues.genders[first:stop, None], features.cues.traits[people]
+    is_told = (wanted != 0) & (own[:, :1] != 0)
+    traits = np.c_[own[:, :1].clip(max=1), own[:, 1:], np.log1p(presence) / 3, np.ones(len(people))]
     cells = np.zeros((stop - first, CANDIDATES, CELL_FEATURES), np.float32)
     cells[:, 1 : 1 + len(people), PRIOR_FEATURES:] = np.concatenate(
         [
             *_cue_features(hits, people, first, stop),
-            agreement > 0,
-            agreement < 0,
+            is_told & (wanted == own[:, :1]),
+            is_told & (wanted != own[:, :1]),
+            (wanted[..., :1] < 2) * wanted[..., :1] * own[:, -3:-2],
             np.broadcast_to(traits, (stop - first, *traits.shape)),
             features.habits.scores[first:stop][:, features.habits.profile[people]],
         ],

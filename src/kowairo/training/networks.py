@@ -1,7 +1,4 @@
-"""What the recipes' networks share: initialisation, the Muon optimiser and export to ONNX.
-
-torch's own works in bfloat16, which on most CPUs takes longer than the rest of a training step.
-"""
+"""What the recipes' networks share: initialisation, the Muon optimiser and export to ONNX."""
 
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
@@ -13,6 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from kowairo import files
+from kowairo.arrays import Floats
 
 M = TypeVar("M", bound=nn.Module)
 
@@ -24,11 +22,28 @@ def zeroed(module: M) -> M:
     return module
 
 
+@torch.no_grad()
+def encode(texts: Sequence[str], encoder: str) -> Floats:
+    """Return a pretrained sentence encoder's unit vector for each text."""
+    from transformers import AutoModel, AutoTokenizer
+
+    tokenizer, model = AutoTokenizer.from_pretrained(encoder), AutoModel.from_pretrained(encoder)
+    parts = []
+    for at in range(0, len(texts), 256):
+        batch = tokenizer(texts[at : at + 256], padding=True, return_tensors="pt")
+        weights = batch["attention_mask"][:, :, None]
+        parts.append((model(**batch).last_hidden_state * weights).sum(1) / weights.sum(1))
+    return torch.nn.functional.normalize(torch.cat(parts)).numpy()
+
+
 _MOMENTUM, _DECAY = 0.9, 0.1
 
 
 class Muon(torch.optim.Optimizer):
-    """Steps each matrix along the nearest orthogonal matrix to its momentum."""
+    """Steps each matrix along the nearest orthogonal matrix to its momentum.
+
+    torch's own works in bfloat16, which on most CPUs takes longer than the rest of a training step.
+    """
 
     def __init__(self, matrices: Iterable[Tensor]) -> None:
         super().__init__(matrices, {"lr": 0.0})

@@ -97,7 +97,7 @@ def _to_pronoun(reading: Reading, cast: Cast, tag: Tag) -> list[tuple[Span, str]
     person = cast.who(subject)
     if subject.kind != MentionKind.NAME or person is None or tag.verb is None:
         return []
-    pronoun = _PRONOUNS.get(cast.people[person].character.gender)
+    pronoun = _PRONOUNS.get(cast.people[person].gender)
     span = document.span(min(tag.verb, subject.first), max(tag.verb + 1, subject.stop))
     words = f"{pronoun} {document.words[tag.verb]}"
     return [(span, words)] if pronoun and len(words) <= span.end - span.start else []

@@ -1,34 +1,28 @@
-"""Training examples, from labelled novels and from the sure answers of the label-free method.
-
-The label-free method reads the whole text, and its sure answers become the labels. The network is
-shown less: half of the tags are hidden, and in many scenes "she" cannot be told from "he".
-"""
+"""The speaker network's training examples, from works whose speakers are known."""
 
 import dataclasses
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from kowairo.analysis import Character, Quote
 from kowairo.arrays import Bools, Ints
-from kowairo.book import Book
+from kowairo.book import Book, Chapter, Span
 from kowairo.cast.discovery import find_cast
+from kowairo.cast.model import CastModel
 from kowairo.cast.people import Cast
 from kowairo.english.tokens import NARRATION
 from kowairo.evaluate.pdnc import GoldSpan, Novel, by_name, plain
 from kowairo.evaluate.speakers import align
 from kowairo.mentions import Reading, read
 from kowairo.quotes import find_quotes
-from kowairo.readers import from_text
-from kowairo.speakers.crf import infer
-from kowairo.speakers.prior import cluster
 from kowairo.speakers.script import Script, prepare
 from kowairo.speakers.windows import BookFeatures, FeatureBuilder
 from kowairo.training.speakers.augmentation import hide_genders, hide_tags, sure_pronouns
 
-_EXCERPTS, _EXCERPT_PARAGRAPHS = 24, (4, 8, 16, 40)
+_EXCERPTS, _QUOTES_PER_EXCERPT, _EXCERPT_PARAGRAPHS = 24, 35, (6, 12, 20, 40)
 
 
 @dataclass
@@ -58,40 +52,46 @@ class Example:
         return cls(features, answers, stand_ins, np.array(people))
 
 
-def labelled(novel: Novel, vocabulary: Mapping[str, int]) -> tuple[list[Example], list[Example]]:
-    """Return a novel in four variants, and some excerpts that stand in for very short stories."""
-    book = from_text(novel.text)
+def labelled(novel: Novel, book: Book, model: CastModel) -> tuple[list[Example], list[Example]]:
+    """Return a work in three variants, and some excerpts that stand in for very short stories."""
     quotes = find_quotes(book)
     gold = gold_of_quotes(novel, quotes)
-    reading = read(book, quotes)
-    fewer_tags = hide_tags(reading, find_cast(reading), 0.35)
 
-    def example(
-        book: Book, part: range, listed: Sequence[Character] = (), blur: float = 0
-    ) -> list[Example]:
+    def cast_of(book: Book, part: range, listed: Sequence[Character] = ()) -> tuple[Reading, Cast]:
         names = [name for character in listed for name in (character.name, *character.aliases)]
-        reading = read(book, [quotes[q] for q in part], names)
-        cast = find_cast(reading, listed)
+        reading = read(book, [quotes[q] for q in part], names, nouns=model.nouns)
+        return reading, find_cast(reading, listed, model)
+
+    def example(reading: Reading, cast: Cast, part: range, blur: float = 0) -> list[Example]:
         answers = [gold[q] for q in part]
-        return [_example(novel, reading, cast, answers, vocabulary, blur)] if cast.people else []
+        return (
+            [_example(novel, reading, cast, answers, model.vocabulary, blur)] if cast.people else []
+        )
 
     every = range(len(quotes))
-    variants = (
-        example(book, every)
-        + example(book, every, novel.cast)
-        + example(fewer_tags, every, blur=0.3)
-    )
-    variants += example(book, every, novel.cast, blur=0.8)
-    excerpts = []
-    paragraphs = reading.document.quote_paragraphs
-    for number in range(_EXCERPTS):
-        first = max(paragraphs[number * len(quotes) // _EXCERPTS] - 1, 0)
-        stop = first + _EXCERPT_PARAGRAPHS[number % len(_EXCERPT_PARAGRAPHS)]
-        short = dataclasses.replace(
-            book, chapters=book.chapters[:1], paragraphs=book.paragraphs[first:stop]
-        )
-        excerpts += example(short, range(*np.searchsorted(paragraphs, [first, stop])))
-    return variants, excerpts
+    reading, cast = cast_of(book, every)
+    variants = [
+        *example(reading, cast, every),
+        *example(*cast_of(hide_tags(reading, cast, 0.35), every), every, blur=0.2),
+        *example(*cast_of(book, every, novel.cast), every, blur=0.5),
+    ]
+    parts = excerpts(reading)
+    return variants, [
+        made for short, part in parts for made in example(*cast_of(short, part), part)
+    ]
+
+
+def excerpts(reading: Reading) -> Iterator[tuple[Book, range]]:
+    """Yield stretches of a book that stand in for very short stories, each with its quotes."""
+    book, paragraphs = reading.document.book, reading.document.quote_paragraphs
+    count = min(len(paragraphs) // _QUOTES_PER_EXCERPT, _EXCERPTS)
+    whole = Chapter(title="", span=Span(0, len(book.text)))
+    for number in range(count):
+        first = max(paragraphs[number * len(paragraphs) // count] - 2, 0)
+        stop = first + _EXCERPT_PARAGRAPHS[(number + len(paragraphs)) % len(_EXCERPT_PARAGRAPHS)]
+        short = dataclasses.replace(book, chapters=(whole,), paragraphs=book.paragraphs[first:stop])
+        if part := range(*np.searchsorted(paragraphs, [first, stop])):
+            yield short, part
 
 
 def gold_of_quotes(novel: Novel, quotes: Sequence[Quote]) -> list[GoldSpan | None]:
@@ -168,43 +168,12 @@ def _example(
             stand_ins[
                 quote, [p for at, p in described[span.speaker] if abs(at - paragraphs[quote]) < 30]
             ] = True
-        answers[quote, :-1, 1] = np.isin(identities, span.addressees)
-        answers[quote, -1, 1] = True
+        if span.addressees:
+            answers[quote, :-1, 1] = np.isin(identities, span.addressees)
+            answers[quote, -1, 1] = True
     numbers = {person.character.id: number for number, person in enumerate(cast.people)}
     pronouns = {at: numbers[id] for at, id in sure_pronouns(reading, cast).items()}
     script = prepare(hide_genders(reading, blur), cast)
     return Example.of(
         script, FeatureBuilder(script, vocabulary).after(), answers, stand_ins, pronouns
-    )
-
-
-_FEWEST_QUOTES = 200
-_SURE_TAGGED, _SURE = 0.9, 0.98
-
-
-def example(text: str, vocabulary: Mapping[str, int]) -> Example | None:
-    book = from_text(text)
-    quotes = find_quotes(book)
-    if len(quotes) < _FEWEST_QUOTES:
-        return None
-    whole = read(book, quotes)
-    known = find_cast(whole)
-    marginals = np.stack(infer(cluster(prepare(whole, known), rounds=1)), -1)
-    reading = read(hide_tags(whole, known, 0.5), quotes)
-    cast = find_cast(reading, [person.character for person in known.people if person.names])
-    cast = cast.as_found()
-    theirs = {person.character.id: number for number, person in enumerate(known.people)}
-    bar = np.array([_SURE_TAGGED if tag else _SURE for tag in whole.tags])[:, None, None]
-    columns = [theirs.get(person.character.id, -1) for person in cast.people]
-    answers = (marginals > bar)[:, [*columns, -1]]
-    answers[:, np.array([*columns, -1]) < 0] = False
-    ours = {person.character.id: number for number, person in enumerate(cast.people)}
-    pronouns = {at: ours.get(id, -1) for at, id in sure_pronouns(whole, known).items()}
-    script = prepare(hide_genders(reading, 0.6), cast)
-    return Example.of(
-        script,
-        FeatureBuilder(script, vocabulary).after(),
-        answers,
-        np.zeros_like(answers[:, :-1, 0]),
-        pronouns,
     )

@@ -19,7 +19,7 @@ from kowairo.training.speakers.examples import Example
 from kowairo.training.speakers.network import SpeakerNetwork
 
 _LIKELIEST, _SAMPLED = 7, 2
-_DROPPED_WORDS = 0.08
+_DROPPED_WORDS = 0.15
 _DROPPED_SHARES = 0.3
 
 

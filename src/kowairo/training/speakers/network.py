@@ -6,23 +6,20 @@ and shows those guesses to the events around it: turn-taking and pronouns are se
 Its output is a correction to the weights of the label-free CRF.
 """
 
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from kowairo.arrays import Floats
-from kowairo.english.tokens import tokenize
 from kowairo.speakers.crf import TRANSITIONS
-from kowairo.speakers.events import ANCHORS, MARKS, RESERVED
+from kowairo.speakers.events import ANCHORS, MARKS
 from kowairo.speakers.windows import CANDIDATES, CELL_FEATURES, EVENT_FEATURES, LENGTH, PRIOR_SCALE
 from kowairo.training.networks import save_onnx
 
-EMBEDDING = 48
+EMBEDDING = 64
 NEIGHBOURS = 6
 _HEADS, _HEAD_WIDTH = 4, 12
 
@@ -30,15 +27,15 @@ _HEADS, _HEAD_WIDTH = 4, 12
 class TextEncoder(nn.Module):
     """Dilated convolutions over the words, read off at each event's anchors."""
 
-    def __init__(self, vocabulary: int, width: int) -> None:
+    def __init__(self, vectors: Floats, width: int) -> None:
         super().__init__()
-        self.words = nn.Embedding(vocabulary, EMBEDDING)
+        self.words = nn.Embedding.from_pretrained(torch.from_numpy(vectors))  # type: ignore[no-untyped-call]
         self.marks = nn.Embedding(MARKS, EMBEDDING)
         self.layers = nn.ModuleList(
             nn.Conv1d(EMBEDDING, EMBEDDING, 3, padding=step, dilation=step) for step in (1, 2, 4)
         )
         self.out = nn.Linear((ANCHORS + 1) * EMBEDDING, width)
-        self.dropout = nn.Dropout(0.2)
+        self.dropout = nn.Dropout(0.35)
 
     def forward(self, words: Tensor, marks: Tensor, anchors: Tensor) -> Tensor:
         x = (self.words(words) + 0.5 * self.marks(marks)).transpose(1, 2)
@@ -111,9 +108,9 @@ class Layer(nn.Module):
 
 
 class SpeakerNetwork(nn.Module):
-    def __init__(self, vocabulary: int, width: int, depth: int) -> None:
+    def __init__(self, vectors: Floats, width: int, depth: int) -> None:
         super().__init__()
-        self.text = TextEncoder(vocabulary, width)
+        self.text = TextEncoder(vectors, width)
         self.shared = nn.Linear(EVENT_FEATURES, width)
         self.event = nn.Linear(width, width)
         self.cells = nn.Linear(CELL_FEATURES, width)
@@ -179,36 +176,3 @@ def save_networks(members: Sequence[SpeakerNetwork], path: Path) -> None:
     axes = {name: {0: "windows", 1: f"{name}_length"} for name in inputs}
     axes["cells"] = {0: "windows", 1: "events", 2: "candidates"}
     save_onnx(Ensemble(members), inputs, ["people", "transitions"], axes, path)
-
-
-_WORDS, _CONTEXTS = 9000, 1000
-_MIN_BOOKS = 5
-
-
-def build(texts: Sequence[str]) -> tuple[list[str], Floats]:
-    """Return the words that many books write in lower case, and a vector for each."""
-    books = [tokenize(text) for text in texts]
-    counts, spread = Counter[str](), Counter[str]()
-    for tokens in books:
-        counts.update(tokens)
-        spread.update(set(tokens))
-    common = (w for w, _ in counts.most_common() if spread[w] >= min(_MIN_BOOKS, len(texts)))
-    plain = (w.lower() for w in common if w == w.lower() or w == "I" or w.startswith("I'"))
-    words = list(dict.fromkeys([*RESERVED, "", *plain]))[:_WORDS]
-    number = {word: index for index, word in enumerate(words)}
-    ids = np.array([number.get(token.lower(), 1) for tokens in books for token in tokens])
-    company = np.concatenate([_positive_pmi(ids, shift, len(words)) for shift in (-2, -1, 1, 2)], 1)
-    torch.manual_seed(0)
-    left, values, _ = torch.svd_lowrank(torch.from_numpy(company), EMBEDDING + 16, niter=4)
-    vectors = (left * values.sqrt())[:, :EMBEDDING]
-    vectors = torch.nn.functional.normalize(vectors - vectors.mean(0)) * EMBEDDING**0.5 / 2
-    vectors[: len(RESERVED) + 1] = torch.randn(len(RESERVED) + 1, EMBEDDING) / 2
-    return words, vectors.numpy()
-
-
-def _positive_pmi(ids: np.ndarray, shift: int, words: int) -> Floats:
-    context = np.minimum(np.roll(ids, shift), _CONTEXTS - 1)
-    counts = np.bincount(ids * _CONTEXTS + context, minlength=words * _CONTEXTS).reshape(words, -1)
-    expected = counts.sum(1, keepdims=True) * (counts.sum(0) / counts.sum())
-    result: Floats = np.log((counts + 0.1) / (expected + 0.5)).clip(0).astype(np.float32)
-    return result

@@ -1,38 +1,263 @@
-"""The speaker recipe: from two corpora to calibrated folders of weights."""
+"""The recipe for the cast and speaker models: from PDNC and keyed works to folders of weights."""
 
+import gc
+import io
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import torch
 
 from kowairo import files, pipeline, readers
 from kowairo.analysis import Analysis
-from kowairo.evaluate import pdnc
+from kowairo.book import Book
+from kowairo.cast import model as cast_model
+from kowairo.cast.model import CastModel
+from kowairo.evaluate import keys, pdnc
+from kowairo.evaluate.keys import Key
 from kowairo.evaluate.pdnc import Novel
 from kowairo.evaluate.speakers import judge
+from kowairo.mentions import read
+from kowairo.quotes import find_quotes
 from kowairo.speakers import learned
 from kowairo.speakers.decoder import Calibration
 from kowairo.speakers.learned import Manifest
-from kowairo.training import steps
-from kowairo.training.networks import save_manifest
-from kowairo.training.speakers import examples
+from kowairo.training.networks import encode, save_manifest
+from kowairo.training.speakers import cast_fitting, casts, examples, vocabulary
 from kowairo.training.speakers.examples import Example
 from kowairo.training.speakers.fitting import fit
-from kowairo.training.speakers.judge import Pair, labelled_pairs
-from kowairo.training.speakers.judge import fit as fit_judge
-from kowairo.training.speakers.network import SpeakerNetwork, build, save_networks
+from kowairo.training.speakers.network import SpeakerNetwork, save_networks
 from kowairo.training.steps import checkpoint, in_parallel
 
-RAW = Calibration(inverse_temperature=1.0, ceiling=1.0)
-_COLUMNS = 6
-
+T = TypeVar("T")
+Work = tuple[list[Example], list[Example]]
+"""A work's variants, and its excerpts."""
 Outcome = tuple[list[float], bool]
 """A span's raw probabilities, its speaker's first, and whether that speaker is right."""
+
+ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+RAW = Calibration(inverse_temperature=1.0, ceiling=1.0)
+_PARTS = 4
+"""Examples are made and stored in this many parts."""
+_COLUMNS = 6
+_PDNC = "Project Dialogism Novel Corpus, by Vishnubhotla, Hammond, Hirst and their annotators"
+_KEYED = [
+    "Public-domain fiction from Project Gutenberg and Standard Ebooks, and the CC0 work Darling "
+    "and Date by Silk Rose, model-labelled",
+    f"Word vectors distilled from {ENCODER} (Apache-2.0)",
+]
+
+
+class Member(NamedTuple):
+    """One network. The first member is the quick model, and all together are the careful one."""
+
+    width: int
+    depth: int
+    keyed_epochs: int
+    """On the keyed works alone. All folds share this step."""
+    pdnc_epochs: int
+    """On PDNC, with a third of the keyed works each time."""
+
+
+MEMBERS = (Member(48, 2, 5, 3), Member(64, 3, 4, 3))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    pdnc: Path
+    novels: Path
+    work: Path
+    command: str
+    keys: Path | None = None
+    """Its works lie beside `novels`. With none, the shipped cast model is kept."""
+    members: Sequence[Member] = MEMBERS
+    encoder: vocabulary.Encoder = partial(encode, encoder=ENCODER)
+
+    def run(self, output: Path) -> None:
+        """Write the weights of each fold to `work/folds/<fold>`, and those of all to `output`."""
+        self.prepare()
+        folds = sorted(set(pdnc.folds(self.pdnc).values()))
+        slowest_first = sorted(self.members, key=lambda m: -m.width * m.depth)
+        in_parallel(partial(self.pretrained, member) for member in slowest_first)
+        in_parallel(partial(self.tuned, m, fold) for m in slowest_first for fold in (None, *folds))
+        manifests = {self._folder(fold): self.export(fold, self._folder(fold)) for fold in folds}
+        in_parallel(partial(self._calibration, listed) for listed in (True, False))
+        with_cast, without_cast = self._calibration(True), self._calibration(False)
+        for folder, manifest in (manifests | {output: self.export(None, output)}).items():
+            save_manifest(
+                replace(manifest, with_cast=with_cast, without_cast=without_cast),
+                folder / learned.MANIFEST,
+            )
+
+    def prepare(self) -> None:
+        """Train the cast model, and make the speaker networks' examples with it."""
+        self.work.mkdir(parents=True, exist_ok=True)
+        if self.keys:
+            self._vocabulary()
+            in_parallel(partial(self._cast_examples, part) for part in range(_PARTS))
+        self._cast_file()
+        in_parallel(
+            partial(make, part)
+            for make in (self._pdnc_part, self._keyed_part)
+            for part in range(_PARTS)
+        )
+
+    def _folder(self, fold: int) -> Path:
+        return self.work / "folds" / str(fold)
+
+    def _checkpoint(self, name: str, make: Callable[[], T]) -> T:
+        gc.set_threshold(1_000_000)  # Examples are many small records with no cycles.
+        return checkpoint(self.work, name, make)
+
+    def _keys(self) -> list[Key]:
+        return keys.load(self.keys) if self.keys else []
+
+    def _vocabulary(self) -> vocabulary.Vocabulary:
+        def make() -> vocabulary.Vocabulary:
+            paths = sorted({self.novels.parent / key.work for key in self._keys()})
+            return vocabulary.build([path.read_text("utf-8") for path in paths], self.encoder)
+
+        return self._checkpoint("vocabulary", make)
+
+    def _cast_examples(self, part: int) -> list[casts.CastExample]:
+        def make() -> list[casts.CastExample]:
+            words, made = self._vocabulary(), []
+            numbers = words.numbers
+            for key in self._keys()[part::_PARTS]:
+                novel, book = keyed_part(key, self.novels.parent)
+                quotes = find_quotes(book)
+                reading = read(book, quotes, nouns=words.nouns)
+                gold = examples.gold_of_quotes(novel, quotes)
+                made.append(casts.example(key, reading, gold, numbers))
+                for short, own in examples.excerpts(reading) if key.spans else ():
+                    reading = read(short, quotes[own.start : own.stop], nouns=words.nouns)
+                    made.append(casts.example(key, reading, gold[own.start : own.stop], numbers))
+            return [example for example in made if example]
+
+        return self._checkpoint(f"casts-{part}", make)
+
+    def _cast_file(self) -> bytes:
+        def make() -> bytes:
+            if not self.keys:
+                return (learned.SHIPPED / cast_model.FILE).read_bytes()
+            found = [example for part in range(_PARTS) for example in self._cast_examples(part)]
+            arrays = cast_fitting.fit(found, self._vocabulary())
+            file = io.BytesIO()
+            halved = {
+                k: v.astype(np.float16) if v.dtype == np.float32 else v for k, v in arrays.items()
+            }
+            np.savez(file, allow_pickle=False, **halved)
+            return file.getvalue()
+
+        return self._checkpoint("cast", make)
+
+    def cast(self) -> CastModel:
+        return CastModel.load(io.BytesIO(self._cast_file()))
+
+    def _pdnc_part(self, part: int) -> dict[str, Work]:
+        def make() -> dict[str, Work]:
+            model, novels = self.cast(), map(pdnc.load, pdnc.novels(self.pdnc)[part::_PARTS])
+            return {n.name: examples.labelled(n, readers.from_text(n.text), model) for n in novels}
+
+        return self._checkpoint(f"pdnc-{part}", make)
+
+    def _keyed_part(self, part: int) -> list[Work]:
+        def make() -> list[Work]:
+            model, spoken = self.cast(), [key for key in self._keys() if key.spans][part::_PARTS]
+            return [
+                examples.labelled(*keyed_part(key, self.novels.parent), model) for key in spoken
+            ]
+
+        return self._checkpoint(f"keyed-{part}", make)
+
+    def keyed_works(self) -> list[Work]:
+        return [work for part in range(_PARTS) for work in self._keyed_part(part)]
+
+    def pdnc_works(self, without: int | None) -> dict[str, Work]:
+        """Return PDNC's novels by name, but for one fold."""
+        folds = pdnc.folds(self.pdnc)
+        parts = (self._pdnc_part(part) for part in range(_PARTS))
+        return {
+            name: work for part in parts for name, work in part.items() if folds[name] != without
+        }
+
+    def pretrained(self, member: Member) -> SpeakerNetwork:
+        def make() -> SpeakerNetwork:
+            seed = member.width + member.depth
+            torch.manual_seed(seed)
+            network = SpeakerNetwork(self.cast().vectors, member.width, member.depth)
+            if works := self.keyed_works():
+                fit(network, partial(epoch_of, works), member.keyed_epochs, 7e-3, seed)
+            return network
+
+        return self._checkpoint("network-{}-{}-{}".format(*member), make)
+
+    def tuned(self, member: Member, fold: int | None) -> SpeakerNetwork:
+        def make() -> SpeakerNetwork:
+            network, keyed = self.pretrained(member), self.keyed_works()
+            novels = list(self.pdnc_works(without=fold).values())
+
+            def dataset(epoch: int) -> list[Example]:
+                return epoch_of(novels, epoch) + epoch_of(keyed[epoch % 3 :: 3], 0)
+
+            fit(network, dataset, member.pdnc_epochs, 2.5e-3 if keyed else 6e-3, member.width)
+            return network
+
+        return self._checkpoint("network-{}-{}-{}-{}-fold-{}".format(*member, fold), make)
+
+    def export(self, fold: int | None, folder: Path) -> Manifest:
+        """Write the weights that never saw a fold, not yet calibrated."""
+        folder.mkdir(parents=True, exist_ok=True)
+        networks = [self.tuned(member, fold) for member in self.members]
+        save_networks(networks[:1], folder / learned.QUICK)
+        save_networks(networks, folder / learned.CAREFUL)
+        files.write_bytes(folder / cast_model.FILE, self._cast_file())
+        manifest = Manifest(
+            command=self.command,
+            credits=[_PDNC, *_KEYED],
+            novels=sorted(name for name, own in pdnc.folds(self.pdnc).items() if own != fold),
+            with_cast=RAW,
+            without_cast=RAW,
+        )
+        save_manifest(manifest, folder / learned.MANIFEST)
+        return manifest
+
+    def _calibration(self, listed: bool) -> Calibration:
+        def make() -> Calibration:
+            found = []
+            for name, fold in pdnc.folds(self.pdnc).items():
+                novel = pdnc.load(self.pdnc / name)
+                book, cast = readers.from_text(novel.text), novel.cast if listed else None
+                found += outcomes(
+                    novel, pipeline.analyze(book, cast=cast, weights=self._folder(fold))
+                )
+            return calibrate(found)
+
+        members = "-".join(str(number) for member in self.members for number in member)
+        return self._checkpoint(f"calibration-{members}-{listed}", make)
+
+
+def keyed_part(key: Key, corpora: Path) -> tuple[Novel, Book]:
+    """Return a work's answers, and the work up to the end of the speech that is keyed."""
+    book = readers.read(corpora / key.work)
+    novel = key.novel(book.text)
+    end = novel.spans[-1].span.end if novel.spans else len(book.text)
+    paragraphs = tuple(paragraph for paragraph in book.paragraphs if paragraph.start < end)
+    chapters = tuple(chapter for chapter in book.chapters if chapter.span.start < end)
+    return novel, replace(book, paragraphs=paragraphs, chapters=chapters)
+
+
+def epoch_of(works: Sequence[Work], epoch: int) -> list[Example]:
+    """Return one variant of each work, and a third of its excerpts."""
+    return [
+        example
+        for number, (variants, excerpts) in enumerate(works, epoch)
+        for example in (*variants[number % 3 :][:1], *excerpts[number % 3 :: 3])
+    ]
 
 
 def outcomes(novel: Novel, analysis: Analysis) -> list[Outcome]:
@@ -55,183 +280,4 @@ def calibrate(found: Sequence[Outcome]) -> Calibration:
         return float(-np.log(np.where(right, confidence, 1 - confidence)).sum())
 
     grid = product(range(50, 125, 5), range(950, 1000, 3))
-    return min(
-        (
-            Calibration(inverse_temperature / 100, ceiling / 1000)
-            for inverse_temperature, ceiling in grid
-        ),
-        key=loss,
-    )
-
-
-T = TypeVar("T")
-_PARTS = 8
-"""The unlabelled novels are stored, and shuffled, in this many parts."""
-_CREDITS = [
-    "Project Dialogism Novel Corpus, by Vishnubhotla, Hammond, Hirst and their annotators",
-    "Public-domain novels from Project Gutenberg, model-labelled by the label-free method",
-]
-
-
-class Member(NamedTuple):
-    """One network. The first member is the quick model, and all together are the careful one."""
-
-    width: int
-    depth: int
-    free_epochs: float
-    labelled_epochs: int
-
-
-MEMBERS = (Member(48, 2, 2.5, 3), Member(48, 2, 0, 7))
-"""The second never sees free labels, and so makes other mistakes. Larger ones do no better."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Recipe:
-    pdnc: Path
-    novels: Path
-    work: Path
-    command: str
-    members: Sequence[Member] = MEMBERS
-
-    def run(self, output: Path) -> None:
-        """Write the weights of each fold to `work/folds/<fold>`, and those of all to `output`."""
-        self.work.mkdir(parents=True, exist_ok=True)
-        in_parallel([self._vocabulary, self._pairs])
-        names = [path.name for path in pdnc.novels(self.pdnc)]
-        in_parallel(partial(self._labelled, name) for name in names)
-        if any(member.free_epochs for member in self.members):
-            in_parallel(partial(self._free_part, part) for part in range(_PARTS))
-        folds = sorted(set(pdnc.folds(self.pdnc).values()))
-        slowest_first = sorted(self.members, key=lambda m: -m.width * m.depth * m.free_epochs)
-        in_parallel(partial(self._pretrained, member) for member in slowest_first)
-        in_parallel(
-            partial(self._tuned, m, fold) for m in self.members[::-1] for fold in (None, *folds)
-        )
-        manifests = {self._folder(fold): self.export(fold, self._folder(fold)) for fold in folds}
-        in_parallel(partial(self._calibration, listed) for listed in (True, False))
-        with_cast, without_cast = self._calibration(True), self._calibration(False)
-        for folder, manifest in (manifests | {output: self.export(None, output)}).items():
-            save_manifest(
-                replace(manifest, with_cast=with_cast, without_cast=without_cast),
-                folder / learned.MANIFEST,
-            )
-
-    def _folder(self, fold: int) -> Path:
-        return self.work / "folds" / str(fold)
-
-    def _checkpoint(self, name: str, make: Callable[[], T]) -> T:
-        return checkpoint(self.work, name, make)
-
-    def unlabelled(self) -> list[Path]:
-        """Return the unlabelled novels, less any that shares text with a labelled one."""
-
-        def make() -> list[Path]:
-            known = steps.fingerprint(pdnc.load(path).text for path in pdnc.novels(self.pdnc))
-            paths = sorted(self.novels.glob("*.txt"))
-            return [path for path in paths if not steps.overlaps(_text(path), known)]
-
-        return self._checkpoint("unlabelled", make)
-
-    def _vocabulary(self) -> tuple[list[str], Any]:
-        return self._checkpoint(
-            "vocabulary", lambda: build([_text(p) for p in self.unlabelled()[::2]])
-        )
-
-    def _numbers(self) -> dict[str, int]:
-        return {word: number for number, word in enumerate(self._vocabulary()[0])}
-
-    def _pairs(self) -> dict[str, list[Pair]]:
-        paths = pdnc.novels(self.pdnc)
-        return self._checkpoint(
-            "pairs", lambda: {p.name: labelled_pairs(pdnc.load(p)) for p in paths}
-        )
-
-    def _labelled(self, name: str) -> tuple[list[Example], list[Example]]:
-        return self._checkpoint(
-            f"labelled-{name}",
-            lambda: examples.labelled(pdnc.load(self.pdnc / name), self._numbers()),
-        )
-
-    def _free_part(self, part: int) -> list[Example]:
-        def make() -> list[Example]:
-            numbers, paths = self._numbers(), self.unlabelled()[part::_PARTS]
-            return [made for path in paths if (made := examples.example(_text(path), numbers))]
-
-        return self._checkpoint(f"free-{part}", make)
-
-    def _pretrained(self, member: Member) -> SpeakerNetwork:
-        def make() -> SpeakerNetwork:
-            seed = member.width + member.depth
-            torch.manual_seed(seed)
-            words, vectors = self._vocabulary()
-            network = SpeakerNetwork(len(words), member.width, member.depth)
-            network.text.words.weight.data[:] = torch.from_numpy(vectors)
-            if parts := round(member.free_epochs * _PARTS):
-                fit(
-                    network, lambda part: self._free_part((seed + part) % _PARTS), parts, 7e-3, seed
-                )
-            return network
-
-        return self._checkpoint("network-{}-{}-{}".format(*member), make)
-
-    def _tuned(self, member: Member, fold: int | None) -> SpeakerNetwork:
-        def make() -> SpeakerNetwork:
-            network = self._pretrained(member)
-            network.text.words.requires_grad_(False)
-            books = [self._labelled(name) for name in self._outside(fold)]
-
-            def dataset(epoch: int) -> list[Example]:
-                return [
-                    example
-                    for number, (variants, excerpts) in enumerate(books)
-                    for example in (
-                        variants[(epoch + number) % len(variants)],
-                        *excerpts[epoch % 3 :: 3],
-                    )
-                ]
-
-            rate = 1.5e-3 if member.free_epochs else 6e-3
-            fit(network, dataset, member.labelled_epochs, rate, member.width)
-            return network
-
-        return self._checkpoint("network-{}-{}-{}-{}-fold-{}".format(*member, fold), make)
-
-    def _outside(self, fold: int | None) -> list[str]:
-        return [name for name, own in pdnc.folds(self.pdnc).items() if own != fold]
-
-    def export(self, fold: int | None, folder: Path) -> Manifest:
-        """Write the weights that never saw a fold, not yet calibrated."""
-        folder.mkdir(parents=True, exist_ok=True)
-        networks = [self._tuned(member, fold) for member in self.members]
-        save_networks(networks[:1], folder / learned.QUICK)
-        save_networks(networks, folder / learned.CAREFUL)
-        files.write_bytes(folder / learned.VOCABULARY, "\n".join(self._vocabulary()[0]).encode())
-        novels, pairs = self._outside(fold), self._pairs()
-        manifest = Manifest(
-            command=self.command,
-            credits=_CREDITS,
-            novels=sorted(novels),
-            judge=fit_judge([pair for name in novels for pair in pairs[name]]),
-            with_cast=RAW,
-            without_cast=RAW,
-        )
-        save_manifest(manifest, folder / learned.MANIFEST)
-        return manifest
-
-    def _calibration(self, listed: bool) -> Calibration:
-        def make() -> Calibration:
-            found = []
-            for name, fold in pdnc.folds(self.pdnc).items():
-                novel = pdnc.load(self.pdnc / name)
-                book, cast = readers.from_text(novel.text), novel.cast if listed else None
-                analysis = pipeline.analyze(book, cast=cast, weights=self._folder(fold))
-                found += outcomes(novel, analysis)
-            return calibrate(found)
-
-        members = "-".join(str(number) for member in self.members for number in member)
-        return self._checkpoint(f"calibration-{members}-{listed}", make)
-
-
-def _text(path: Path) -> str:
-    return readers.read(path).text
+    return min((Calibration(power / 100, ceiling / 1000) for power, ceiling in grid), key=loss)

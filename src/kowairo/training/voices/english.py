@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from kowairo.analysis import Analysis
 from kowairo.arrays import Floats
 from kowairo.english import lexicon
-from kowairo.training.networks import zeroed
+from kowairo.training.networks import encode, zeroed
 from kowairo.training.voices.corpus import ERAS, Dataset
 from kowairo.training.voices.japanese import MaskedLM, log_probabilities
 from kowairo.voices import features
@@ -42,18 +42,9 @@ def word_vectors(analyses: Iterable[Analysis], encoder: str) -> WordVectors:
     return WordVectors({word: n for n, word in enumerate(words)}, table.astype(np.float32))
 
 
-@torch.no_grad()
 def _distil(words: list[str], encoder: str) -> Floats:
     """Encode each word alone, and keep the leading components at a mean length of one."""
-    from transformers import AutoModel, AutoTokenizer
-
-    tokenizer, model = AutoTokenizer.from_pretrained(encoder), AutoModel.from_pretrained(encoder)
-    parts = []
-    for at in range(0, len(words), 256):
-        batch = tokenizer(words[at : at + 256], padding=True, return_tensors="pt")
-        weights = batch["attention_mask"][:, :, None]
-        parts.append((model(**batch).last_hidden_state * weights).sum(1) / weights.sum(1))
-    vectors = torch.nn.functional.normalize(torch.cat(parts)).numpy()
+    vectors = encode(words, encoder)
     vectors -= vectors.mean(0)
     vectors = vectors @ np.linalg.svd(vectors, full_matrices=False)[2][:_WIDTH].T
     return np.asarray(vectors / np.linalg.norm(vectors, axis=1).mean(), np.float32)

@@ -1,4 +1,4 @@
-"""Gathering the forms of a name into one identity for each person.
+"""The label-free method's cast: gathering the forms of each name by rule.
 
 Names propose a match ("Mr. Penhale" may be "Walter Penhale"), and the book's use of them decides
 it: two names that share a sentence or talk to each other are two people, and a name that is called
@@ -7,10 +7,14 @@ belongs to whoever answers.
 
 import math
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
+from itertools import combinations
 
-from kowairo.cast.identity import Form, Identity, Usage
+from kowairo.analysis import Character
+from kowairo.cast.identity import Identity
+from kowairo.cast.listing import identities
 from kowairo.cast.referents import is_vague
+from kowairo.cast.usage import Form, Usage
 from kowairo.english import lexicon
 from kowairo.english.lexicon import GIVEN_NAMES, GRAND_TITLES, MARRIED_TITLES, UNMARRIED_TITLES
 from kowairo.mentions.names import Name
@@ -19,7 +23,7 @@ _DOUBTFUL = 0.5
 """A fit below 1 holds only if the book bears it out."""
 
 
-def best_match(
+def _best_match(
     new: Identity, name: Name, options: Iterable[Identity], families: set[str]
 ) -> Identity | None:
     """Return the person to whom `new`, which has the one form `name`, belongs, if any."""
@@ -53,9 +57,7 @@ def _may_meet(new: Identity, name: Name, person: Identity) -> bool:
     surnames = {
         other.parts[-1] for other in person.names if other.is_titled_surname or other.parts[1:]
     }
-    if person.listed or (
-        name.parts and name.parts[-1] in surnames and name.parts[-1] not in GIVEN_NAMES
-    ):
+    if name.parts and name.parts[-1] in surnames and name.parts[-1] not in GIVEN_NAMES:
         return True
     ours, theirs = new.scenes(), person.scenes()
     same_word = any(set(name.parts) & set(other.parts) for other in person.names)
@@ -195,15 +197,15 @@ def _may_be_pet_form(a: str, b: str) -> bool:
     return a[:3] == b[:3] and (a.endswith(("y", "ie")) or b.startswith(a) or a.startswith(b))
 
 
-_MOST_OPTIONS = 24
+_MOST_OPTIONS, _COMPARED = 24, 70
 
 
-def gather(usages: dict[Form, Usage], listed: list[Identity]) -> list[Identity]:
-    """Return the book's people, those of the user's list first."""
-    people = list(listed)
-    taken = {form for person in listed for form in person.forms}
+def gather(usages: dict[Form, Usage], listed: Sequence[Character] = ()) -> list[Identity]:
+    """Return the book's people, after those `listed`, who are an earlier result as corrected."""
+    people = identities(listed, usages)
+    taken = {form for person in people for form in person.forms}
     by_word: defaultdict[str, list[Identity]] = defaultdict(list)
-    for person in listed:
+    for person in people:
         _index(by_word, person, person.names)
     names = {form.name: usage for form, usage in usages.items() if not form.described}
     free = [name for name in names if Form(False, name) not in taken]
@@ -219,7 +221,7 @@ def gather(usages: dict[Form, Usage], listed: list[Identity]) -> list[Identity]:
         options = [p for word in keys for p in by_word[word][:_MOST_OPTIONS]]
         if name.title and len(name.parts) == 1:
             options += [p for _, n in usage.together for p in by_word[(*n.parts, "")[0]][:2]]
-        if best := best_match(new, name, dict.fromkeys(options), families):
+        if best := _best_match(new, name, dict.fromkeys(options), families):
             best.absorb(new)
             _index(by_word, best, [name])
         elif _is_person(name, usage):
@@ -230,7 +232,7 @@ def gather(usages: dict[Form, Usage], listed: list[Identity]) -> list[Identity]:
         for form, usage in usages.items()
         if form.described and form not in taken and usage.subject and _is_distinctive(form)
     ]
-    return people
+    return _join(people)
 
 
 def _turn(name: Name, usage: Usage, firsts: set[str], lasts: set[str]) -> int:
@@ -296,3 +298,26 @@ def _index(by_word: dict[str, list[Identity]], person: Identity, names: Iterable
         for word in (*_keys(name), name.title):
             if person not in by_word[word][-_MOST_OPTIONS:]:
                 by_word[word].append(person)
+
+
+def _join(people: list[Identity]) -> list[Identity]:
+    """Join those with no word in common, where one plainly answers to the other's name."""
+    known = [person for person in people if person.names and person.count() > 2]
+    known.sort(key=lambda person: -person.count() - 4 * person.count("tags"))
+    for a, b in combinations(known[:_COMPARED], 2):
+        together = a.together(b)
+        if together >= 4 and not b.listed and {a.gender, b.gender} != {"female", "male"}:
+            chances = min(max(p.count("answered"), p.count("tags") / 3) for p in (a, b))
+            answers = together >= 0.4 * chances and a.apart(b) <= together // 3
+            family = _surnames(a) & _surnames(b)
+            if (
+                answers
+                and not (a.full_names and b.full_names)
+                and not (family and a.titles and b.titles)
+            ):
+                a.absorb(b)
+    return [person for person in people if person.forms or person.listed]
+
+
+def _surnames(person: Identity) -> set[str]:
+    return {n.parts[-1] for n in person.usual_names if len(n.parts) > 1 or n.is_titled_surname}

@@ -1,0 +1,307 @@
+"""What all the contexts of a name say of its bearer: whether it is a person, their gender and age.
+
+The network reads bags of words (around the mentions, in the person's lines, in what they are
+called) and a row of counts. Of a name it sees only the title, the last letters, and any
+word that is also an everyday one.
+"""
+
+import zlib
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum, auto
+from typing import NamedTuple
+
+import numpy as np
+
+from kowairo.arrays import Floats, Ints
+from kowairo.cast.ages import AGES, StatedAge, stated_ages
+from kowairo.cast.usage import Form, Usage, is_narrator_form
+from kowairo.english import lexicon
+from kowairo.english.tokens import NARRATION
+from kowairo.mentions import Reading
+from kowairo.mentions.records import Agreement, GrammaticalRole, Mention, MentionKind
+
+GENDERS: tuple[Agreement, ...] = ("female", "male", "neutral", "unknown")
+PRONOUN_COLUMNS, REFERENCE_COLUMNS, TITLE_COLUMNS = slice(0, 8), slice(8, 10), [14, 15, 17, 18]
+"""Where the counts hold the pronouns, and the gendered references, titles and nouns."""
+_SAMPLED_MENTIONS, _SAMPLED_LINES = 160, 80
+_SENTENCE_REACH, _INTRODUCTION_REACH, _LINE_LENGTH = 10, 40, 24
+ENDING_BUCKETS = 2000
+
+
+class Bag(IntEnum):
+    BEFORE = 0
+    AFTER = auto()
+    SECOND_AFTER = auto()
+    SENTENCE = auto()
+    INTRODUCTION = auto()
+    SPOKEN = auto()
+    CALLS = auto()
+    CALLED = auto()
+    """Also the descriptions that stand for them."""
+    RESUMED = auto()
+    """The descriptions beside their name, or that take it up."""
+    NAME = auto()
+    ENDING = auto()
+
+
+@dataclass
+class Evidence:
+    """All that is known of one person, or of one form of a name."""
+
+    forms: Mapping[Form, Usage]
+    lines: list[int] = field(default_factory=list)
+    """The indexes of their quotes."""
+    references: list[Mention] = field(default_factory=list)
+    """The pronouns and descriptions in their lines' tags, and what others call them."""
+
+    def pronouns(self) -> Counter[Agreement]:
+        """Count the pronouns that take up their name in the narration."""
+        return sum((usage.pronouns for usage in self.forms.values()), Counter[Agreement]())
+
+    def shows_gender(self) -> bool:
+        """Whether any pronoun, title, noun or known given name is female or male."""
+        signs = {*self.pronouns(), *(mention.gender for mention in self.references)}
+        for form, usage in self.forms.items():
+            noun = lexicon.PERSON_NOUNS.get((form.name.title, *form.name.parts)[-1], "unknown")
+            signs |= {noun if _is_noun(form, usage) else form.name.gender}
+        return not signs.isdisjoint(["female", "male"])
+
+    def tag_pronouns(self) -> Counter[Agreement]:
+        return Counter(m.gender for m in self.references if m.kind == MentionKind.PRONOUN)
+
+
+class Features(NamedTuple):
+    """The network's input. `bags`, `words` and `weights` are sparse, in order of bag."""
+
+    counts: Floats
+    """[people, counts]"""
+    bags: Ints
+    """A person's row times len(Bag), plus the kind of bag."""
+    words: Ints
+    weights: Floats
+
+
+class Attributes(NamedTuple):
+    """Probabilities, a row for each person."""
+
+    person: Floats
+    gender: Floats
+    """[people, GENDERS]"""
+    age: Floats
+    """[people, AGES]"""
+
+
+class Contexts:
+    """Turns the evidence about people in one book into features."""
+
+    def __init__(self, reading: Reading, vocabulary: Mapping[str, int]) -> None:
+        self._reading, self._vocabulary = reading, vocabulary
+        document = reading.document
+        numbers = {word: vocabulary.get(word, 0) for word in set(document.lower)}
+        self._words = np.fromiter(map(numbers.__getitem__, document.lower), np.int64)
+        self._narration = self._words.copy()
+        for passage in document.passages:
+            if passage.quote != NARRATION:
+                self._narration[passage.first : passage.stop] = 0
+        # Pronouns are counted apart, so that training can swap one kind for another.
+        for mention in reading.mentions:
+            if mention.kind in (MentionKind.NAME, MentionKind.PRONOUN):
+                self._words[mention.first : mention.stop] = 0
+                self._narration[mention.first : mention.stop] = 0
+        self._bounds = np.array([passage[:2] for passage in document.passages]).reshape(-1, 2)
+        self._topics = np.full(max(len(vocabulary), ENDING_BUCKETS), -1)
+        for topic, words in enumerate(lexicon.AGE_TOPICS):
+            self._topics[[vocabulary[word] for word in words if word in vocabulary]] = topic
+        self._stated = dict(stated_ages(reading))
+
+    def features(self, people: Sequence[Evidence]) -> Features:
+        size = max(len(self._vocabulary), ENDING_BUCKETS)
+        found = [*self._around_mentions(people), self._spoken(people), self._listed(people)]
+        rows, kinds, words = (
+            np.concatenate([part.ravel() for part in parts])
+            for parts in zip(*(np.broadcast_arrays(*triple) for triple in found), strict=True)
+        )
+        keys, counts = np.unique(
+            ((rows * len(Bag) + kinds) * size + words)[words > 0], return_counts=True
+        )
+        bags, weights = keys // size, np.log1p(counts)
+        weights /= np.sqrt(np.bincount(bags, weights**2) + 1)[bags]
+        dense = np.array([self._counts(person) for person in people], np.float32)
+        topics = np.zeros((2, len(people) * len(Bag), len(lexicon.AGE_TOPICS)), np.float32)
+        topic = self._topics[keys % size]
+        for table, values in zip(topics, (weights, counts), strict=True):
+            np.add.at(table, (bags[topic >= 0], topic[topic >= 0]), values[topic >= 0])
+        shares, totals = topics.reshape(2, len(people), len(Bag), -1)[:, :, : Bag.ENDING]
+        dense = np.c_[dense, np.c_[np.sqrt(shares), np.log1p(totals) / 3].reshape(len(people), -1)]
+        return Features(dense, bags, keys % size, weights.astype(np.float32))
+
+    def _around_mentions(self, people: Sequence[Evidence]) -> list[tuple[Ints, Ints, Ints]]:
+        table = []
+        for number, person in enumerate(people):
+            mentions = sorted(m for usage in person.forms.values() for m in usage.mentions)
+            told = [m for m in mentions if self._narration[m.first - 1] or self._narration[m.stop]]
+            first = {mention.first for mention in told[:3]}
+            for m in {*told[:3], *mentions[:: 1 + len(mentions) // _SAMPLED_MENTIONS]}:
+                table.append((number, m.first, m.stop, m.passage, m.first in first))
+        row, start, stop, passage, is_first = np.array(table, np.int64).reshape(-1, 5).T
+        last = len(self._words) - 1
+        near = (start[:, None] + np.arange(-_SENTENCE_REACH, _SENTENCE_REACH + 2)).clip(0, last)
+        inside = (near >= self._bounds[passage, :1]) & (near < self._bounds[passage, 1:])
+        wide = start[is_first > 0, None] + np.arange(-_INTRODUCTION_REACH // 2, _INTRODUCTION_REACH)
+        return [
+            (row, np.array(Bag.BEFORE), self._words[start - 1]),
+            (row, np.array(Bag.AFTER), self._words[stop]),
+            (row, np.array(Bag.SECOND_AFTER), self._words[stop + 1]),
+            (row[:, None], np.array(Bag.SENTENCE), self._words[near] * inside),
+            (
+                row[is_first > 0, None],
+                np.array(Bag.INTRODUCTION),
+                self._narration[wide.clip(0, last)],
+            ),
+        ]
+
+    def _spoken(self, people: Sequence[Evidence]) -> tuple[Ints, Ints, Ints]:
+        passages = self._reading.document.quote_passages
+        table = [
+            (row, passages[quote][-1])
+            for row, person in enumerate(people)
+            for quote in person.lines[:: 1 + len(person.lines) // _SAMPLED_LINES]
+        ]
+        row, passage = np.array(table, np.int64).reshape(-1, 2).T
+        at = np.minimum(
+            self._bounds[passage, :1] + np.arange(_LINE_LENGTH), self._bounds[passage, 1:]
+        )
+        return row[:, None], np.array(Bag.SPOKEN), self._words[at]
+
+    def _listed(self, people: Sequence[Evidence]) -> tuple[Ints, Ints, Ints]:
+        """Return the words of people's names, what they call others and what they are called."""
+        table: list[tuple[int, int, int]] = []
+        for row, person in enumerate(people):
+            calls = [
+                mention
+                for quote in person.lines
+                for mention in self._reading.in_quote(quote)
+                if mention.role == GrammaticalRole.VOCATIVE
+            ]
+            words = [(Bag.CALLS, word) for mention in calls for word in self._telling(mention)]
+            words += [(Bag.CALLED, word) for m in person.references for word in self._telling(m)]
+            for form, usage in person.forms.items():
+                for other, count in (usage.resumed + usage.apposed + usage.apposed).items():
+                    words += [
+                        (Bag.RESUMED, word) for word in other.name.parts if other.described
+                    ] * count
+                name = (form.name.title, *form.name.parts)
+                words += [(Bag.NAME, word) for word in name] * min(usage.total, 8)
+                for part in () if form.described or form.name.title else form.name.parts[:1]:
+                    endings = (zlib.crc32(part[-n:].encode()) % ENDING_BUCKETS for n in (1, 2, 3))
+                    table += [(row, Bag.ENDING, ending) for ending in endings]
+            table += [(row, bag, self._vocabulary.get(word, 0)) for bag, word in words]
+        rows, bags, words_ = np.array(table, np.int64).reshape(-1, 3).T
+        return rows, bags, words_
+
+    def _telling(self, mention: Mention) -> Sequence[str]:
+        if mention.kind == MentionKind.NAME:
+            return [mention.name.title]
+        words = self._reading.document.lower[mention.first : mention.stop]
+        return words if mention.kind == MentionKind.DESCRIPTION else ()
+
+    def _counts(self, person: Evidence) -> list[float]:
+        """Return the counts on a log scale, and shares of the person's mentions."""
+        tally = Counter[str]()
+        for form, usage in person.forms.items():
+            name, total = form.name, usage.total
+            for what in _COUNTED:
+                tally[what] += getattr(usage, what)
+            for kind in kinds_of_form(form, usage):
+                tally[kind] += total
+            if name.parts and not form.described and not name.is_titled_surname:
+                listed = lexicon.GIVEN_NAMES.get(name.parts[0])
+                tally[f"{listed} {'given' if len(name.parts) > 1 else 'alone'}"] += total
+            tally["word"] += total * all(part in self._vocabulary for part in name.parts)
+            tally[f"title {lexicon.TITLE_GENDER.get(name.title)}"] += total
+            if _is_noun(form, usage):
+                tally[f"noun {lexicon.PERSON_NOUNS.get((name.title, *name.parts)[-1])}"] += total
+        tally.update(f"{age} {is_sure}" for age, is_sure in self.stated_ages(person))
+        for mention in person.references:
+            if mention.kind != MentionKind.PRONOUN:
+                tally[f"reference {mention.gender}"] += 1
+        pronouns = [
+            found[g] for found in (person.pronouns(), person.tag_pronouns()) for g in GENDERS
+        ]
+        mentions = tally["total"] + 1e-3
+        return [
+            *np.log1p(pronouns),
+            *np.log1p([tally["reference female"], tally["reference male"]]),
+            *(
+                (tally[what] / mentions) ** 0.5
+                for what in (*_BY_GENDER, *_COUNTED[1:], *FORM_KINDS, "word")
+            ),
+            *np.log1p([tally[what] for what in _COUNTED]) / 2,
+            *(2 * np.log1p(tally[f"{age} {sure}"]) for age in AGES for sure in (True, False)),
+            person.shows_gender(),
+            np.log1p(len(person.lines)) / 2,
+            np.log1p(len(self._words) / 10_000),
+        ]
+
+    def stated_ages(self, person: Evidence) -> list[StatedAge]:
+        """Return the ages that are given just after someone's name, or in their own lines."""
+        if not self._stated:
+            return []
+        places = [m.first for usage in person.forms.values() for m in usage.mentions]
+        passages, own = self._reading.document.passages, self._reading.document.quote_passages
+        places += [passages[index].first - 1 for quote in person.lines for index in own[quote]]
+        return [self._stated[place] for place in places if place in self._stated]
+
+
+_COUNTED = (
+    *("total", "narrated", "subject", "tags", "called", "answered"),
+    *("introduced", "with_article", "as_place"),
+)
+_BY_GENDER = [
+    f"{first} {second}"
+    for first, second in [
+        *((gender, where) for gender in ("female", "male") for where in ("given", "alone")),
+        *((what, gender) for what in ("title", "noun") for gender in ("female", "male", "unknown")),
+    ]
+]
+FORM_KINDS = (
+    *("narrator", "described", "vague", "kin", "bare title", "titled", "full", "one word", "given"),
+    *("everyday", "plural", "place", "mr", "married", "unmarried", "grand", "office", "familiar"),
+)
+
+
+def _is_noun(form: Form, usage: Usage) -> bool:
+    """Whether a form is a common noun: the ferryman, the Lion, Mom."""
+    is_kin = not form.name.title and lexicon.KIN_NOUNS.issuperset(form.name.parts)
+    return form.described or usage.takes_article or is_kin
+
+
+def kinds_of_form(form: Form, usage: Usage) -> list[str]:
+    """Return those of FORM_KINDS that a form is."""
+    if is_narrator_form(form):
+        return ["narrator"]
+    title, parts = form.name
+    last, named = (title, *parts)[-1], not form.described
+    signs = [
+        False,
+        form.described,
+        last in lexicon.GENERIC_NOUNS or last in lexicon.FACELESS_NOUNS,
+        last in lexicon.KIN_NOUNS,
+        not parts,
+        named and bool(title and parts),
+        named and len(parts) > 1,
+        named and len(parts) == 1 and not title,
+        named and bool(parts) and parts[0] in lexicon.GIVEN_NAMES,
+        named and usage.has_common_word,
+        last.endswith("s"),
+        last in lexicon.PLACE_WORDS,
+        title in ("mr", "monsieur"),
+        title in lexicon.MARRIED_TITLES,
+        title in lexicon.UNMARRIED_TITLES,
+        title in lexicon.GRAND_TITLES,
+        title in lexicon.OFFICES,
+        named and last.endswith(("y", "ie")),
+    ]
+    return [kind for kind, sign in zip(FORM_KINDS, signs, strict=True) if sign]

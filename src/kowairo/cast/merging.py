@@ -1,0 +1,381 @@
+"""Agglomerative clustering of the forms of name, by a learned judge of whether two are one person.
+
+Each round describes every pair of clusters that anything links, and merges the likeliest pairs.
+The description holds how their words compare, how the book uses them together and apart, and how
+well any rival would fit instead.
+"""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from kowairo.arrays import Bools, Floats, Ints
+from kowairo.cast.attributes import FORM_KINDS, Attributes, kinds_of_form
+from kowairo.cast.usage import Form, Usage, is_narrator_form
+from kowairo.english import lexicon
+
+Judge = Callable[[Floats], Floats]
+"""From a row of features for each pair to the probability that it is one person."""
+
+NAMES, NARRATOR, DESCRIPTION = range(3)
+ROUNDS = (
+    *((NAMES, p) for p in (0.9, 0.9, 0.8, 0.65, 0.5, 0.35, 0.35)),
+    *((NARRATOR, 0.55), (NAMES, 0.5), (DESCRIPTION, 0.8), (DESCRIPTION, 0.6), (DESCRIPTION, 0.5)),
+)
+"""The kind of pair that each round merges, and the probability that it asks for.
+
+Descriptions come last, so that "the captain" never joins two captains.
+"""
+_SURE = 0.9
+_RELATIONS = (
+    *("together", "likely_together", "apposed", "resumed"),
+    *("apart", "likely_apart", "conversed", "addressed"),
+)
+_FOR = 4
+"""The relations before this index speak for one person, and the rest against."""
+_SIGN_WEIGHTS, _GROUNDS = np.array([0.5, 1, 3, 1]), 3
+_COUNTED = (
+    "total",
+    "narrated",
+    "subject",
+    "tags",
+    "called",
+    "answered",
+    "introduced",
+    "with_article",
+)
+_SCENE_BINS = 160
+_OTHER_FULL_NAME, _OTHER_OFFICE = [14, 15], 25
+"""The places of some comparisons in `_compare_words`."""
+_APPOSED = _RELATIONS.index("apposed")
+_UNGROUNDED = 0.2
+"""What is left of the doubt about a pair that has too few signs to be merged."""
+_SHARED_WORDS = 13
+"""So many of the comparisons in `_compare_words`, from the first, link two forms."""
+
+
+class Pairs(NamedTuple):
+    """Pairs of clusters, each known by its first form's index; `major` is mentioned more."""
+
+    major: Ints
+    minor: Ints
+    features: Floats
+    caution: Floats
+    """The power to which its probability is raised before a merge."""
+    kinds: Ints
+    """NAMES if both have a name, or else what the one without a name is; -1 if never merged."""
+
+
+class Clusters(NamedTuple):
+    labels: Ints
+    """For each form, the index of one form of its cluster."""
+    doubts: list[tuple[int, int, float]]
+    """The pairs of clusters that were left apart, with the probability that they are one."""
+
+
+class FormTable:
+    """What a book says of its forms of name, and of each pair of them, as arrays."""
+
+    def __init__(self, usages: Mapping[Form, Usage]) -> None:
+        forms, size = list(usages), len(usages)
+        self.counts = np.array(
+            [[getattr(usage, what) for what in _COUNTED] for usage in usages.values()], np.float32
+        ).reshape(size, len(_COUNTED))
+        # A name from the user's list may be nowhere in the book.
+        self.counts[:, 0] = self.counts[:, 0].clip(1)
+        kinds = [kinds_of_form(*item) for item in usages.items()]
+        self.kinds = np.array([[k in own for k in FORM_KINDS] for own in kinds], np.float32)
+        self.scenes = _scenes(list(usages.values()))
+        numbers = {form: number for number, form in enumerate(forms)}
+        signs = [
+            (number, numbers[other], relation, count)
+            for number, usage in enumerate(usages.values())
+            for relation, name in enumerate(_RELATIONS)
+            for other, count in getattr(usage, name).items()
+            if other in numbers
+        ]
+        self.signs = np.array(signs, np.int64).reshape(-1, 4)
+        """[n, 4]: two forms, a relation and its count. Each is there in both orders."""
+        self.words = np.zeros((size, size), np.uint32)
+        """A bit for each comparison of two forms' words."""
+        for bit, holds in enumerate(_compare_words(forms)):
+            self.words |= (holds | holds.T).astype(np.uint32) << np.uint32(bit)
+        self.bits = bit + 1
+        linked = self.words % (1 << _SHARED_WORDS) > 0
+        linked[tuple(self.signs[self.signs[:, 2] < _FOR, :2].T)] = True
+        self.links = np.argwhere(np.triu(linked, 1))
+
+    def pairs(self, labels: Ints, attributes: Attributes) -> Pairs:
+        """Describe the linked pairs of some clusters of the forms."""
+        size, weight = len(labels), np.sqrt(self.counts[:, :1])
+        counts, scenes = _summed(self.counts, labels), _summed(self.scenes, labels)
+        ends = labels[self.links]
+        rank = np.argsort(np.argsort(-counts[:, 0], kind="stable"))
+        ends = np.where((rank[ends[:, 0]] < rank[ends[:, 1]])[:, None], ends, ends[:, ::-1])
+        major, minor = np.divmod(np.unique(ends[ends[:, 0] != ends[:, 1]] @ [size, 1]), size)
+        index = np.full((size, size), -1, np.int64)
+        index[major, minor] = np.arange(len(major))
+        mass = _summed(weight, labels) + 1e-6
+        traits = np.c_[self.kinds, attributes.person, attributes.gender, attributes.age]
+        means = _summed(weight * traits, labels) / mass
+        own = np.c_[
+            np.log1p(counts) / 2,
+            counts[:, 1:] / (counts[:, :1] + 1e-6),
+            np.sqrt(means),
+            np.log1p(np.bincount(labels, minlength=size)),
+        ]
+        covered, covering, support = self._words(index, labels, len(major))
+        covered, covering = covered / counts[minor, :1], covering / counts[major, :1]
+        signs = self._signs(index, labels, len(major))
+        overlap = np.minimum(scenes[major], scenes[minor]).sum(2)
+        presence = (np.minimum(scenes[major, 0], 6) * scenes[minor, 0]).sum(1) / counts[minor, 0]
+        shares_words = covered[:, :_SHARED_WORDS].max(1)
+        # Two people who share many scenes are sure to meet in them.
+        unmet = 1 / (1 + 30 * signs[:, _FOR : _FOR + 2] / (overlap[:, :1] + 1))
+        claims = np.c_[signs[:, :_FOR], shares_words * (presence + 0.1), shares_words]
+        female, male = means[:, len(FORM_KINDS) + 1 :].T[:2]
+        columns = [
+            own[major],
+            own[minor],
+            np.sqrt(covered),
+            np.sqrt(covering),
+            np.log1p(support[:, :_SHARED_WORDS]) / 2,
+            unmet,
+            unmet[:, :1] * np.log1p(overlap) / 2,
+            unmet[:, :1] * np.log1p(overlap) / 2 * (shares_words[:, None] > 0),
+            np.log1p(signs),
+            np.sqrt(signs / (counts[minor, :1] + 1)),
+            np.sqrt(signs / (overlap[:, :1] + 1)).clip(max=2),
+            np.log1p(overlap) / 2,
+            overlap / (scenes.sum(2)[minor] + 1),
+            np.log1p(presence),
+            *_shares_of_claims(claims, major, minor, size),
+            female[major] * male[minor] + male[major] * female[minor],
+            _order(scenes[:, 0], major, minor),
+            np.full(len(major), np.log1p(counts[:, 0].sum()) / 4),
+        ]
+        described, titled, told = (
+            means[:, FORM_KINDS.index(k)] for k in ("described", "bare title", "narrator")
+        )
+        kind = np.where(
+            described + titled + told < 0.999, NAMES, np.where(told > 0, NARRATOR, DESCRIPTION)
+        )
+        kinds = np.maximum(kind[major], kind[minor])
+        features = np.column_stack(columns).astype(np.float32)
+        # In a short story many people merely never meet, and one chance sign is no ground.
+        is_grounded = (shares_words > 0) | (signs[:, :_FOR] @ _SIGN_WEIGHTS >= _GROUNDS)
+        # A wrong merge is more work to undo than a split. Two full names, or two titles that are
+        # both in real use, are seldom one person; "Nora, the cook" nearly always is.
+        is_rival = (support[:, _OTHER_FULL_NAME] > 1).any(1)
+        is_rival |= 4 * support[:, _OTHER_OFFICE] >= counts[major, 0]
+        is_defined = (signs[:, _APPOSED] > 0) & (signs[:, _FOR] == 0) & (kinds == DESCRIPTION)
+        caution = np.select([is_rival, is_defined], [4, 0.5], 1).astype(np.float32)
+        return Pairs(major, minor, features, caution, np.where(is_grounded, kinds, -1))
+
+    def names(self, labels: Ints, attributes: Attributes) -> Floats:
+        """Describe each form as the name to show for its cluster."""
+        totals = _summed(self.counts, labels)[labels]
+        first, second = np.nonzero((labels[:, None] == labels) & (self.words > 0))
+        first, second = first[first != second], second[first != second]
+        bits = self.words[first, second, None] >> np.arange(self.bits, dtype=np.uint32) & 1
+        related = _summed(bits * self.counts[second, :1], first, len(labels))
+        columns = [
+            np.log1p(self.counts) / 2,
+            np.sqrt(self.counts / (totals + 1)),
+            np.log1p(totals[:, 0]) / 2,
+            np.sqrt(related / totals[:, :1]),
+            self.kinds,
+            attributes.person,
+        ]
+        return np.column_stack(columns).astype(np.float32)
+
+    def _words(self, index: Ints, labels: Ints, pairs: int) -> tuple[Floats, Floats, Floats]:
+        """For each pair and comparison, count the mentions in either cluster of which it holds.
+
+        The minor cluster's come first. Last is the sum of the rarer forms' counts.
+        """
+        size, places = len(labels), np.arange(self.bits, dtype=np.uint32)
+        table = index[labels][:, labels]
+        first, second = np.nonzero((table >= 0) & (self.words > 0))
+        pair, words = table[first, second], self.words[first, second]
+
+        def mentions(form: Ints) -> Floats:
+            keys, inverse = np.unique(pair * size + form, return_inverse=True)
+            holds = np.zeros(len(keys), np.uint32)
+            np.bitwise_or.at(holds, inverse, words)
+            return _summed(
+                (holds[:, None] >> places & 1) * self.counts[keys % size, :1], keys // size, pairs
+            )
+
+        rarer = np.minimum(self.counts[first, :1], self.counts[second, :1])
+        return (
+            mentions(second),
+            mentions(first),
+            _summed((words[:, None] >> places & 1) * rarer, pair, pairs),
+        )
+
+    def _signs(self, index: Ints, labels: Ints, pairs: int) -> Floats:
+        first, second, relation, count = self.signs.T
+        pair = index[labels[first], labels[second]]
+        cells = (pair * len(_RELATIONS) + relation)[pair >= 0]
+        sums = np.bincount(cells, count[pair >= 0], pairs * len(_RELATIONS))
+        return sums.reshape(pairs, len(_RELATIONS)).astype(np.float32)
+
+
+def cluster(
+    table: FormTable,
+    attributes: Attributes,
+    judge: Judge,
+    labels: Ints,
+    may_merge: Callable[[int, int], bool] = lambda kept, absorbed: True,
+) -> Clusters:
+    """Merge clusters, from some first ones. `may_merge` is asked just before each merge."""
+    pairs, chances = None, np.zeros(0, np.float32)
+    for kind, threshold in (*ROUNDS, (NAMES, 1.0)):
+        if pairs is None:
+            pairs = table.pairs(labels, attributes)
+            chances = judge(pairs.features)
+        heirs = merge(
+            pairs, chances**pairs.caution * (pairs.kinds == kind), threshold, len(labels), may_merge
+        )
+        if (heirs[labels] != labels).any():
+            labels, pairs = heirs[labels], None
+    assert pairs is not None
+    chances = chances * np.where(pairs.kinds < 0, _UNGROUNDED, 1).astype(np.float32)
+    return Clusters(labels, list(zip(*(a.tolist() for a in (*pairs[:2], chances)), strict=True)))
+
+
+def merge(
+    pairs: Pairs,
+    chances: Floats,
+    threshold: float,
+    size: int,
+    may_merge: Callable[[int, int], bool],
+) -> Ints:
+    """Return the cluster that each becomes part of in one round.
+
+    A cluster that has just grown is described out of date, so only a sure pair may add to it.
+    """
+    heirs, grown = np.arange(size), set()
+    for pair in np.argsort(-chances, kind="stable")[: np.count_nonzero(chances > threshold)]:
+        major, minor = int(pairs.major[pair]), int(pairs.minor[pair])
+        is_free = heirs[major] == major and heirs[minor] == minor and minor not in grown
+        if is_free and (major not in grown or chances[pair] > _SURE) and may_merge(major, minor):
+            heirs[minor] = major
+            grown.add(major)
+    return heirs
+
+
+def _summed(rows: Floats, labels: Ints, size: int | None = None) -> Floats:
+    sums = np.zeros((len(labels) if size is None else size, *rows.shape[1:]), np.float32)
+    order = np.argsort(labels, kind="stable")
+    present, starts = np.unique(labels[order], return_index=True)
+    if len(present):
+        sums[present] = np.add.reduceat(rows[order], starts)
+    return sums
+
+
+def _shares_of_claims(claims: Floats, major: Ints, minor: Ints, size: int) -> list[Floats]:
+    """Return each pair's share of all the signs that link either of its clusters to anyone."""
+    totals = _summed(claims, major, size) + _summed(claims, minor, size) + np.float32(0.5)
+    return [np.asarray(claims / totals[side]) for side in (minor, major)]
+
+
+def _order(scenes: Floats, major: Ints, minor: Ints) -> Floats:
+    """Return where the minor cluster starts and ends, from the major's start and end."""
+    seen, bins = scenes > 0, scenes.shape[1]
+    first, last = seen.argmax(1), bins - 1 - seen[:, ::-1].argmax(1)
+    gaps = np.c_[first[minor] - first[major], last[minor] - last[major], last[minor] - first[major]]
+    return np.asarray(np.arcsinh(gaps) / 2)
+
+
+def _scenes(usages: list[Usage]) -> Floats:
+    """Return [forms, mentioned + narrated + tagged, bins]: counts along the book."""
+    cells = [
+        (form, kind, scene, count)
+        for form, usage in enumerate(usages)
+        for kind, counts in enumerate((usage.scenes, usage.narrated_in, usage.tagged_in))
+        for scene, count in counts.items()
+    ]
+    form, kind, scene, count = np.array(cells, np.int64).reshape(-1, 4).T
+    scene = scene // (scene.max(initial=0) // _SCENE_BINS + 1)
+    scenes = np.zeros((len(usages), 3, scene.max(initial=0) + 1), np.float32)
+    np.add.at(scenes, (form, kind, scene), count)
+    return scenes
+
+
+def _compare_words(forms: list[Form]) -> Iterator[Bools]:
+    """Yield [forms, forms] tables: first what links two names, then what may part them."""
+    from rapidfuzz import distance, process
+
+    numbers: dict[Hashable, int] = {}
+
+    def equal(ours: Iterable[Hashable], theirs: Iterable[Hashable] | None = None) -> Bools:
+        a = np.array([numbers.setdefault(w, len(numbers)) if w else -1 for w in ours], np.int64)
+        b = a if theirs is None else [numbers.get(w, -1) if w else -1 for w in theirs]
+        return np.asarray((a[:, None] == b) & (a[:, None] >= 0))
+
+    def both(ours: Iterable[object], theirs: Iterable[object] | None = None) -> Bools:
+        a = np.array([bool(x) for x in ours], np.bool_)
+        b = a if theirs is None else np.array([bool(x) for x in theirs], np.bool_)
+        return np.asarray(a[:, None] & b)
+
+    parts = [() if form.described else form.name.parts for form in forms]
+    titles = ["" if form.described else form.name.title for form in forms]
+    firsts, lasts = ([own[at] if own else "" for own in parts] for at in (0, -1))
+    singles = [own[0] if len(own) == 1 else "" for own in parts]
+    givens, surnames = ([own[at] if len(own) > 1 else "" for own in parts] for at in (0, -1))
+    nouns = [
+        (f.name.title, *f.name.parts)[-1] if not own and not is_narrator_form(f) else ""
+        for f, own in zip(forms, parts, strict=True)
+    ]
+    nouns = [lexicon.TITLES.get(noun, noun) for noun in nouns]
+    same_first, same_last, same_title = equal(firsts), equal(lasts), equal(titles)
+    pets = np.zeros_like(same_first)
+    for row, first in enumerate(firsts):
+        if own_pets := lexicon.PET_NAMES.get(first):
+            pets[row] = [other in own_pets for other in firsts]
+    stems = [first.removesuffix("y").removesuffix("ie") for first in firsts]
+    joined = [" ".join(own) for own in parts]
+    likeness = process.cdist(joined, joined, scorer=distance.Indel.normalized_similarity)
+    shared = same_last | same_first
+    yield equal(parts)
+    yield equal(singles, givens)
+    yield equal(singles, surnames)
+    yield equal(givens) & equal(surnames)
+    yield equal(surnames) & ~equal(givens)
+    yield equal(singles, [own[1] if len(own) > 2 else "" for own in parts])
+    yield equal(own[:2] if len(own) > 1 else () for own in parts) | equal(
+        own[-2:] if len(own) > 1 else () for own in parts
+    )
+    yield pets
+    yield equal(first[:3] for first in firsts) & ~same_first & both(singles, firsts)
+    yield (
+        equal(stem[-3:] if len(stem) > 2 else "" for stem in stems)
+        & ~same_first
+        & both(singles, firsts)
+        | equal(stems, [f[-len(f) // 2 :] for f in firsts]) & ~same_first
+    )
+    yield (likeness > 0.79) & (likeness < 1)
+    yield equal(nouns, titles) | equal(nouns)
+    yield equal(nouns, lasts)
+    yield equal(givens) & ~same_last
+    yield both(surnames) & ~same_last
+    yield both(givens) & ~same_first & ~(pets | pets.T)
+    known = [first in lexicon.GIVEN_NAMES for first in firsts]
+    yield both(known) & ~same_first & ~(pets | pets.T)
+    titled = [own and form.name.is_titled_surname for form, own in zip(forms, parts, strict=True)]
+    yield both(titled, [a or b for a, b in zip(titled, surnames, strict=True)]) & ~shared
+    yield both(parts) & ~shared & ~equal(firsts, lasts) & ~equal(lasts, firsts)
+    yield same_title
+    yield both(titles) & ~same_title
+    genders = ["unknown" if form.described else form.name.gender for form in forms]
+    yield both((g == "female" for g in genders), (g == "male" for g in genders))
+    married = [title in lexicon.MARRIED_TITLES for title in titles]
+    yield both(married, (title in lexicon.UNMARRIED_TITLES for title in titles))
+    yield both(married, (not title for title in titles)) & same_last
+    yield both((t in lexicon.GRAND_TITLES for t in titles), parts) & shared & ~same_title
+    yield both((t in lexicon.OFFICES for t in titles), titles) & shared & ~same_title
+    male_given = [lexicon.GIVEN_NAMES.get(given) == "male" for given in givens]
+    yield both((a and b for a, b in zip(married, male_given, strict=True)), parts) & shared

@@ -1,0 +1,75 @@
+"""The cast's three trained networks, which are small enough to run in NumPy."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+
+from kowairo.arrays import Floats
+from kowairo.cast.attributes import GENDERS, Attributes, Bag, Features
+
+FILE = "cast.npz"
+
+
+class CastModel:
+    """Each network is an ensemble: its layers are [members, inputs, outputs]."""
+
+    def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
+        self._arrays = arrays
+        self.vocabulary = {word: number for number, word in enumerate(arrays["words"].tolist())}
+        self.vectors: Floats = arrays["vectors"]
+        self.nouns: frozenset[str] = frozenset(arrays["nouns"].tolist())
+        """The nouns for people that the word list lacks."""
+
+    @classmethod
+    def load(cls, file: Path | BinaryIO) -> "CastModel":
+        with np.load(file) as stored:
+            return cls(
+                {k: v.astype(np.float32) if v.dtype == np.float16 else v for k, v in stored.items()}
+            )
+
+    def attributes(self, features: Features) -> Attributes:
+        inputs = np.c_[features.counts, mean_vectors(features, self.vectors)]
+        logits = self._run("attributes", inputs)
+        cells = self._arrays["word_logits"][features.bags % len(Bag), features.words]
+        np.add.at(logits, features.bags // len(Bag), cells * features.weights[:, None])
+        person, gender, age = np.split(logits, [1, 1 + len(GENDERS)], axis=1)
+        return Attributes(_sigmoid(person[:, 0]), _softmax(gender), _softmax(age))
+
+    def judge(self, pairs: Floats) -> Floats:
+        """Return the probability that each pair of clusters is one person."""
+        return _sigmoid(self._run("judge", pairs)[:, 0])
+
+    def merits(self, names: Floats) -> Floats:
+        """Score some forms as the name to show. Only those of one person compare."""
+        return self._run("namer", names)[:, 0]
+
+    def _run(self, name: str, x: Floats) -> Floats:
+        """Return the mean logits of an ensemble of multi-layer perceptrons."""
+        layer = 0
+        while f"{name}.{layer}.weight" in self._arrays:
+            x = np.maximum(x, 0) if layer else x
+            x = x @ self._arrays[f"{name}.{layer}.weight"] + self._arrays[f"{name}.{layer}.bias"]
+            layer += 1
+        return np.asarray(x.mean(0))
+
+
+def mean_vectors(features: Features, vectors: Floats) -> Floats:
+    """Return [people, bags × width]: the weighted mean of each bag's word vectors."""
+    means = np.zeros((len(features.counts) * len(Bag), vectors.shape[1]), np.float32)
+    bags, starts = np.unique(features.bags, return_index=True)
+    if len(bags):
+        sums = np.add.reduceat(vectors[features.words] * features.weights[:, None], starts)
+        means[bags] = sums / np.sqrt(1 + np.add.reduceat(features.weights, starts) ** 2)[:, None]
+    # The last bag, of endings, holds hashed letters and not words.
+    return means.reshape(len(features.counts), len(Bag) * vectors.shape[1])[:, : -vectors.shape[1]]
+
+
+def _sigmoid(logits: Floats) -> Floats:
+    return np.asarray(1 / (1 + np.exp(-logits.clip(-30, 30))))
+
+
+def _softmax(logits: Floats) -> Floats:
+    weights = np.exp(logits - logits.max(1, keepdims=True))
+    return np.asarray(weights / weights.sum(1, keepdims=True))

@@ -1,0 +1,176 @@
+"""Who says "I" in each chapter.
+
+A narrator is called by name in the dialogue and is missing from the narration. Each chapter is
+scored for each such person, and the best path through the chapters changes narrator seldom.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from itertools import accumulate
+
+from kowairo.cast.identity import Identity
+from kowairo.english import lexicon
+from kowairo.english.tokens import NARRATION
+from kowairo.mentions import Reading
+from kowairo.mentions.records import GrammaticalRole, Mention, MentionKind
+from kowairo.mentions.syntax import is_introduced
+
+Resolver = Callable[[Mention], Identity | None]
+
+_CHANGE = 6.0
+"""What a change of narrator costs within one story."""
+_NUMBERED = re.compile(r"(?:chapter|part|book)\b|[ivxlc]+\b\W*$|\d", re.IGNORECASE)
+_SHARED_CAST, _FEWEST_MENTIONS = 0.1, 15
+
+
+def first_person_chapters(reading: Reading) -> list[bool]:
+    """Say of each chapter whether its narrator takes part in the story."""
+    document = reading.document
+    count = len(document.book.chapters)
+    own, others, tags, all_tags = ([0] * count for _ in range(4))
+    for mention in reading.mentions:
+        if mention.role == GrammaticalRole.SUBJECT:
+            counts = own if mention.kind == MentionKind.NARRATOR else others
+            counts[document.passages[mention.passage].chapter] += 1
+    for tag in reading.tags:
+        if tag and tag.adjacent:
+            chapter = document.passages[tag.subject.passage].chapter
+            all_tags[chapter] += 1
+            tags[chapter] += tag.subject.kind == MentionKind.NARRATOR
+    in_earnest = 40 * sum(tags) > sum(all_tags) or sum(own) > sum(others) / 3
+    if not in_earnest:
+        return [12 * tags[c] > all_tags[c] for c in range(count)]
+    return [tags[c] > 0 or (30 if own[c] > 1 else 8) * own[c] > others[c] for c in range(count)]
+
+
+def stories(reading: Reading, who: Resolver) -> list[int]:
+    """Number each chapter's story. In an anthology, a new title brings a new set of people."""
+    document = reading.document
+    met = [Counter[Identity]() for _ in document.book.chapters]
+    for mention in reading.mentions:
+        acts = mention.kind == MentionKind.NAME and mention.role == GrammaticalRole.SUBJECT
+        if acts and (person := who(mention)):
+            met[document.passages[mention.passage].chapter][person] += 1
+    starts, earlier = [], Counter[Identity]()
+    for number, chapter in enumerate(document.book.chapters):
+        later = sum(met[number : number + 3], Counter[Identity]())
+        sides = (earlier, met[number] if met[number].total() >= _FEWEST_MENTIONS else later)
+        common = sides[0].keys() & sides[1].keys()
+        is_new = not _NUMBERED.match(chapter.title) and all(
+            side.total() >= _FEWEST_MENTIONS
+            and sum(side[person] for person in common) < _SHARED_CAST * side.total()
+            for side in sides
+        )
+        starts.append(is_new)
+        earlier = met[number] + (Counter() if is_new else earlier)
+    return list(accumulate(map(int, starts)))
+
+
+def find_narrators(
+    reading: Reading, who: Resolver, first_person: Sequence[bool], story: Sequence[int]
+) -> list[Identity | None]:
+    """Return each chapter's narrator, or None where the book does not name one."""
+    scores = _scores(reading, who)
+    narrators: list[Identity | None] = [None] * len(first_person)
+    # What it costs to give a narrator any name. In much dialogue, one stray call proves nothing.
+    naming = min(0.9 + len(reading.tags) / 60, 2.5)
+    for number in set(story):
+        chapters = [c for c, told in enumerate(first_person) if told and story[c] == number]
+        for chapter, narrator in zip(
+            chapters, _viterbi([scores[c] for c in chapters], naming), strict=True
+        ):
+            narrators[chapter] = narrator
+    return narrators
+
+
+def _viterbi(scores: Sequence[dict[Identity, float]], naming: float) -> list[Identity | None]:
+    hopefuls = Counter[Identity]()
+    for score in scores:
+        hopefuls.update({p: s for p, s in score.items() if s > 0 and p.names})
+    states: list[Identity | None] = [None, *(person for person, _ in hopefuls.most_common(16))]
+    totals = [0.0, *[-naming] * (len(states) - 1)]
+    origins = []
+    for score in scores:
+        best = max(range(len(states)), key=totals.__getitem__)
+        origins.append([s if t >= totals[best] - _CHANGE else best for s, t in enumerate(totals)])
+        totals = [
+            max(total, totals[best] - _CHANGE) + (score.get(state, 0) if state else 0)
+            for state, total in zip(states, totals, strict=True)
+        ]
+    path = []
+    state = max(range(len(states)), key=totals.__getitem__)
+    for origin in reversed(origins):
+        path.append(states[state])
+        state = origin[state]
+    return path[::-1]
+
+
+def _scores(reading: Reading, who: Resolver) -> list[dict[Identity, float]]:
+    document = reading.document
+    scores: list[dict[Identity, float]] = [{} for _ in document.book.chapters]
+    spoke = {
+        document.passages[tag.subject.passage].paragraph: tag.subject.kind == MentionKind.NARRATOR
+        for tag in reading.tags
+        if tag and tag.adjacent
+    }
+    for mention in reading.mentions:
+        if (
+            mention.kind != MentionKind.NARRATOR
+            and (person := who(mention))
+            and _can_narrate(mention)
+        ):
+            chapter = document.passages[mention.passage].chapter
+            scores[chapter][person] = scores[chapter].get(person, 0) + _sign(
+                reading, mention, spoke
+            )
+    everyone = {person for score in scores for person in score}
+    for part, score in zip(document.book.chapters, scores, strict=True):
+        words = re.findall(r"[^\W\d_]+", part.title.lower())
+        for person in (p for p in everyone if words and _heads(words, p)):
+            # A chapter may also be named after someone whom its narrator describes.
+            score[person] = score.get(person, 0) + _CHANGE * (1 if score.get(person, 0) < 0 else 2)
+    return scores
+
+
+def _can_narrate(mention: Mention) -> bool:
+    return (
+        mention.kind != MentionKind.NAME
+        or not set(mention.name.parts) <= lexicon.ADDRESS_TERMS
+        or bool(mention.name.title)
+    )
+
+
+def _sign(reading: Reading, mention: Mention, spoke: dict[int, bool]) -> float:
+    """Weigh one mention as evidence that its person narrates."""
+    document = reading.document
+    passage = document.passages[mention.passage]
+    before = document.lower[max(mention.first - 3, 0) : mention.first]
+    own_turn = spoke.get(passage.paragraph, False)
+    apposed = before[1:] == ["i", ","] and before[0] not in lexicon.TAG_VERBS
+    if is_introduced(document.lower, mention.first) or (
+        apposed and document.lower[mention.stop] == ","
+    ):
+        return 2 * _CHANGE if passage.quote == NARRATION or own_turn else 0.0
+    if passage.quote == NARRATION:
+        if before[1:] == ["called", "me"]:
+            return 1.0
+        return -1.5 if mention.role == GrammaticalRole.SUBJECT else -0.4
+    if mention.role != GrammaticalRole.VOCATIVE:
+        return -0.3 * own_turn
+    if own_turn:
+        return -2.0
+    return 1.5 if spoke.get(passage.paragraph - 1) or spoke.get(passage.paragraph + 1) else 0.4
+
+
+def _heads(words: list[str], person: Identity) -> bool:
+    """Whether a chapter's title gives it to a person: "Two: Nora", "Told by the Doctor"."""
+    if not re.search(r"narrat|diary|journal|told by|statement|account", " ".join(words)):
+        words = [w for w in words if w not in lexicon.NUMBERS and not _NUMBERED.fullmatch(w)]
+        return any(list(name.parts) == words for name in person.names if name.parts)
+    words = [lexicon.TITLES.get(word, word) for word in words[:8]]
+    return any(
+        (name.title in lexicon.OFFICES and name.title in words)
+        or not set(name.parts).isdisjoint(words)
+        for name in person.names
+    )

@@ -1,0 +1,301 @@
+"""How a book uses each name, and the evidence that two names are one person or two."""
+
+from bisect import bisect
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+from typing import NamedTuple
+
+from kowairo.english import lexicon
+from kowairo.english.tokens import NARRATION, Document
+from kowairo.mentions import Reading
+from kowairo.mentions.names import Name
+from kowairo.mentions.records import Agreement, GrammaticalRole, Mention, MentionKind
+from kowairo.mentions.syntax import is_introduced
+
+_SCENE_PARAGRAPHS = 30
+_NEAR = 12
+"""In tokens."""
+_CROWD = 8
+"""A paragraph with more speakers is no turn: it does not show who answers a call."""
+_ARTICLES = ("the", "a", "an")
+_APPOSITIONS = frozenset(
+    ["", "the", ", the", "was", "was the", ", or", ", alias", ", otherwise", "("]
+)
+_GENDERED: dict[str, Agreement] = {
+    **dict.fromkeys(["he", "his", "himself"], "male"),
+    **dict.fromkeys(["she", "her", "herself"], "female"),
+    **dict.fromkeys(["its", "itself"], "unknown"),
+    **dict.fromkeys(["they", "their", "themself", "ey", "eir", "xe", "xyr", "ze"], "neutral"),
+}
+_OWN = frozenset(["head", "eyes", "hand", "hands", "face", "voice", "own", "way", "lips", "feet"])
+
+
+class Form(NamedTuple):
+    """One way of referring to someone: a name, or the words of a description."""
+
+    described: bool
+    name: Name
+
+
+Forms = dict[int, Form]
+"""By the first token of each mention."""
+
+
+@dataclass
+class Usage:
+    """The counts for one form of a name, or for one description."""
+
+    mentions: list[Mention] = field(default_factory=list)
+    spellings: Counter[str] = field(default_factory=Counter)
+    has_common_word: bool = False
+    """Whether the book also writes a word of it in lower case."""
+    total: int = 0
+    narrated: int = 0
+    subject: int = 0
+    tags: int = 0
+    called: int = 0
+    answered: int = 0
+    """How often it is called beside a turn whose tag names the speaker."""
+    introduced: int = 0
+    with_article: int = 0
+    as_place: int = 0
+    pronouns: Counter[Agreement] = field(default_factory=Counter)
+    scenes: Counter[int] = field(default_factory=Counter)
+    narrated_in: Counter[int] = field(default_factory=Counter)
+    tagged_in: Counter[int] = field(default_factory=Counter)
+    apposed: Counter[Form] = field(default_factory=Counter)
+    """The forms set beside it, as in "Mr. Ashby, the inspector"."""
+    resumed: Counter[Form] = field(default_factory=Counter)
+    """The forms that are the subject just before or after it, or two turns away."""
+    apart: Counter[Form] = field(default_factory=Counter)
+    """Signs that another form is someone else: they share a sentence, or talk to each other."""
+    together: Counter[Form] = field(default_factory=Counter)
+    """Signs that another form is the same person: one is called, and the other answers."""
+
+    conversed: Counter[Form] = field(default_factory=Counter)
+    """Of the signs in `apart`, the turns on which the two follow each other."""
+    addressed: Counter[Form] = field(default_factory=Counter)
+    """Of those signs, the speeches in which one calls the other."""
+    likely_apart: Counter[Form] = field(default_factory=Counter)
+    likely_together: Counter[Form] = field(default_factory=Counter)
+    """The same signs from all turns, with a rough guess at the speakers of the untagged ones."""
+
+    @property
+    def takes_article(self) -> bool:
+        return 2 * self.with_article > self.total
+
+
+def narrator_form(number: int) -> Form:
+    """Return the form that stands for the "I" of one of a book's narrators."""
+    return Form(True, Name("i", (str(number),)))
+
+
+def is_narrator_form(form: Form) -> bool:
+    return form.name.title == "i"
+
+
+def form_of(mention: Mention) -> Form | None:
+    if mention.kind == MentionKind.NAME:
+        return Form(False, mention.name)
+    if mention.kind == MentionKind.DESCRIPTION and mention.role != GrammaticalRole.VOCATIVE:
+        return Form(True, mention.name)
+    return None
+
+
+def survey(reading: Reading, narrators: Sequence[Form | None] = ()) -> dict[Form, Usage]:
+    """Count how every name and description is used, and the "I" of each chapter that has a form."""
+    passages, words = reading.document.passages, set(reading.document.words)
+    forms: Forms = {}
+    for mention in reading.mentions:
+        is_narrator = narrators and mention.kind == MentionKind.NARRATOR
+        if (
+            form := narrators[passages[mention.passage].chapter]
+            if is_narrator
+            else form_of(mention)
+        ):
+            forms[mention.first] = form
+    groups: defaultdict[Form, list[Mention]] = defaultdict(list)
+    for mention in reading.mentions:
+        if mention.first in forms:
+            groups[forms[mention.first]].append(mention)
+    usages = {form: usage_of(reading, mentions) for form, mentions in groups.items()}
+    for form, usage in usages.items():
+        usage.has_common_word = not words.isdisjoint(form.name.parts)
+    _compare_sentences(reading, forms, usages)
+    _compare_turns(reading, forms, usages)
+    _compare_likely_turns(reading, forms, usages)
+    _compare_subjects(reading, forms, usages)
+    return usages
+
+
+def usage_of(reading: Reading, mentions: Iterable[Mention]) -> Usage:
+    usage = Usage()
+    for mention in mentions:
+        _count(reading, mention, usage)
+    return usage
+
+
+def _count(reading: Reading, mention: Mention, usage: Usage) -> None:
+    document = reading.document
+    passage = document.passages[mention.passage]
+    before = document.lower[mention.first - 1]
+    usage.spellings[" ".join(document.words[mention.first : mention.stop])] += 1
+    usage.mentions.append(mention)
+    usage.total += 1
+    usage.narrated += passage.quote == NARRATION
+    usage.called += mention.role == GrammaticalRole.VOCATIVE
+    usage.introduced += is_introduced(document.lower, mention.first)
+    usage.with_article += _has_article(document, mention)
+    usage.as_place += (
+        before in lexicon.PLACE_PREPOSITIONS and mention.role != GrammaticalRole.POSSESSOR
+    )
+    usage.scenes[passage.paragraph // _SCENE_PARAGRAPHS] += 1
+    if passage.quote == NARRATION:
+        usage.narrated_in[passage.paragraph // _SCENE_PARAGRAPHS] += 1
+    if mention.role == GrammaticalRole.SUBJECT:
+        usage.subject += 1
+        if mention.kind != MentionKind.NARRATOR and (gender := _next_pronoun(reading, mention)):
+            usage.pronouns[gender] += 1
+
+
+def _has_article(document: Document, mention: Mention) -> bool:
+    """Whether a name comes after "the" or "a", with or without an adjective."""
+    further, before = document.lower[mention.first - 2], document.words[mention.first - 1]
+    is_adjective = before in lexicon.TELLING_MODIFIERS or before.endswith(("y", "ful", "ous"))
+    return before.lower() in _ARTICLES or (
+        further in _ARTICLES and is_adjective and not mention.name.title
+    )
+
+
+def _next_pronoun(reading: Reading, mention: Mention) -> Agreement | None:
+    """Return the gender of the pronoun that takes up a subject, before anyone else comes in."""
+    document = reading.document
+    index = mention.passage
+    place = bisect(reading.by_passage[index], mention)
+    rivals = (m.first for m in reading.by_passage[index][place : place + _NEAR] if form_of(m))
+    stop = min(next(rivals, document.passages[index].stop), mention.stop + _NEAR)
+    for at in range(mention.stop, stop):
+        word = document.lower[at]
+        if word in _GENDERED and (word != "her" or document.lower[at + 1] in _OWN):
+            return _GENDERED[word]
+        if word in ("him", "her"):
+            return None
+    if stop < document.passages[index].stop or place > 1:
+        return None
+    following = document.passages[index + 1 : index + 3]
+    paragraph = document.passages[index].paragraph
+    told = [p for p in following if p.quote == NARRATION and p.paragraph == paragraph]
+    return _GENDERED.get(document.lower[told[0].first]) if told else None
+
+
+def _compare_sentences(reading: Reading, forms: Forms, usages: dict[Form, Usage]) -> None:
+    document = reading.document
+    for passage, mentions in zip(document.passages, reading.by_passage, strict=True):
+        named = [(m, form) for m in mentions if (form := forms.get(m.first))]
+        for index, (first, a) in enumerate(named):
+            for second, b in named[index + 1 : index + 4]:
+                if a == b or second.first - first.stop > _NEAR:
+                    continue
+                between = document.lower[first.stop : second.first]
+                if " ".join(between) in _APPOSITIONS:
+                    _note(usages, "apposed", a, b)
+                elif (
+                    passage.quote == NARRATION and (between != [","] or a.described == b.described)
+                ) or between == ["and"]:
+                    _note(usages, "apart", a, b)
+
+
+def _compare_turns(reading: Reading, forms: Forms, usages: dict[Form, Usage]) -> None:
+    document = reading.document
+    speakers = [forms.get(t.subject.first) if t and t.adjacent else None for t in reading.tags]
+    paragraphs = document.quote_paragraphs
+    turns: defaultdict[int, set[Form]] = defaultdict(set)
+    for paragraph, speaker in zip(paragraphs, speakers, strict=True):
+        if speaker:
+            usages[speaker].tags += 1
+            usages[speaker].tagged_in[paragraph // _SCENE_PARAGRAPHS] += 1
+            turns[paragraph].add(speaker)
+    for paragraph, turn in turns.items():
+        if len(turn) == 1 and len(next_turn := turns.get(paragraph + 1, set())) == 1:
+            for a, b in combinations(turn | next_turn, 2):
+                _note(usages, "apart", a, b)
+                _note(usages, "conversed", a, b)
+    for quote, paragraph in enumerate(paragraphs):
+        own = turns.get(paragraph, set())
+        around = (turns.get(paragraph + step, ()) for step in (-1, 1))
+        beside = {form for turn in around if len(turn) <= _CROWD for form in turn} - own
+        for mention in reading.in_quote(quote):
+            if mention.kind != MentionKind.NAME:
+                continue
+            form = Form(False, mention.name)
+            if (speaker := speakers[quote]) and _is_other(speaker, mention):
+                _note(usages, "apart", speaker, form)
+                if mention.role == GrammaticalRole.VOCATIVE:
+                    _note(usages, "addressed", speaker, form)
+            if mention.role == GrammaticalRole.VOCATIVE and beside:
+                usages[form].answered += 1
+                for other in beside - {form}:
+                    _note(usages, "together", form, other)
+
+
+def _compare_likely_turns(reading: Reading, forms: Forms, usages: dict[Form, Usage]) -> None:
+    paragraphs = reading.document.quote_paragraphs
+    turns = _likely_turns(reading, forms)
+    for paragraph, speaker in turns.items():
+        if (other := turns.get(paragraph + 1, speaker)) != speaker:
+            _note(usages, "likely_apart", speaker, other)
+    for quote, paragraph in enumerate(paragraphs):
+        own = turns.get(paragraph)
+        for mention in reading.in_quote(quote):
+            if mention.role == GrammaticalRole.VOCATIVE and (form := forms.get(mention.first)):
+                if own and own != form:
+                    _note(usages, "likely_apart", own, form)
+                for beside in dict.fromkeys(turns.get(paragraph + step) for step in (-1, 1)):
+                    if beside and beside not in (own, form):
+                        _note(usages, "likely_together", form, beside)
+
+
+def _likely_turns(reading: Reading, forms: Forms) -> dict[int, Form]:
+    """Guess each paragraph's speaker: its tag or first subject, or else who spoke two before."""
+    document = reading.document
+    actors: dict[int, Form] = {}
+    for mention in reading.mentions:
+        passage = document.passages[mention.passage]
+        if mention.role == GrammaticalRole.SUBJECT and mention.first in forms:
+            actors.setdefault(passage.paragraph, forms[mention.first])
+    for paragraph, tag in zip(document.quote_paragraphs, reading.tags, strict=True):
+        if tag and tag.subject.first in forms:
+            actors[paragraph] = forms[tag.subject.first]
+    spoken = dict.fromkeys(document.quote_paragraphs)
+    turns = {paragraph: actors[paragraph] for paragraph in spoken if paragraph in actors}
+    for paragraph in spoken:
+        if paragraph not in turns and paragraph - 1 in spoken and paragraph - 2 in turns:
+            turns[paragraph] = turns[paragraph - 2]
+    return turns
+
+
+def _compare_subjects(reading: Reading, forms: Forms, usages: dict[Form, Usage]) -> None:
+    """Note where the narration takes up a subject again under another name."""
+    passages = reading.document.passages
+    last: dict[int, tuple[int, Form]] = {}
+    for mention in reading.mentions:
+        if mention.role == GrammaticalRole.SUBJECT and (form := forms.get(mention.first)):
+            paragraph = passages[mention.passage].paragraph
+            passage, other = last.get(paragraph) or last.get(paragraph - 2) or (0, form)
+            if other != form and passage != mention.passage:
+                _note(usages, "resumed", form, other)
+            last[paragraph] = mention.passage, form
+
+
+def _is_other(speaker: Form, mention: Mention) -> bool:
+    """Whether a name in a speech is someone else's. People do speak of themselves in full."""
+    own = set(speaker.name.parts)
+    in_full = mention.role != GrammaticalRole.VOCATIVE and own and own < set(mention.name.parts)
+    return speaker != Form(False, mention.name) and not in_full
+
+
+def _note(usages: dict[Form, Usage], relation: str, a: Form, b: Form) -> None:
+    getattr(usages[a], relation)[b] += 1
+    getattr(usages[b], relation)[a] += 1
