@@ -9,9 +9,17 @@ import numpy as np
 from kowairo.arrays import Floats, Ints
 
 Network = Callable[[dict[str, Floats | Ints]], list[Floats]]
+_MOST_THREADS = 4
 
 
-def network(path: Path) -> Network:
+def threads() -> int:
+    """Return how many cores to use. BLAS heeds this variable too."""
+    wanted = os.environ.get("OMP_NUM_THREADS", "").strip()
+    return max(int(wanted), 1) if wanted.isdecimal() else min(os.cpu_count() or 1, _MOST_THREADS)
+
+
+def network(path: Path, *, is_threaded: bool = True) -> Network:
+    """Load a network. One that is not threaded itself may be called from several threads."""
     # Imported here, since Japanese books never need it.
     import onnxruntime
 
@@ -19,9 +27,7 @@ def network(path: Path) -> Network:
     options.log_severity_level = 3
     # Rewriting graphs this small costs a tenth of a second, and wins nothing back.
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    # BLAS heeds this variable by itself; ONNX Runtime would take every core.
-    if (threads := os.environ.get("OMP_NUM_THREADS", "").strip()).isdecimal():
-        options.intra_op_num_threads = int(threads)
+    options.intra_op_num_threads = threads() if is_threaded else 1
     # Idle threads that spin would take the cores from the NumPy work between two batches.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])

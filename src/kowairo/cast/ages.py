@@ -4,6 +4,8 @@ from bisect import bisect
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
+
 from kowairo.analysis import Age
 from kowairo.english import lexicon
 from kowairo.english.tokens import NARRATION
@@ -28,9 +30,10 @@ class StatedAge(NamedTuple):
 def stated_ages(reading: Reading) -> Iterator[tuple[int, StatedAge]]:
     """Yield each age with its person's mention, or the token before the speech that claims it."""
     document, lower = reading.document, reading.document.lower
-    years = {word: _number(word.removesuffix("-year-old")) for word in set(lower)}
-    for at in [at for at, word in enumerate(lower) if years[word] and _is_age(lower, at)]:
-        age = AGES[bisect(_THRESHOLDS, years[lower[at]])]
+    years = np.array([_number(word.removesuffix("-year-old")) for word in document.types])
+    years = years[document.type_numbers]
+    for at in [at for at in np.flatnonzero(years).tolist() if _is_age(lower, at)]:
+        age = AGES[bisect(_THRESHOLDS, years[at])]
         passage = document.passages[bisect(document.passages, at, key=lambda p: p.first) - 1]
         before = set(lower[max(at - 5, passage.first) : at])
         is_recalled = not before.isdisjoint(["when", "since", "until", "till"])

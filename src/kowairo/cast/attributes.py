@@ -99,8 +99,7 @@ class Contexts:
     def __init__(self, reading: Reading, vocabulary: Mapping[str, int]) -> None:
         self._reading, self._vocabulary = reading, vocabulary
         document = reading.document
-        numbers = {word: vocabulary.get(word, 0) for word in set(document.lower)}
-        self._words = np.fromiter(map(numbers.__getitem__, document.lower), np.int64)
+        self._words = np.array([vocabulary.get(w, 0) for w in document.types])[document.type_numbers]
         self._narration = self._words.copy()
         for passage in document.passages:
             if passage.quote != NARRATION:

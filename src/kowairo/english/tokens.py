@@ -7,7 +7,10 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+import numpy as np
+
 from kowairo.analysis import Quote
+from kowairo.arrays import Ints
 from kowairo.book import Book, Reflowed, Span
 from kowairo.english import lexicon
 
@@ -80,6 +83,17 @@ class Document:
     @cached_property
     def reflowed(self) -> Reflowed:
         return Reflowed(self.book)
+
+    @cached_property
+    def types(self) -> list[str]:
+        """The distinct tokens, in lower case."""
+        return list(dict.fromkeys(self.lower))
+
+    @cached_property
+    def type_numbers(self) -> Ints:
+        """Each token's index in `types`."""
+        numbers = {word: number for number, word in enumerate(self.types)}
+        return np.fromiter(map(numbers.__getitem__, self.lower), np.int64, len(self.lower))
 
     def span(self, first: int, stop: int) -> Span:
         """Return where some tokens lie in the text."""

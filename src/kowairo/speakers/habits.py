@@ -35,7 +35,12 @@ class Bag(NamedTuple):
     """Things that occur at events, in the order of the events. Each is there at least twice."""
 
     events: Ints
-    keys: Ints
+    cells: Ints
+    """Each distinct pair of a key and a fold, as key * _FOLDS + fold."""
+    cell_of: Ints
+    present: Ints
+    """The distinct events; `starts` is where the entries of each begin."""
+    starts: Ints
 
 
 class Bags(NamedTuple):
@@ -44,6 +49,8 @@ class Bags(NamedTuple):
     names: Bag
     calls: Bag
     descriptions: Bag
+    quotes: Bag
+    """One and the same key at every quote."""
 
 
 class Habits(NamedTuple):
@@ -55,8 +62,7 @@ class Habits(NamedTuple):
 
 def collect(reading: Reading, events: list[Event], timeline: Timeline) -> Bags:
     document = reading.document
-    numbers: dict[str, int] = {}
-    ids = np.array([numbers.setdefault(word, len(numbers)) for word in document.lower])
+    numbers, ids = document.types, document.type_numbers
     event_at = np.full(len(ids), -1)
     for passage in document.passages:
         if passage.quote != NARRATION:
@@ -76,10 +82,12 @@ def collect(reading: Reading, events: list[Event], timeline: Timeline) -> Bags:
             descriptions.append((t, (owner, mention.name)))
         for mention in reading.in_quote(event.quote) if event.quote != NARRATION else ():
             (calls if mention.role == GrammaticalRole.VOCATIVE else names).append((t, mention.name))
+    folds = timeline.opening // _BLOCK % _FOLDS
     return Bags(
-        _bag(event_at[spoken], ids[spoken]),
-        _bag(event_at[spoken], ids[spoken] * len(numbers) + ids[spoken - 1]),
-        *(_named_bag(found) for found in (names, calls, descriptions)),
+        _repeated(event_at[spoken], ids[spoken], folds),
+        _repeated(event_at[spoken], ids[spoken] * len(numbers) + ids[spoken - 1], folds),
+        *(_named_bag(found, folds) for found in (names, calls, descriptions)),
+        _bag(timeline.of_quote, np.zeros_like(timeline.of_quote), folds),
     )
 
 
@@ -95,8 +103,6 @@ def learn(bags: Bags, guesses: Guesses, timeline: Timeline, people: int) -> Habi
     profile[profiled] = np.arange(width - 1)
     speaker, addressee = profile[guesses.speaker], profile[guesses.addressee]
     heard = guesses.addressee_weight * is_quote
-    every = Bag(timeline.of_quote, np.zeros_like(timeline.of_quote))
-    folds = timeline.opening // _BLOCK % _FOLDS
     # A bag and whose it is; the channel of each smoothing of its lift; the channel of its share.
     tallies: list[tuple[Bag, Ints, Floats, dict[int, float], int | None]] = [
         (bags.words, speaker, spoken, {0: 8, 1: 60}, None),
@@ -107,16 +113,20 @@ def learn(bags: Bags, guesses: Guesses, timeline: Timeline, people: int) -> Habi
         (bags.words, addressee, heard, {6: 20}, None),
         (bags.names, addressee, heard, {7: 3}, None),
         (bags.descriptions, speaker, guesses.speaker_weight, {8: 2}, 9),
-        (every, speaker, spoken, {}, 11),
+        (bags.quotes, speaker, spoken, {}, 11),
     ]
     scores = np.zeros((len(speaker), width, HABITS), np.float32)
     for bag, who, weight, smoothings, share in tallies:
         if len(bag.events):
-            counts, prior = _counts_elsewhere(bag, who, weight, folds, width)
+            counts, prior = _counts_elsewhere(bag, who, weight, width)
+            totals = counts.sum(1, keepdims=True)
             for channel, smoothing in smoothings.items():
-                scores[..., channel] = _associate(bag, counts, prior, smoothing, len(who))
+                # How much likelier each profile is for an event, given its keys.
+                lift = np.log((counts / prior + smoothing) / (totals + smoothing))
+                scores[bag.present, :, channel] = np.arcsinh(_by_event(bag, lift, 0.25))
             if share is not None:
-                scores[..., share] = _share(bag, counts, len(who))
+                # How much of the use of an event's keys goes with each profile.
+                scores[bag.present, :, share] = _by_event(bag, counts / (totals + 1), 1)
     scores[..., -1] **= 0.5
     scores[:, -1] = 0
     # The paragraphs of one long speech are not so many separate witnesses.
@@ -124,54 +134,47 @@ def learn(bags: Bags, guesses: Guesses, timeline: Timeline, people: int) -> Habi
     return Habits(scores, profile[:-1])
 
 
-def _bag(events: Ints, keys: Ints) -> Bag:
+def _bag(events: Ints, keys: Ints, folds: Ints) -> Bag:
+    cells = np.unique(keys * _FOLDS + folds[events], return_inverse=True)
+    return Bag(events, *cells, *np.unique(events, return_index=True))
+
+
+def _repeated(events: Ints, keys: Ints, folds: Ints) -> Bag:
     """Count a key once an event, and drop those that only one event has."""
     _, keys = np.unique(keys, return_inverse=True)
     size = keys.max(initial=0) + 1
-    events, keys = np.divmod(np.unique(events * size + keys), size)
-    repeated = np.bincount(keys)[keys] > 1
-    return Bag(events[repeated], np.unique(keys[repeated], return_inverse=True)[1])
+    entries = np.sort(events * size + keys)
+    events, keys = np.divmod(entries[np.diff(entries, prepend=-1) > 0], size)
+    is_repeated = np.bincount(keys) > 1
+    kept = is_repeated[keys]
+    return _bag(events[kept], (is_repeated.cumsum() - 1)[keys[kept]], folds)
 
 
-def _named_bag(found: Iterable[tuple[int, Hashable]]) -> Bag:
+def _named_bag(found: Iterable[tuple[int, Hashable]], folds: Ints) -> Bag:
     numbers: dict[Hashable, int] = {}
     rows = [(t, numbers.setdefault(key, len(numbers))) for t, key in found]
-    return _bag(*np.array(rows, np.int64).reshape(-1, 2).T)
+    events, keys = np.array(rows, np.int64).reshape(-1, 2).T
+    return _repeated(events, keys, folds)
 
 
-def _counts_elsewhere(
-    bag: Bag, who: Ints, weight: Floats, folds: Ints, width: int
-) -> tuple[Floats, Floats]:
-    """Return how often each entry's key goes with each profile, and each profile's share of all."""
-    fold = folds[bag.events]
-    pairs, pair = np.unique(bag.keys * _FOLDS + fold, return_inverse=True)
+def _counts_elsewhere(bag: Bag, who: Ints, weight: Floats, width: int) -> tuple[Floats, Floats]:
+    """Return how often each cell's key goes with each profile, and each profile's share of all."""
+    keys, folds = np.divmod(bag.cells, _FOLDS)
     person, weights = who[bag.events], weight[bag.events]
 
     def table(rows: Ints, height: int) -> Floats:
         counts = np.bincount(rows * width + person, weights, height * width)
         return counts.reshape(height, width).astype(np.float32)
 
-    elsewhere = table(bag.keys, bag.keys.max() + 1)[pairs // _FOLDS] - table(pair, len(pairs))
-    by_fold = table(fold, _FOLDS)
+    elsewhere = table(keys[bag.cell_of], keys[-1] + 1)[keys] - table(bag.cell_of, len(keys))
+    by_fold = table(folds[bag.cell_of], _FOLDS)
     totals = by_fold.sum(0) - by_fold + 1
-    return np.maximum(elsewhere, 0)[pair], (totals / totals.sum(1, keepdims=True))[fold]
+    return np.maximum(elsewhere, 0), (totals / totals.sum(1, keepdims=True))[folds]
 
 
-def _associate(bag: Bag, counts: Floats, prior: Floats, smoothing: float, events: int) -> Floats:
-    """Return how much likelier each profile is for an event, given its keys."""
-    lift = np.log((counts / prior + smoothing) / (counts.sum(1, keepdims=True) + smoothing))
-    total, size = _by_event(bag, lift, events)
-    return np.arcsinh(total / size**0.25)
-
-
-def _share(bag: Bag, counts: Floats, events: int) -> Floats:
-    """Return how much of the use of an event's keys goes with each profile."""
-    total, size = _by_event(bag, counts / (counts.sum(1, keepdims=True) + 1), events)
-    return total / size
-
-
-def _by_event(bag: Bag, values: Floats, events: int) -> tuple[Floats, Floats]:
-    present, starts, sizes = np.unique(bag.events, return_index=True, return_counts=True)
-    total, size = np.zeros((events, values.shape[1]), np.float32), np.ones((events, 1), np.float32)
-    total[present], size[present, 0] = np.add.reduceat(values, starts), sizes
-    return total, size
+def _by_event(bag: Bag, values: Floats, power: float) -> Floats:
+    """Sum the values of each event's cells, over a power of their number."""
+    sizes = np.diff(bag.starts, append=len(bag.events)).astype(np.float32)
+    # Summing along rows is several times as quick.
+    sums = np.add.reduceat(values.T.take(bag.cell_of, 1), bag.starts, 1)
+    return np.asarray((sums / sizes**power).T)

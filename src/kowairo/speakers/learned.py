@@ -1,6 +1,8 @@
 """A folder of trained weights, and correcting the CRF's prior potentials with its networks."""
 
+from collections import deque
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import islice
@@ -13,7 +15,7 @@ from kowairo.arrays import Floats
 from kowairo.cast import model as cast_model
 from kowairo.cast.model import CastModel
 from kowairo.cast.referents import INDEFINITE, is_vague
-from kowairo.networks import Network, network
+from kowairo.networks import Network, network, threads
 from kowairo.speakers import windows
 from kowairo.speakers.crf import Potentials
 from kowairo.speakers.decoder import Calibration, Decoder
@@ -49,11 +51,11 @@ class Model:
 
     @cached_property
     def quick(self) -> Network:
-        return network(self._folder / QUICK)
+        return network(self._folder / QUICK, is_threaded=False)
 
     @cached_property
     def careful(self) -> Network:
-        return network(self._folder / CAREFUL)
+        return network(self._folder / CAREFUL, is_threaded=False)
 
     def calibration(self, with_cast: bool) -> Calibration:
         return self.manifest.with_cast if with_cast else self.manifest.without_cast
@@ -64,7 +66,7 @@ def load(folder: Path = SHIPPED) -> Model:
     return Model(folder)
 
 
-_BATCH = 8
+_BATCH = 4
 _EDGE_WEIGHTS = np.minimum(np.minimum(np.arange(LENGTH) + 1, LENGTH - np.arange(LENGTH)), 32) ** 2.0
 """Weight of a window's prediction at each position; lowest at the edges."""
 _WALK_ON, _SUSPECTED = 1.5, 0.15
@@ -142,8 +144,14 @@ def _favour_walk_ons(script: Script, potentials: Potentials) -> None:
 def _predictions(
     features: BookFeatures, network: Network, overlap: int
 ) -> Iterator[tuple[Window, Floats, Floats]]:
-    views = (
-        windows.window(features, first) for first in windows.tiling(features, LENGTH - overlap)
-    )
-    while group := list(islice(views, _BATCH)):
-        yield from zip(group, *network(windows.batch(group)), strict=True)
+    """Run batches in other threads, where the GIL is released, while the next ones are built."""
+    firsts = iter(windows.tiling(features, LENGTH - overlap))
+    running: deque[tuple[list[Window], Future[list[Floats]]]] = deque()
+    with ThreadPoolExecutor(threads()) as pool:
+        while group := [windows.window(features, first) for first in islice(firsts, _BATCH)]:
+            running.append((group, pool.submit(network, windows.batch(group))))
+            if len(running) > 2 * threads():
+                group, result = running.popleft()
+                yield from zip(group, *result.result(), strict=True)
+        for group, result in running:
+            yield from zip(group, *result.result(), strict=True)

@@ -25,6 +25,7 @@ EVENT_FEATURES = TRANSITIONS + SHARED_FEATURES
 """The first are likewise its log weights for the transitions."""
 
 _REACH = 160
+_REMEMBERED = np.array(REMEMBERED)
 _PRESENCE = np.zeros(len(Cue))
 _PRESENCE[[Cue.TAGGED, Cue.ACTS, Cue.NARRATED, Cue.CALLED]] = 8, 2, 0.8, 3
 _PRESENCE[[Cue.SPOKEN_OF, Cue.PASSED_OVER, Cue.INTRODUCED, Cue.NARRATES]] = 0.15, 0.3, 4, 1
@@ -170,15 +171,20 @@ def _prior_features(features: BookFeatures, quotes: slice, people: Ints) -> Floa
 def _cue_features(hits: Ints, people: Ints, first: int, stop: int) -> list[Floats]:
     """Return each cue at each event, and how near the last and the next of some cues are."""
     row, slot = np.nonzero(hits[:, 1:2] == people)
-    counts = np.zeros((stop - first + 2 * _REACH, len(people), len(Cue)), np.float32)
-    np.add.at(counts, (hits[row, 0] - first + _REACH, slot, hits[row, 2]), 1)
-    at = np.arange(len(counts), dtype=np.float32)[:, None, None]
-    seen = counts[..., REMEMBERED] > 0
-    last = np.maximum.accumulate(np.where(seen, at, -np.inf))[_REACH - 1 : -_REACH - 1]
-    coming = np.minimum.accumulate(np.where(seen, at, np.inf)[::-1])[::-1][_REACH + 1 : -_REACH + 1]
-    here = at[_REACH:-_REACH]
+    events, at, cue = stop - first, hits[row, 0] - first, hits[row, 2]
+    # The first and the last row stand for all that comes before and after the window.
+    place = (at + 1).clip(0, events + 1)
+    counts = np.zeros((events + 2, len(people), len(Cue)), np.float32)
+    np.add.at(counts, (place, slot, cue), 1)
+    hit, kind = np.nonzero(cue[:, None] == _REMEMBERED)
+    cell, at = (place[hit], slot[hit], kind), at[hit].astype(np.float32)
+    last = np.full((events + 2, len(people), len(REMEMBERED)), -np.inf, np.float32)
+    coming = -last
+    np.maximum.at(last, cell, at)
+    np.minimum.at(coming, cell, at)
+    here = np.arange(events, dtype=np.float32)[:, None, None]
     return [
-        np.sqrt(counts[_REACH:-_REACH].clip(0, 4)),
-        (here - last) ** -0.4,
-        (coming - here) ** -0.4,
+        np.sqrt(counts[1:-1].clip(0, 4)),
+        (here - np.maximum.accumulate(last)[:-2]) ** -0.4,
+        (np.minimum.accumulate(coming[::-1])[::-1][2:] - here) ** -0.4,
     ]

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import msgspec
 import numpy as np
-from scipy.sparse import csr_array
 
 from kowairo.analysis import Analysis, Gender
 from kowairo.arrays import Floats, Ints
@@ -194,8 +193,7 @@ def tie_of_each_mask(features: Features, turns: Sequence[Turn]) -> Ints:
 def by_word(probabilities: Floats, answers: Mapping[str, str]) -> tuple[list[str], Floats]:
     """Add up the spellings of each word."""
     words, columns = np.unique(list(answers.values()), return_inverse=True)
-    ones = np.ones(len(columns), np.float32)
-    return words.tolist(), probabilities @ csr_array((ones, (np.arange(len(ones)), columns)))
+    return words.tolist(), probabilities @ np.eye(len(words), dtype=np.float32)[columns]
 
 
 def _likeliest(words: Sequence[str], row: Floats) -> dict[str, float]:
