@@ -25,7 +25,7 @@ from rapidfuzz import fuzz
 
 from kowairo import readers
 from kowairo.align import align, lexicon
-from kowairo.analysis import Analysis
+from kowairo.analysis import Analysis, excerpt
 from kowairo.book import Span
 from kowairo.consultation import consult
 from kowairo.errors import Waiting
@@ -40,7 +40,7 @@ from kowairo.translation import by_model, replies
 from kowairo.translation.engine import Request, ask_round
 from kowairo.translation.prompts import Scene
 from kowairo.translation.request_files import RequestFiles
-from kowairo.translation.sources import ModelDraft, Workfiles, as_draft, excerpt, story_items
+from kowairo.translation.sources import ModelDraft, Workfiles, as_draft, story_items
 from kowairo.translation.terms import find_names
 from kowairo.voices.file import VoicesFile
 

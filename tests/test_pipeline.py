@@ -122,7 +122,8 @@ def test_an_analysis_is_a_cast_file_for_the_next_volume(example, tmp_path):
 
 
 def test_a_confirmed_line_turns_its_exchange_round():
-    analysis = analysed("Nora and Alice sat by the fire.", *(f'"Line {n}."' for n in range(6)))
+    lines = ["Is it late?", "Not very.", "I am tired.", "Go to bed, then.", "Will you?", "Soon."]
+    analysis = analysed("Nora and Alice sat by the fire.", *(f'"{line}"' for line in lines))
     for first, second in (("nora", "alice"), ("alice", "nora")):
         fixed = replace(analysis.quotes[0], speaker=first, confirmed=True)
         edited = replace(analysis, quotes=(fixed, *analysis.quotes[1:]))

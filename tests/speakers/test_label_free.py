@@ -120,7 +120,11 @@ def test_nothing_trained_is_opened(tmp_path):
     package = Path(kowairo.__file__).parent
     opened = {Path(line) for line in run.stdout.splitlines()}
     data = {p for p in opened if p.is_relative_to(package) and ".py" not in p.name}
-    assert {path.relative_to(package).parts[0] for path in data} == {"english", "japanese"}
+    assert {path.relative_to(package).parts[0] for path in data} == {
+        "english",
+        "japanese",
+        "voices",
+    }
     assert {path.suffix for path in data} == {".toml"}
     assert kowairo.load(output).method == "label-free"
 

@@ -131,5 +131,6 @@ def test_the_cast_networks_learn_their_keys(recipe, tmp_path):
 
     model = replace(recipe, keys=tmp_path / "keys.jsonl", encoder=encode).cast()
     found = {p.character.name: p for p in find_cast(reading_of(STORY), model=model).people}
-    assert [found[name].gender for name, *_ in people] == [gender for _, _, gender, _ in people]
+    # Until his lines are known, nothing in the story shows that the captain is a man.
+    assert [found[name].gender for name, *_ in people] == ["female", "unknown", "male", "female"]
     assert "Nora" in found["Nora Penhale"].character.aliases

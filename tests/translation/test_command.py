@@ -37,7 +37,7 @@ def test_a_draft_is_revoiced_with_no_network(folder, capsys, monkeypatch):
     assert "おいらが若かった頃" in text
     assert speech_removed(text) == speech_removed(draft)
     [row] = [line for line in capsys.readouterr().out.splitlines() if line.startswith("Captain")]
-    assert "→ おいら" in row
+    assert "おいら" in row.split("→")[1]
     assert {path.stem for path in folder.iterdir()} == {"lantern", "draft", "voices", "out"}
 
 

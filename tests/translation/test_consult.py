@@ -93,11 +93,11 @@ def test_an_answer_teaches_the_lines_around_it(server):
 
 
 def test_answers_survive_a_new_edition(folder, server):
-    assert ask(server, says([{"id": CAPTAIN, "age": "old"}], Can=ASHBY)) == 0
+    assert ask(server, says([{"id": CAPTAIN, "age": "adult"}], Can=ASHBY)) == 0
     text = ENGLISH.read_text("utf-8").replace("The ferry was", "It had rained. The ferry was")
     new = kowairo.save_over(kowairo.analyze(readers.from_text(text)), "lantern.json").analysis
     assert new.quotes[line(new, "Can it")].speaker == ASHBY
-    assert ("Captain Penhale", "adult", "old", None) in consultation.changes(new)
+    assert ("Captain Penhale", "old", "adult", None) in consultation.changes(new)
 
 
 def test_the_budget_holds_and_goes_to_the_doubtful_lines(server, lantern):

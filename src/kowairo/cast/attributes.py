@@ -99,7 +99,9 @@ class Contexts:
     def __init__(self, reading: Reading, vocabulary: Mapping[str, int]) -> None:
         self._reading, self._vocabulary = reading, vocabulary
         document = reading.document
-        self._words = np.array([vocabulary.get(w, 0) for w in document.types])[document.type_numbers]
+        self._words = np.array([vocabulary.get(w, 0) for w in document.types])[
+            document.type_numbers
+        ]
         self._narration = self._words.copy()
         for passage in document.passages:
             if passage.quote != NARRATION:

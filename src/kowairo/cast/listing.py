@@ -187,11 +187,13 @@ def recognise_passers_by(who: Referents, people: Sequence[Identity]) -> Referent
 
 def is_passer_by(character: Character) -> bool:
     """Whether a character of an earlier analysis is only "the man" of some scene."""
-    words = character.name.split(" (")[0].split()
-    is_local = " (chapter " in character.name
-    return words[:1] in (["the"], ["my"]) and (
-        is_local or is_vague(Form(True, description_name(words)))
-    )
+    is_local = " (chapter " in character.name and character.name.startswith(("the ", "my "))
+    return is_local or is_vague_name(character.name)
+
+
+def is_vague_name(name: str) -> bool:
+    words = name.split(" (")[0].split()
+    return words[:1] in (["the"], ["my"]) and is_vague(Form(True, description_name(words)))
 
 
 def is_narrator(person: Identity) -> bool:

@@ -46,7 +46,7 @@ _COUNTED = (
     "with_article",
 )
 _SCENE_BINS = 160
-_OTHER_FULL_NAME, _OTHER_OFFICE = [14, 15], 25
+_OTHER_FULL_NAME, _OTHER_TITLE = [14, 15], [22, 25]
 """The places of some comparisons in `_compare_words`."""
 _APPOSED = _RELATIONS.index("apposed")
 _UNGROUNDED = 0.2
@@ -168,7 +168,7 @@ class FormTable:
         # A wrong merge is more work to undo than a split. Two full names, or two titles that are
         # both in real use, are seldom one person; "Nora, the cook" nearly always is.
         is_rival = (support[:, _OTHER_FULL_NAME] > 1).any(1)
-        is_rival |= 4 * support[:, _OTHER_OFFICE] >= counts[major, 0]
+        is_rival |= (4 * support[:, _OTHER_TITLE] >= counts[major, :1]).any(1)
         is_defined = (signs[:, _APPOSED] > 0) & (signs[:, _FOR] == 0) & (kinds == DESCRIPTION)
         caution = np.select([is_rival, is_defined], [4, 0.5], 1).astype(np.float32)
         return Pairs(major, minor, features, caution, np.where(is_grounded, kinds, -1))

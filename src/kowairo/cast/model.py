@@ -60,7 +60,8 @@ def mean_vectors(features: Features, vectors: Floats) -> Floats:
     means = np.zeros((len(features.counts) * len(Bag), vectors.shape[1]), np.float32)
     bags, starts = np.unique(features.bags, return_index=True)
     if len(bags):
-        sums = np.add.reduceat(vectors[features.words].T.copy() * features.weights, starts, 1).T
+        rows = vectors.take(features.words, 0, mode="clip")
+        sums = np.add.reduceat(rows.T.copy() * features.weights, starts, 1).T
         means[bags] = sums / np.sqrt(1 + np.add.reduceat(features.weights, starts) ** 2)[:, None]
     # The last bag, of endings, holds hashed letters and not words.
     return means.reshape(len(features.counts), len(Bag) * vectors.shape[1])[:, : -vectors.shape[1]]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kowairo.analysis import Alternative, Quote
-from kowairo.arrays import Floats
+from kowairo.arrays import Bools, Floats
 from kowairo.cast.people import Cast
 from kowairo.mentions import Reading
 from kowairo.mentions.records import GrammaticalRole, Mention
@@ -166,7 +166,7 @@ class Decoder:
 
     def settle(self) -> list[Quote]:
         """Decide every quote."""
-        odds = dict(enumerate(self._odds(infer(self._potentials))))
+        odds = dict(enumerate(self._odds(infer(self._potentials), self._in_dialogue)))
         return list(self._decide(odds, ()).values())
 
     def reconsider(self, quotes: Sequence[Quote], around: int, within: range) -> dict[int, Quote]:
@@ -183,7 +183,8 @@ class Decoder:
                 distances = np.abs(np.arange(len(potentials.speaks)) - row)
                 vouched = _VOUCHED * np.exp(-distances / _FADE)
                 np.maximum(boosts[:, person], vouched, out=boosts[:, person])
-        odds = self._odds(infer(potentials._replace(speaks=potentials.speaks + boosts)))
+        marginals = infer(potentials._replace(speaks=potentials.speaks + boosts))
+        odds = self._odds(marginals, self._in_dialogue | boosts[:, :-1].any(0))
         near = (q for q in within if abs(q - around) < _REACH and not quotes[q].is_fixed)
         return self._decide({q: odds[q - first] for q in near}, speakers)
 
@@ -191,13 +192,14 @@ class Decoder:
         script = self._script
         return decide(script.reading, script.cast, script.links, odds, others)
 
-    def _odds(self, marginals: Marginals) -> list[Odds]:
-        return [Odds(*sides) for sides in zip(*map(self._ranked, marginals), strict=True)]
+    def _odds(self, marginals: Marginals, proven: Bools) -> list[Odds]:
+        ranked = (self._ranked(share, proven) for share in marginals)
+        return [Odds(*sides) for sides in zip(*ranked, strict=True)]
 
-    def _ranked(self, share: Floats) -> list[list[tuple[int, float]]]:
+    def _ranked(self, share: Floats, proven: Bools) -> list[list[tuple[int, float]]]:
         tempered = share**self._calibration.inverse_temperature
         chances = self._calibration.ceiling * tempered[:, :-1] / tempered.sum(1, keepdims=True)
-        chances *= self._offered & (self._in_dialogue | (chances >= _UNPROVEN))
+        chances *= self._offered & (proven | (chances >= _UNPROVEN))
         people = np.argsort(-chances, kind="stable")[:, :_LISTED]
         listed = np.take_along_axis(chances * self._distinct, people, 1)
         rows = zip(people.tolist(), listed.tolist(), strict=True)

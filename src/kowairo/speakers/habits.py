@@ -86,7 +86,9 @@ def collect(reading: Reading, events: list[Event], timeline: Timeline) -> Bags:
     return Bags(
         _repeated(event_at[spoken], ids[spoken], folds),
         _repeated(event_at[spoken], ids[spoken] * len(numbers) + ids[spoken - 1], folds),
-        *(_named_bag(found, folds) for found in (names, calls, descriptions)),
+        _named_bag(names, folds),
+        _named_bag(calls, folds),
+        _named_bag(descriptions, folds),
         _bag(timeline.of_quote, np.zeros_like(timeline.of_quote), folds),
     )
 

@@ -69,7 +69,9 @@ def load(folder: Path = SHIPPED) -> Model:
 _BATCH = 4
 _EDGE_WEIGHTS = np.minimum(np.minimum(np.arange(LENGTH) + 1, LENGTH - np.arange(LENGTH)), 32) ** 2.0
 """Weight of a window's prediction at each position; lowest at the edges."""
-_WALK_ON, _SUSPECTED = 1.5, 0.15
+_WALK_ON, _WALKS_IN = 1.5, 0.03
+"""What a walk-on gains in log weight at their tag, and their least presence there."""
+_SUSPECTED = 0.15
 _ABSENT = 0.05
 """The presence of someone outside a window's candidates, as a share of a stranger's."""
 
@@ -139,6 +141,7 @@ def _favour_walk_ons(script: Script, potentials: Potentials) -> None:
             is_indefinite = script.reading.document.lower[tag.subject.first] in INDEFINITE
             if is_indefinite or not any(map(is_vague, cast.people[person].identity.forms)):
                 potentials.speaks[row, person] += _WALK_ON
+                potentials.presence[row, person] = max(potentials.presence[row, person], _WALKS_IN)
 
 
 def _predictions(

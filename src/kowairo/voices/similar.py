@@ -11,7 +11,7 @@ import numpy as np
 
 from kowairo.analysis import Analysis, Character, Gender, Quote
 from kowairo.arrays import Floats
-from kowairo.cast.listing import is_passer_by
+from kowairo.cast.listing import is_vague_name
 from kowairo.cast.names import find_character, key
 from kowairo.dialogue import utterance
 from kowairo.errors import KowairoError
@@ -126,7 +126,7 @@ def notable(analysis: Analysis) -> list[Character]:
     enough = min(_ENOUGH_LINES, max(2, _ENOUGH_SHARE * lines.total()))
     named: dict[str, Character] = {}
     for c in sorted(analysis.characters, key=lambda c: -lines[c.id]):
-        if lines[c.id] >= enough and not is_passer_by(c) and _plain_name(c) not in _PRONOUNS:
+        if lines[c.id] >= enough and not is_vague_name(c.name) and _plain_name(c) not in _PRONOUNS:
             named.setdefault(_plain_name(c), c)
     return list(named.values())
 
