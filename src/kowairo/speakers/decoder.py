@@ -131,7 +131,7 @@ _LISTED = 5
 _DUPLICATE_DOUBT = 0.5
 """Below 1, since a line of the lesser person is often still theirs if the two are one."""
 _TAKES_PART = (Cue.TAGGED, Cue.CALLED, Cue.LISTENS, Cue.INTRODUCED, Cue.NARRATES)
-_UNPROVEN = 0.45
+_UNPROVEN = 0.3
 """Someone with none of those cues may be a mere allusion, and is not offered on a weak guess."""
 
 
