@@ -79,6 +79,10 @@ class Addresser:
     ) -> dict[Use, Choice]:
         """Return some choices with the form of address for each あなた, and after the name."""
         forms, name = dict(chosen), self.name_in(calls.form, line)
+        if name and calls.source != "user":
+            # A bare name, or one that is repeated, reads as that of someone who is not there.
+            yous = sum(use.trait == "second_person" for use in line.uses)
+            for_you = for_you and name != calls.form and yous == 1 and "!" not in line.english
         for use in line.uses:
             now = chosen.get(use)
             is_free = calls.source == "user" or not now or now.source == "model"

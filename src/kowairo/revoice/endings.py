@@ -150,7 +150,10 @@ def _options(plan: Plan, style: Style, own: Counter[str]) -> list[str]:
     elif clause.mood == "agree":
         more = set(own)
     elif clause.is_statement:
-        more = {*WORDS["polite_endings" if style.polite else "plain_endings"], *own} - {""}
+        guessed = WORDS["polite_endings" if style.polite else "plain_endings"]
+        # After a verb or an adjective さ shrugs, which only the translator can intend.
+        shrugs = {"さ"} if clause.slot in ("verb", "inflected") else set()
+        more = {*(guessed - shrugs), *own} - {""}
     else:
         more = set()
     fits = (e for e in sorted(more) if may_follow(clause, style, e) and suits(e, style))

@@ -7,7 +7,8 @@ A logistic regression gives each English "I", "my" or "you" its chance of a Japa
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from math import log1p
+from itertools import pairwise
+from math import ceil, floor, log1p
 from typing import NamedTuple
 
 from kowairo.japanese.pronouns import Pronoun
@@ -79,7 +80,7 @@ def unneeded(lines: Sequence[Line], index: int, persons: frozenset[int]) -> froz
     """Return where each pronoun of a line starts, in the draft, that a translator would drop.
 
     The Japanese pronouns of one person and case are paired in order with the English ones. Where
-    their numbers differ, the likeliest of those to be kept speaks for all.
+    their numbers differ, each goes by the English ones that stand at about its place.
     """
     line, model = lines[index], trained("omission")
     if not persons:
@@ -101,9 +102,15 @@ def unneeded(lines: Sequence[Line], index: int, persons: frozenset[int]) -> froz
     for kind, starts in places.items():
         own = chances[kind]
         if len(own) != len(starts):
-            own = [max(own or chances[kind[0], not kind[1]], default=1.0)] * len(starts)
+            own = _spread(own or chances[kind[0], not kind[1]] or [1.0], len(starts))
         found |= {start for start, chance in zip(starts, own, strict=True) if chance < KEPT_FROM}
     return frozenset(found)
+
+
+def _spread(chances: Sequence[float], count: int) -> list[float]:
+    """Cut some chances into `count` equal stretches, and return the highest in each."""
+    edges = [at * len(chances) / count for at in range(count + 1)]
+    return [max(chances[floor(start) : ceil(stop)]) for start, stop in pairwise(edges)]
 
 
 def _owns(passage: Passage, pronoun: Pronoun) -> bool:

@@ -11,7 +11,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from math import log, sqrt
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, pvariance
 
 from kowairo.analysis import Character
 from kowairo.networks import Cues, Logistic
@@ -20,6 +20,8 @@ from kowairo.revoice.lines import PLAIN, POLITE, Line
 
 SHIPPED = Path(__file__).parent.parent / "weights" / "politeness"
 _PRIOR_LINES = 4
+_BY_CHANCE, _TELLING = 0.2, 0.4
+"""The variance of formality in a word-for-word draft, where it says nothing, and in a person's."""
 
 
 @cache
@@ -59,10 +61,11 @@ class Standing:
         self._shown = {speaker: self._toward_all(speaker) for speaker in cast}
         self._everyone = sum(self._shown.values(), Counter())
         self._excess: defaultdict[tuple[str | None, ...], list[float]] = defaultdict(list)
-        usual = fmean(formalities) if formalities else 0
+        usual, spread = (fmean(formalities), pvariance(formalities)) if formalities else (0, 0)
+        self._trust = min(1, max(0, spread - _BY_CHANCE) / (_TELLING - _BY_CHANCE))
         for line, score in zip(lines, formalities, strict=True):
             for group in (line.speaker, line.listener), (line.speaker, "*"), ("*", line.listener):
-                self._excess[group].append(score - usual)
+                self._excess[group].append(self._trust * (score - usual))
 
     def _toward_all(self, speaker: str) -> Counter[str]:
         """Count a speaker's styles. Much talk to one friend says little of the other listeners."""
@@ -81,6 +84,7 @@ class Standing:
             "shown to anyone, for a new pair": _log_odds(own) * is_new,
             "shown by everyone, for a new speaker": _log_odds(self._everyone) / (2 + own.total()),
             "guess, for a new pair": logit(guess) * is_new,
+            "guess, where wording says nothing": logit(guess) * is_new * (1 - self._trust),
             "wording": self._formality(speaker, other),
             "wording, for a new pair": self._formality(speaker, other) * is_new,
             "wording to anyone": self._formality(speaker, "*"),

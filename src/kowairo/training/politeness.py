@@ -11,6 +11,7 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -113,11 +114,12 @@ def fit_wording(works: Sequence[Work]) -> Logistic:
 
 
 def pair_examples(work: Work, model: Logistic) -> Iterator[Example]:
-    """Each pair comes with the sheet's guess and without it, which a sheet may all but lack."""
+    """Each pair comes with and without its wording, and with and without the sheet's guess."""
     scores = [formality(cues, model) for cues in work.wordings]
-    for first in (int(share * len(work.lines)) for share in _OPENINGS):
+    for share, weighed in product(_OPENINGS, (scores, [0.0] * len(scores))):
+        first = int(share * len(work.lines))
         rest = work.lines[first:]
-        standing = Standing(work.cast, Habits(work.lines[:first]), rest, scores[first:])
+        standing = Standing(work.cast, Habits(work.lines[:first]), rest, weighed[first:])
         styles: defaultdict[tuple[str, str | None], Counter[bool]] = defaultdict(Counter)
         for line, is_open in zip(rest, work.is_open[first:], strict=True):
             if is_open and line.speaker:
@@ -126,8 +128,8 @@ def pair_examples(work: Work, model: Logistic) -> Iterator[Example]:
             voice = work.cast[speaker].voice
             assert voice
             for guess in voice.ja.toward.get(other or "", voice.ja).politeness, 0.5:
-                share, weight = counts[True] / counts.total(), counts.total() ** 0.7
-                yield Example(standing.cues(speaker, other, guess), [share], weight)
+                polite, weight = counts[True] / counts.total(), counts.total() ** 0.7
+                yield Example(standing.cues(speaker, other, guess), [polite], weight)
 
 
 def fit_pairs(works: Sequence[Work]) -> Logistic:
