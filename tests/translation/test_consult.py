@@ -172,6 +172,23 @@ def test_a_value_that_does_not_fit_is_dropped_alone(server, lantern):
     ]
 
 
+def test_a_relative_who_was_taken_for_an_alias_is_split_off(server, lantern):
+    joined = cast.redirect(lantern, {TREGEAR: NORA})
+    people = (
+        replace(c, aliases=(*c.aliases, "Mrs. Tregear")) if c.id == NORA else c
+        for c in joined.characters
+        if c.id != TREGEAR
+    )
+    quotes = tuple(replace(quote, confidence=0.6) for quote in joined.quotes)
+    joined = replace(joined, characters=tuple(people), quotes=quotes)
+    hers = [n for n, quote in enumerate(lantern.quotes) if quote.speaker == TREGEAR]
+    answer = json.dumps({"lines": [{"n": hers[0] + 1, "speaker": "+Mrs. Tregear"}]})
+    server.script = lambda request: says()(request) if request.is_cast else reply(answer)
+    new = kowairo.consult(joined, server=server.url, model="m").analysis
+    assert {new.quotes[n].speaker for n in hers} == {TREGEAR} and len(hers) > 1
+    assert without_voices(consultation.undo(new)) == without_voices(joined)
+
+
 def test_people_whom_the_user_told_apart_stay_apart(server, lantern):
     server.script = says([{"id": ASHBY, "same_as": CAPTAIN}, {"id": TREGEAR, "same_as": ASHBY}])
     facts = replace(lantern.corrections, distinct=((ASHBY, TREGEAR),))

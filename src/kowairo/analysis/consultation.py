@@ -48,6 +48,8 @@ class Answer:
     """From the start of a quote to its end."""
     speaker: str
     """A character's id, or the name of someone whom the cast lacked."""
+    is_new: bool = False
+    """Whether `speaker` is another person than whoever has that name as an alias."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

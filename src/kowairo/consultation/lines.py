@@ -22,8 +22,10 @@ asks for the speaker. {8 tom} is a program's guess, which is right nine times in
 is certain. … stands for words that were cut. Read each excerpt as a whole: go by the tags, by who \
 is present and addressed, by turn-taking, and by what each person would know and say.
 Reply with JSON only: {"lines":[{"n":7,"speaker":"id"},…]}, with every line marked ?, and every \
-guess that is wrong. Give an id from the cast. For someone who is not in it, give their name or a \
-short description ("the porter"), always in the same words. Leave a line out if you cannot tell.
+guess that is wrong. Give an id from the cast. For someone who is not in it, give + and their name \
+or a short description ("+the porter"), always in the same words. Do the same for someone whose \
+name the program has wrongly listed under another person, such as a relative. Leave a line out if \
+you cannot tell.
 
 # Cast"""
 _SHOWN_FROM = 0.95
@@ -87,10 +89,11 @@ def answers(
     for question, reply in zip(asked, replies, strict=True):
         for line in reply.lines if isinstance(reply, _Reply) else ():
             speaker = tidy("".join(filter(str.isprintable, line.speaker or ""))).rstrip("!")
+            is_new, speaker = speaker.startswith("+"), speaker.lstrip("+ ")[:_LONGEST_NAME]
             is_nobody = key(speaker) in ("", "?", "unknown", "none", "null", "nobody")
             if 0 < line.n <= len(question.quotes) and not is_nobody:
                 quote = analysis.quotes[question.quotes[line.n - 1]]
-                yield Answer(line=Span(quote.start, quote.end), speaker=speaker[:_LONGEST_NAME])
+                yield Answer(line=Span(quote.start, quote.end), speaker=speaker, is_new=is_new)
 
 
 def _cast(analysis: Analysis, profiles: Sequence[Profile]) -> Iterator[str]:

@@ -58,10 +58,11 @@ def apply(analysis: Analysis, said: Consultation, model: Model = shipped_model) 
 
     Each answer teaches the lines around it, as a reviewer's does. Confirmed lines never change.
     """
-    new, speakers = _answered(recast(analysis, said.profiles), said.answers)
+    new, parted = _parted(recast(analysis, said.profiles), said.answers)
+    new, speakers = _answered(new, said.answers)
     genders = {character.id: character.gender for character in analysis.characters}
-    revised = {c.id for c in new.characters if genders.get(c.id) != c.gender}
-    # Lines that were doubtful under a wrong gender are worth deciding again too.
+    revised = parted | {c.id for c in new.characters if genders.get(c.id) != c.gender}
+    # Lines that were decided under a wrong gender or alias are worth deciding again too.
     around = {*speakers, *(i for i, q in enumerate(new.quotes) if q.speaker in revised)}
     if around:
         new = model(new).redecide(lines.assign(new, speakers), sorted(around))
@@ -155,11 +156,25 @@ def carried(said: Consultation, old: Analysis, new: Analysis) -> Consultation:
         if profile.id in ids
     )
     answers = (
-        Answer(line=line, speaker=names.get(answer.speaker, answer.speaker))
+        replace(answer, line=line, speaker=names.get(answer.speaker, answer.speaker))
         for answer in said.answers
         if (line := revision.unchanged(answer.line))
     )
     return replace(said, profiles=tuple(profiles), answers=tuple(answers))
+
+
+def _parted(analysis: Analysis, answers: Iterable[Answer]) -> tuple[Analysis, set[str]]:
+    """Take away the aliases that the model says are other people. Return who lost one."""
+    others = {key(answer.speaker) for answer in answers if answer.is_new}
+    edited = {record.id for record in analysis.corrections.cast}
+    kept = {
+        c.id: tuple(alias for alias in c.aliases if key(alias) not in others - {key(c.name)})
+        for c in analysis.characters
+        if c.id not in edited
+    }
+    people = tuple(replace(c, aliases=kept.get(c.id, c.aliases)) for c in analysis.characters)
+    parted = {c.id for c in analysis.characters if kept.get(c.id, c.aliases) != c.aliases}
+    return replace(analysis, characters=people), parted
 
 
 def _answered(analysis: Analysis, answers: Iterable[Answer]) -> tuple[Analysis, dict[int, str]]:
