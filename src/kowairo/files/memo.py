@@ -1,7 +1,7 @@
 """Results kept from one run to the next, in the user's cache folder.
 
-Each is stored under a digest of all that it depends on, the package's own files included, so a
-stale result is never found. A file that is lost or damaged costs only time.
+Each is stored under a digest of all that it depends on, and a change to the package voids them all,
+so a stale result is never found. A file that is lost or damaged costs only time.
 """
 
 import hashlib
@@ -30,18 +30,24 @@ class Memo:
     """A memo with no file computes everything, and keeps nothing."""
 
     def __init__(self, file: Path | None = None) -> None:
-        self._file, self._scope = file, _installation() if file else b""
+        self._file, self._scope = file, b""
         self._old: dict[bytes, bytes] = {}
         self._used: dict[bytes, bytes] = {}
         if file:
             with suppress(OSError, msgspec.DecodeError):
-                self._old = _decoder(dict[bytes, bytes]).decode(file.read_bytes())
+                made_by, old = _decoder(tuple[bytes, dict[bytes, bytes]]).decode(file.read_bytes())
+                self._old = old if made_by == _installation() else {}
 
     @classmethod
     def about(cls, path: Path) -> "Memo":
         """Return the memo for the work done on one of the user's files."""
         name = hashlib.sha256(os.fsencode(path.resolve())).hexdigest()[:32]
         return cls(user_cache_path("kowairo", appauthor=False) / "drafts" / f"{name}.memo")
+
+    @property
+    def is_new(self) -> bool:
+        """Whether it has a file, and nothing in it from this installation."""
+        return bool(self._file) and not self._old
 
     def given(self, *inputs: object) -> "Memo":
         """Return a view of this memo for results that all depend on some inputs."""
@@ -72,7 +78,7 @@ class Memo:
             return
         with suppress(OSError, KowairoError):
             self._file.parent.mkdir(0o700, parents=True, exist_ok=True)
-            files.write_bytes(self._file, _ENCODER.encode(self._used))
+            files.write_bytes(self._file, _ENCODER.encode((_installation(), self._used)))
             memos = sorted(self._file.parent.glob("*.memo"), key=lambda p: p.stat().st_mtime)
             for path in memos[:-_FILES_KEPT]:
                 path.unlink()

@@ -1,7 +1,7 @@
 """Verb conjugation, and the tables of `grammar.toml`."""
 
 import tomllib
-from functools import lru_cache
+from functools import cache
 from importlib.resources import files
 from typing import Literal, NamedTuple
 
@@ -92,20 +92,22 @@ class Verb(NamedTuple):
         return stem + plain
 
 
-@lru_cache(maxsize=1 << 14)
 def conjugate(lemma: str, conjugation: str, stem: Stem) -> str | None:
     """Return a stem of a verb of one of IPAdic's conjugations, or None for a classical one."""
     if (lemma, stem) in _IRREGULAR:
         return _IRREGULAR[lemma, stem]
+    endings = _endings(conjugation, lemma[-1])
+    if not (endings and lemma.endswith(endings["plain"])):
+        return None
+    return lemma.removesuffix(endings["plain"]) + endings[stem]
+
+
+@cache
+def _endings(conjugation: str, last: str) -> dict[Stem, str]:
     row = next((row for name, row in _SPECIAL.items() if conjugation.startswith(name)), None)
     if row is None and conjugation.startswith("五段"):
-        row = _GODAN.get(lemma[-1])
-    if row is None:
-        return None
-    endings = row.replace("-", "").split(" ")
-    if not lemma.endswith(endings[0]):
-        return None
-    return lemma.removesuffix(endings[0]) + endings[_STEMS.index(stem)]
+        row = _GODAN.get(last)
+    return dict(zip(_STEMS, row.replace("-", "").split(" "), strict=True)) if row else {}
 
 
 def stem_of(verb: Word, following: Word | None) -> Stem:

@@ -138,6 +138,16 @@ SIGNS = {
 """For some rule sets, the patterns of what they write and of what they replace."""
 
 
+def idioms(text: str) -> list[tuple[str, bool]]:
+    """Return the rule set of each place for a form such as じゃ, and whether it has that form."""
+    return [
+        (name, pattern is patterns[0])
+        for name, patterns in SIGNS.items()
+        for pattern in patterns
+        for _ in pattern.findall(text)
+    ]
+
+
 def _compiled(name: str, strength: str, table: Mapping[str, Any]) -> Role:
     rules = [
         (frozenset(construction.split()), re.compile(pattern), replacement)

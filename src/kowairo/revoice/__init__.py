@@ -20,6 +20,7 @@ from kowairo.analysis.voices import Habit
 from kowairo.book import Book
 from kowairo.files import StrPath
 from kowairo.files.memo import NO_MEMO, Memo
+from kowairo.japanese.parsing import Parse
 from kowairo.japanese.speech import Edit, apply
 from kowairo.revoice.belief import uneven_from
 from kowairo.revoice.choices import Choice
@@ -69,13 +70,14 @@ class Revoicer:
         earlier: Sequence[Habit] = (),
         weights: StrPath | None = model.SHIPPED,
         memo: Memo = NO_MEMO,
+        parsed: Mapping[str, Parse] = {},
     ) -> None:
         """With a `memo`, a line is revoiced again only if its voice or the speakers change."""
         self._analysis, self._draft, self._alignment = analysis, draft, alignment
         self._rewrite, self._reader = rewrite, Reader(alignment.names, memo)
         inputs = _without_voices(analysis), draft, alignment, rewrite, earlier, str(weights)
         self._memo = memo.given(*inputs)
-        lines = read_lines(analysis, draft, alignment, memo)
+        lines = read_lines(analysis, draft, alignment, memo, parsed)
         self._planner = Planner(
             analysis,
             lines,
@@ -161,7 +163,12 @@ class Revoicer:
         if use.trait != "politeness" or choice.source == "user" or line.is_narration:
             return found
         style = self._planner.chooser.style(line, polite=choice.form == POLITE)
-        remedy, _ = Rewrite(line, Target(politeness=choice, style=style), {}, self._gap).finish()
+        target = Target(politeness=choice, style=style)
+        remedy = self._memo(
+            (line.span, repr(target)),
+            list[Change],
+            lambda: Rewrite(line, target, {}, self._gap).finish()[0],
+        )
         return replace(found, remedy=tuple(remedy))
 
     def usual_forms(self) -> Iterator[tuple[str, str | None, str, str]]:

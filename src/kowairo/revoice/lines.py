@@ -11,7 +11,7 @@ from kowairo.japanese.clauses import Clause, clauses, politeness
 from kowairo.japanese.grammar import WORDS
 from kowairo.japanese.lexicon import SUFFIXES, usual_spelling
 from kowairo.japanese.pronouns import AFTER_A_PERSON, Pronoun, pronouns
-from kowairo.japanese.roles import SIGNS
+from kowairo.japanese.roles import idioms
 from kowairo.japanese.speech import Speech
 
 Trait = Literal["first_person", "second_person", "suffix", "politeness"]
@@ -53,13 +53,7 @@ class Passage:
 
     @cached_property
     def idioms(self) -> Sequence[tuple[str, bool]]:
-        """Each place for a form such as じゃ or ございます, and whether it has that form."""
-        return [
-            (name, pattern is patterns[0])
-            for name, patterns in SIGNS.items()
-            for pattern in patterns
-            for _ in pattern.findall(self.speech.text)
-        ]
+        return idioms(self.speech.text)
 
     def span(self, start: int, end: int) -> Span:
         """Return where a stretch of the passage lies in the draft."""

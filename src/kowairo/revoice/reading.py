@@ -11,18 +11,22 @@ from kowairo.align.records import AlignedLine, Alignment
 from kowairo.analysis import DOUBTFUL_BELOW, Analysis
 from kowairo.book import Book, Span
 from kowairo.files.memo import NO_MEMO, Memo
-from kowairo.japanese.clauses import Clause
 from kowairo.japanese.lexicon import NameFinder
+from kowairo.japanese.parsing import Parse
 from kowairo.japanese.pronouns import AFTER_A_PERSON
 from kowairo.japanese.speech import CLOSERS, Edit, Speech, apply, blank_quotations
 from kowairo.revoice.lines import NARRATION, PLAIN, POLITE, TRAITS, Line, Passage, Use
 
 
 def read_lines(
-    analysis: Analysis, draft: Book, alignment: Alignment, memo: Memo = NO_MEMO
+    analysis: Analysis,
+    draft: Book,
+    alignment: Alignment,
+    memo: Memo = NO_MEMO,
+    parsed: Mapping[str, Parse] = {},
 ) -> list[Line]:
     """Return the speech and the first-person narration of a draft, in order."""
-    reader = Reader(alignment.names, memo)
+    reader = Reader(alignment.names, memo, parsed)
     starts = [chapter.span.start for chapter in analysis.chapters]
     aligned = _joined(alignment.lines)
     lines, chapter = list(_narration(analysis, draft, alignment, starts, memo)), 0
@@ -107,30 +111,40 @@ def _obstacle(line: AlignedLine, passages: Sequence[Passage], text: str) -> str:
     return ""
 
 
-class _Parse(NamedTuple):
+class _Reading(NamedTuple):
     uses: tuple[Use, ...]
-    clauses: list[Sequence[Clause]]
-    idioms: list[Sequence[tuple[str, bool]]]
+    parses: list[Parse]
 
 
 class Reader:
     """Parses lines of speech. One that is in the memo is not even cut into words."""
 
-    def __init__(self, names: Mapping[str, Sequence[str]], memo: Memo) -> None:
-        self._finder, self._memo = NameFinder(names), memo.given(names)
+    def __init__(
+        self, names: Mapping[str, Sequence[str]], memo: Memo, parsed: Mapping[str, Parse] = {}
+    ) -> None:
+        """`parsed` has any passages that are parsed already, by their text."""
+        self._finder, self._memo, self._parsed = NameFinder(names), memo.given(names), parsed
 
     def with_uses(self, line: Line) -> Line:
         inputs = [(p.text, p.start) for p in line.passages], line.speaker, line.listener
-        parse = self._memo(inputs, _Parse, lambda: self._parse(line))
-        for passage, clauses, idioms in zip(
-            line.passages, parse.clauses, parse.idioms, strict=True
-        ):
-            vars(passage).update(clauses=clauses, idioms=idioms)
-        return replace(line, uses=parse.uses)
+        uses, parses = self._memo(inputs, _Reading, lambda: self._read(line))
+        _adopt(line, parses)
+        return replace(line, uses=uses)
 
-    def _parse(self, line: Line) -> _Parse:
-        uses, passages = tuple(_uses(line, self._finder)), line.passages
-        return _Parse(uses, [p.clauses for p in passages], [p.idioms for p in passages])
+    def _read(self, line: Line) -> _Reading:
+        parses = [self._parsed.get(p.text) or _parse(p) for p in line.passages]
+        _adopt(line, parses)
+        return _Reading(tuple(_uses(line, self._finder)), parses)
+
+
+def _parse(passage: Passage) -> Parse:
+    return Parse(passage.clauses, passage.pronouns, passage.idioms)
+
+
+def _adopt(line: Line, parses: Sequence[Parse]) -> None:
+    """Fill the cached properties of a line's passages."""
+    for passage, parse in zip(line.passages, parses, strict=True):
+        vars(passage).update(parse._asdict())
 
 
 def _uses(line: Line, finder: NameFinder) -> Iterator[Use]:
@@ -160,11 +174,12 @@ _JOINERS = ("・", "＝", "=", "･")
 
 def _takes_suffix(speech: Speech, match: re.Match[str]) -> bool:
     """Return whether a name stands for a person, whole, with no title, and not as a word."""
-    text, index = speech.text, speech.index(match.start())
-    if not speech.breaks_at(match.start()) or text.startswith(_JOINERS + _QUOTING, match.end()):
+    text = speech.text
+    if text.startswith(_JOINERS + _QUOTING, match.end()):
         return False
-    if not AFTER_A_PERSON.match(text, match.end()):
+    if not (AFTER_A_PERSON.match(text, match.end()) and speech.breaks_at(match.start())):
         return False
+    index = speech.index(match.start())
     before = speech.joined(index)
     if before and (before.surface.endswith(_JOINERS) or before.tag.pos in ("名詞", "接頭詞")):
         return False

@@ -12,7 +12,9 @@ from kowairo.analysis import Analysis
 from kowairo.book import Book, Span
 from kowairo.errors import KowairoError
 from kowairo.files.memo import NO_MEMO, Memo
+from kowairo.japanese.parsing import parse_ahead
 from kowairo.japanese.speech import Edit
+from kowairo.quotes import japanese as japanese_quotes
 from kowairo.readers import decoding
 from kowairo.readers.language import name_of
 from kowairo.revoice import Revoicer, Revoicing
@@ -61,6 +63,10 @@ def memo_of(draft: Draft) -> Memo:
     """Return what the last run made of a draft's file."""
     is_long = len(draft.book.text) >= _WORTH_KEEPING
     return Memo.about(draft.path) if draft.path and is_long else NO_MEMO
+
+
+def _speeches(book: Book) -> list[str]:
+    return [span.of(book.text) for quote in japanese_quotes.find(book) for span in quote.spans]
 
 
 def align_draft(analysis: Analysis, draft: Draft, memo: Memo = NO_MEMO) -> Aligned:
@@ -140,13 +146,20 @@ def revoiced(
 ) -> Translation:
     progress("Aligning", 0)
     memo = memo_of(draft)
+    ahead = parse_ahead(_speeches(draft.book)) if memo.is_new else None
     aligned = align_draft(analysis, draft, memo)
     japanese, placer = aligned.draft, aligned.placer(analysis)
     pins = aligned.pins(placer.place(analysis.corrections.decisions))
     alignment = paired(analysis, japanese, aligned.alignment, pins)
     progress("Revoicing", 0.5)
     revoicer = Revoicer(
-        analysis, japanese, alignment, rewrite=rewrite, earlier=voices.learned, memo=memo
+        analysis,
+        japanese,
+        alignment,
+        rewrite=rewrite,
+        earlier=voices.learned,
+        memo=memo,
+        parsed=ahead.result() if ahead else {},
     )
     translation = suggested(analysis, japanese, alignment, revoicer.revoice(), glossary)
     notes = (*glossary.notes, *voices.notes, *aligned.notes, *translation.notes)

@@ -1,0 +1,60 @@
+"""Parsing the speech of a novel in a second process, while the first does other work.
+
+The process runs this module. `multiprocessing` would fork a program that may have threads, or
+else run the user's own script again.
+"""
+
+import os
+import subprocess
+import sys
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import NamedTuple
+
+import msgspec
+
+from kowairo.japanese.clauses import Clause, clauses
+from kowairo.japanese.pronouns import Pronoun, pronouns
+from kowairo.japanese.roles import idioms
+from kowairo.japanese.speech import Speech
+
+
+class Parse(NamedTuple):
+    clauses: Sequence[Clause]
+    pronouns: Sequence[Pronoun]
+    idioms: Sequence[tuple[str, bool]]
+
+
+def _parse(speech: Speech) -> Parse:
+    return Parse(clauses(speech), list(pronouns(speech)), idioms(speech.text))
+
+
+def parse_ahead(texts: Sequence[str]) -> Future[dict[str, Parse]]:
+    """Start to parse some speeches. The result is empty if no process can be spared or started."""
+    pool = ThreadPoolExecutor(1)
+    future = pool.submit(_run, texts)
+    pool.shutdown(wait=False)
+    return future
+
+
+def _run(texts: Sequence[str]) -> dict[str, Parse]:
+    # In a frozen program, `sys.executable` is that program and not Python.
+    if not sys.executable or getattr(sys, "frozen", False) or os.cpu_count() == 1:
+        return {}
+    try:
+        finished = subprocess.run(
+            [sys.executable, "-P", "-m", __name__],  # -P keeps the working folder off the path.
+            input=msgspec.msgpack.encode(texts),
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            capture_output=True,
+            check=True,
+        )
+        found = msgspec.msgpack.decode(finished.stdout, type=list[Parse])
+    except (OSError, subprocess.CalledProcessError, msgspec.DecodeError):
+        return {}
+    return dict(zip(texts, found, strict=True))
+
+
+if __name__ == "__main__":
+    speeches = map(Speech, msgspec.msgpack.decode(sys.stdin.buffer.read()))
+    sys.stdout.buffer.write(msgspec.msgpack.encode(list(map(_parse, speeches))))
