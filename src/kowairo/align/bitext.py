@@ -21,7 +21,7 @@ _SHORTEST = 40
 _STEP = 6
 _MOST_PASSAGES = 300
 """With more than this, not every passage is tried against every other."""
-_OUTLINE_MARGIN = 9
+_OUTLINE_MARGIN = 5
 
 
 def outline(evidence: Evidence) -> Corridor:

@@ -80,7 +80,7 @@ _DOUBT = 0.15
 _PRIOR_TERMS = 2000
 """The length of text at which a book's own word frequencies count as much as the lexicon's."""
 _SHARED_COUNT = 20
-_BLOCK = 64
+_BLOCK = 96
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,10 +6,10 @@ import logging
 import re
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-import chardet
 import msgspec
 
 from kowairo import files
@@ -20,6 +20,7 @@ from kowairo.readers.limits import Unreadable
 # macOS may write が as two characters, which no dictionary knows. Kanji are left, since NFC
 # would change the forms that names use.
 _SPLIT_KANA = re.compile("[ぁ-ヾ][\u3099\u309a]")
+_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 
 # A typed file may have only a word or two that are not ASCII, which fit dozens of code pages.
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
@@ -39,7 +40,13 @@ def decode(
     content: bytes, encoding: str | None = None, among: Sequence[str] | None = None
 ) -> Decoded:
     """Decode in the encoding given, or else in the one that chardet finds `among` some, or all."""
+    if encoding is None and not content.isascii() and not _CONTROL.search(content):
+        # No other encoding makes valid UTF-8 of a whole text, and chardet is slow to load.
+        with suppress(UnicodeDecodeError):
+            return Decoded(normalise(content.decode()), None)
     if encoding is None:
+        import chardet
+
         found = chardet.detect(
             content,
             max_bytes=len(content) + 1,

@@ -29,9 +29,9 @@ class Habits:
         self._counts: defaultdict[tuple[str, str, str | None], Counter[str]] = defaultdict(Counter)
         self._listeners: defaultdict[tuple[str, str], dict[str | None, Counter[str]]]
         self._listeners = defaultdict(dict)
-        for line in lines:
-            for trait, other, form in shown(line):
-                self._add(line.speaker or "", trait, other, form, 1, pooled=not line.is_narration)
+        seen = Counter((x.speaker, x.is_narration, each) for x in lines for each in shown(x))
+        for (who, is_narration, (trait, other, form)), count in seen.items():
+            self._add(who or "", trait, other, form, count, pooled=not is_narration)
         for speaker, trait, other, counts, _ in earlier:
             for form, count in counts.items():
                 self._add(speaker, trait, other, form, count, pooled=":" not in (other or ""))

@@ -26,7 +26,8 @@ _UNREAD = re.compile(
 _RUBY = re.compile(
     r"(?P<bar>｜)?(?P<word>(?(bar)[^｜《\n]|[々㐀-鿿]){1,30}+)(?P<reading>《[^《》\n]*》)"
 )
-_SOLID = re.compile(r"[^\s*_~`#>\\\[\]｜]")
+_SOLID = re.compile(r"[^\s*_~`#>\\\[\]｜]+")
+_RUN = 32
 MISPLACED = "could not take the changes in place"
 _CLUE = 6
 _FURTHEST = 20_000
@@ -145,21 +146,30 @@ def file_offsets(text: str, source: str) -> dict[int, int]:
 
 def places_of(text: str, source: str) -> dict[int, int]:
     """Say where the characters of a book's text lie in the source that it was read from."""
-    ours, theirs = ([found.start() for found in _SOLID.finditer(t)] for t in (text, source))
-    wanted, held = ("".join(_SOLID.findall(t)) for t in (text, source))
-    places, at = {}, 0
-    for index, character in enumerate(wanted):
-        if held[at : at + 1] != character:
+    (ours, wanted), (theirs, held) = _solid(text), _solid(source)
+    places: dict[int, int] = {}
+    index = at = 0
+    while index < len(wanted):
+        if not held.startswith(wanted[index], at):
             # The source has more here, or the reader made this character from a note.
             found = held.find(wanted[index : index + _CLUE], at, at + _FURTHEST)
             if found < 0:
+                index += 1
                 continue
             at = found
-        places[ours[index]] = theirs[at]
-        at += 1
+        run = wanted[index : index + _RUN]
+        size = len(run) if held.startswith(run, at) else 1
+        places.update(zip(ours[index : index + size], theirs[at : at + size], strict=True))
+        index, at = index + size, at + size
     # Spaces and marks were passed over, and an edit by hand may replace those too.
     for mark in re.finditer(r"[^\S\n]|[*_~#>]", text):
         beside = places.get(mark.start() - 1)
         if beside is not None and source[beside + 1 : beside + 2] == mark[0]:
             places[mark.start()] = beside + 1
     return places
+
+
+def _solid(text: str) -> tuple[list[int], str]:
+    """Return the offsets of the characters that are no space or markup, and those characters."""
+    runs = list(_SOLID.finditer(text))
+    return [at for run in runs for at in range(*run.span())], "".join(run[0] for run in runs)
