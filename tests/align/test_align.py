@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from kowairo import analyze, readers
 from kowairo.align import Bead, align
 from kowairo.book import Book, Chapter, Span
+from kowairo.files.memo import Memo
 
 ENGLISH = [
     "The rain fell all night, and in the morning the river had risen to the garden wall.",
@@ -202,3 +203,13 @@ def test_any_text_gives_whole_beads_and_ordered_lines(english, paragraphs):
 def test_the_same_number_of_paragraphs_is_not_enough(english):
     draft = [JAPANESE[0] + JAPANESE[1], *JAPANESE[2:], "訳者のあとがきは省いた。"]
     assert lines(english, draft) == LINES
+
+
+def test_a_memo_keeps_the_pairing_and_not_the_speakers(english, tmp_path, monkeypatch):
+    memo, japanese = Memo(tmp_path / "draft.memo"), book(JAPANESE)
+    align(english, japanese, memo=memo)
+    memo.save()
+    other = replace(english, quotes=tuple(replace(q, speaker="someone") for q in english.quotes))
+    expected = align(other, japanese)
+    monkeypatch.delattr("kowairo.align.bitext.Bitext")
+    assert align(other, japanese, memo=Memo(tmp_path / "draft.memo")) == expected

@@ -7,6 +7,7 @@ from kowairo.align.records import AlignedLine, Alignment, Bead
 from kowairo.analysis.voices import Address, Voice, VoiceCorrection, VoiceSheet
 from kowairo.book import Book, Chapter, Span
 from kowairo.files.memo import Memo
+from kowairo.japanese.parsing import parse_ahead
 from kowairo.revoice import Revoicer, revoice
 from kowairo.revoice.belief import flat_lines, uneven_from
 from kowairo.revoice.reading import read_lines
@@ -490,3 +491,22 @@ def test_a_run_from_the_memo_equals_a_fresh_one_and_parses_nothing(model, tmp_pa
     assert run(changed, file) == run(changed, None) != first
     file.write_bytes(file.read_bytes()[:-9])
     assert run(analysis, file) == first
+
+
+def test_speech_parsed_in_another_process_gives_the_same_result(model, tmp_path, monkeypatch):
+    monkeypatch.setattr("os.cpu_count", lambda: 2)
+    (tmp_path / "msgspec.py").write_text("raise SystemExit(1)")
+    monkeypatch.chdir(tmp_path)
+    texts = ["私は行きますが、ノラさんは来ますか？", "だから、それは私の鍵でございます。"]
+    parsed = parse_ahead(texts).result()
+    assert list(parsed) == texts
+    analysis, draft = paired(*says("tom", *texts))
+    ahead = Revoicer(analysis, *draft, rewrite=True, parsed=parsed).revoice()
+    assert ahead == revoice(analysis, *draft, rewrite=True)
+    monkeypatch.setattr("sys.executable", str(tmp_path / "no-python"))
+    assert parse_ahead(texts).result() == {}
+
+
+def test_a_polite_line_keeps_its_everyday_conjunction(model):
+    lines = revoiced(*paired(*says("miss-vale", "だから皆が集まるのですね。")))[0]
+    assert lines == ["「だから皆が集まるのですね。」"]

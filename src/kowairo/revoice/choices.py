@@ -30,8 +30,9 @@ _PEERS_PRIOR = 3.0
 """The speakers that the guess is worth, against the translator's others of the same gender."""
 _UNBELIEVED = 8.0
 """The most uses that an unbelieved draft is worth."""
-PLAIN_FROM = 0.65
-"""The probability that the plain style needs, since です・ます is the safer mistake."""
+_PLAIN_FROM, _PLAIN_BY_GUESS = 0.65, 0.7
+"""The probability that the plain style needs, since です・ます is the safer mistake. It needs more
+where the translator has shown nothing."""
 _SURE_SUFFIX = 0.6
 _ENOUGH = 2
 _IDIOM = 0.5
@@ -66,6 +67,7 @@ class Chooser:
             lambda: [formality(wording(line), trained("wording")) for line in spoken],
         )
         self._standing = Standing(self._cast, believed, spoken, formalities)
+        self.plain_from = _PLAIN_FROM if believed.of(ANYONE, "politeness") else _PLAIN_BY_GUESS
         self._shares: dict[Line, bool] = {}
         self._sheet_in = cache(lambda id, n: sheet_at(self._cast[id], self._starts[n]))
         self._choose, self._peers = cache(self._weigh), cache(self._of_peers)
@@ -210,7 +212,7 @@ class Chooser:
             odds = _smoothed(lean, odds, 3 * _PRIOR)
         if trait != "politeness":  # The regression has weighed these counts.
             odds = _smoothed(by_word(pair), odds, _PRIOR * (2 if trait == "first_person" else 1))
-        word = max(odds, key=lambda w: odds[w] + (2 * PLAIN_FROM - 1) * (w == POLITE))
+        word = max(odds, key=lambda w: odds[w] + (2 * self.plain_from - 1) * (w == POLITE))
         seen = by_word(pair)[word] or (trait != "suffix") * by_word(own)[word]
         spellings = (
             pair if other == NARRATION else own,

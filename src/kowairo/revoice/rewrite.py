@@ -150,6 +150,9 @@ class Rewrite:
         return self._is_rough and not is_phrase and bool(_GOZAIMASU.search(clause.text))
 
     def _may_touch(self, clause: Clause) -> bool:
+        stays_polite = self.style.polite and set(self.line.styles) == {True}
+        if stays_polite and clause.text in ("だから", "でも") and not self.style.role:
+            return False  # These go well enough with です・ます.
         is_open = self.target.is_full or self.target.endings is not None or self.style.role
         return bool(is_open) or clause.predicate.is_polite != self.style.polite
 

@@ -12,7 +12,7 @@ from kowairo.book import Span
 from kowairo.files.memo import NO_MEMO, Memo
 from kowairo.revoice import belief
 from kowairo.revoice.address import Addresser
-from kowairo.revoice.choices import PLAIN_FROM, Choice, Chooser
+from kowairo.revoice.choices import Choice, Chooser
 from kowairo.revoice.habits import Habits, english_odds, is_sure, likely_speakers
 from kowairo.revoice.lines import PLAIN, POLITE, Line, Use, word_of
 from kowairo.revoice.omission import unneeded
@@ -234,7 +234,7 @@ class Planner:
         if sum(p for p, each in options if _outline(each) == _outline(target)) >= DOUBTFUL_BELOW:
             return target
         known = [(p, each) for p, each in options if isinstance(each, Target)]
-        return _in_common(line, known) or _DOUBTFUL
+        return _in_common(line, known, self.chooser.plain_from) or _DOUBTFUL
 
     def _flat(self, index: int, line: Line) -> Target | str:
         chooser, titled = self.chooser, is_titled(line)
@@ -303,7 +303,7 @@ def _outline(target: Target | str) -> object:
     return {use.span: choice.form for use, choice in target.forms.items()}, style, target.endings
 
 
-def _in_common(line: Line, options: Sequence[tuple[float, Target]]) -> Target | None:
+def _in_common(line: Line, options: Sequence[tuple[float, Target]], needed: float) -> Target | None:
     """Return the plain style, with no particle added, if whoever speaks would probably have it.
 
     `options` has the probability of each speaker, and their target. A pronoun changes only if
@@ -313,7 +313,7 @@ def _in_common(line: Line, options: Sequence[tuple[float, Target]]) -> Target | 
     chance = sum(p * (c.confidence if c.form == PLAIN else 1 - c.confidence) for p, c, _ in styled)
     known = sum(p for p, _ in options)
     plain = [(p, style) for p, _, style in styled if not style.polite]
-    if not plain or known < DOUBTFUL_BELOW or chance < PLAIN_FROM * known:
+    if not plain or known < DOUBTFUL_BELOW or chance < needed * known:
         return None
     style = max(plain, key=lambda row: row[0])[1]._replace(role=None)
     alike = (p for p, _, s in styled if (s.manner == "feminine") == (style.manner == "feminine"))
