@@ -25,7 +25,7 @@ def owner(analysis, alias):
 
 def test_two_editions_have_the_same_main_cast(book):
     epub, text = book("alice_gutenberg.epub"), book("alice_gutenberg_single_straight.txt")
-    assert leads(epub, 10) == leads(text, 10) >= {"Alice", "the Hatter", "the White Rabbit"}
+    assert leads(epub, 12) == leads(text, 12) >= {"Alice", "the Hatter", "the White Rabbit"}
 
 
 def test_people_known_by_description(book):

@@ -23,7 +23,7 @@ _MOST_FORMS = 1500
 """The tables of pairs grow as the square of this. Rarer forms are not merged."""
 _MAYBE_PERSON, _PERSON = 0.1, 0.3
 """The probability of being a person that a name needs to be compared, and to stand alone."""
-_STEADY = 0.5
+_STEADY, _STRAY = 0.5, 5
 _SURE_GENDER, _WORTH_DOUBTING = 0.8, 0.05
 
 
@@ -136,6 +136,8 @@ class Gatherer:
         table = merging.FormTable(forms)
         clusters = merging.cluster(table, attributes, self._model.judge, labels, absorb)
         merits = self._model.merits(table.names(clusters.labels, attributes))
+        # "Nora Came" of a heading is met once, and has an everyday word in it.
+        merits -= _STRAY * np.array([u.total == 1 and u.has_common_word for u in forms.values()])
         for _, form, label in sorted(
             zip(merits.tolist(), forms, clusters.labels.tolist(), strict=True)
         ):

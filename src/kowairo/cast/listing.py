@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from itertools import takewhile
 from math import log1p
@@ -114,7 +114,7 @@ _ALIKE = 0.85
 _AFTER_NOUN = lexicon.PREPOSITIONS | {"who", "whom", "whose"}
 
 
-def identities(listed: Sequence[Character], usages: dict[Form, Usage]) -> list[Identity]:
+def identities(listed: Sequence[Character], usages: Mapping[Form, Usage]) -> list[Identity]:
     """Give each form to the first who claims it.
 
     A name is a better claim than an alias, and that than "the ferryman" in "the drunken ferryman".
@@ -209,7 +209,7 @@ def may_repeat(stub: Identity, other: Identity) -> bool:
     return stub.takes_article or all(name.parts[0] in surnames for name in stub.names)
 
 
-def forms_of(text: str, usages: dict[Form, Usage]) -> list[Form]:
+def forms_of(text: str, usages: Mapping[Form, Usage]) -> list[Form]:
     """Return the forms in which the book may have a name that the user gave."""
     name = name_of(text)
     words = _words(text)

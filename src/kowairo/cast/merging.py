@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kowairo.arrays import Bools, Floats, Ints
+from kowairo.cast import rules
 from kowairo.cast.attributes import FORM_KINDS, Attributes, kinds_of_form
 from kowairo.cast.usage import Form, Usage, is_narrator_form
 from kowairo.english import lexicon
@@ -49,6 +50,8 @@ _SCENE_BINS = 160
 _OTHER_FULL_NAME, _OTHER_TITLE = [14, 15], [22, 25]
 """The places of some comparisons in `_compare_words`."""
 _APPOSED = _RELATIONS.index("apposed")
+_WELL_KNOWN = 50
+"""In mentions."""
 _UNGROUNDED = 0.2
 """What is left of the doubt about a pair that has too few signs to be merged."""
 _SHARED_WORDS = 13
@@ -99,10 +102,11 @@ class FormTable:
         """[n, 4]: two forms, a relation and its count. Each is there in both orders."""
         self.words = np.zeros((size, size), np.uint32)
         """A bit for each comparison of two forms' words."""
-        for bit, holds in enumerate(_compare_words(forms)):
+        for bit, holds in enumerate([*_compare_words(forms), *_compare_by_rule(usages)]):
             self.words |= (holds | holds.T).astype(np.uint32) << np.uint32(bit)
         self.bits = bit + 1
         linked = self.words % (1 << _SHARED_WORDS) > 0
+        linked |= self.words >> np.uint32(bit) > 0
         linked[tuple(self.signs[self.signs[:, 2] < _FOR, :2].T)] = True
         self.links = np.argwhere(np.triu(linked, 1))
 
@@ -166,11 +170,14 @@ class FormTable:
         # In a short story many people merely never meet, and one chance sign is no ground.
         is_grounded = (shares_words > 0) | (signs[:, :_FOR] @ _SIGN_WEIGHTS >= _GROUNDS)
         # A wrong merge is more work to undo than a split. Two full names, or two titles that are
-        # both in real use, are seldom one person; "Nora, the cook" nearly always is.
+        # both in real use, are seldom one person, nor are two well-known names with no word in
+        # common; "Nora, the cook" nearly always is.
         is_rival = (support[:, _OTHER_FULL_NAME] > 1).any(1)
         is_rival |= (4 * support[:, _OTHER_TITLE] >= counts[major, :1]).any(1)
+        is_bold = (shares_words == 0) & (counts[minor, 0] > _WELL_KNOWN) & (kinds == NAMES)
         is_defined = (signs[:, _APPOSED] > 0) & (signs[:, _FOR] == 0) & (kinds == DESCRIPTION)
-        caution = np.select([is_rival, is_defined], [4, 0.5], 1).astype(np.float32)
+        is_defined &= 8 * signs[:, _APPOSED] >= counts[minor, 0]
+        caution = np.select([is_rival, is_bold, is_defined], [4, 2, 0.5], 1).astype(np.float32)
         return Pairs(major, minor, features, caution, np.where(is_grounded, kinds, -1))
 
     def names(self, labels: Ints, attributes: Attributes) -> Floats:
@@ -303,6 +310,14 @@ def _scenes(usages: list[Usage]) -> Floats:
     scenes = np.zeros((len(usages), 3, scene.max(initial=0) + 1), np.float32)
     np.add.at(scenes, (form, kind, scene), count)
     return scenes
+
+
+def _compare_by_rule(usages: Mapping[Form, Usage]) -> tuple[Bools, Bools]:
+    """Return [forms, forms] tables of the label-free rules' opinion: two people, and one."""
+    owners = {form: n for n, person in enumerate(rules.gather(usages)) for form in person.forms}
+    people = np.array([-1 if form.described else owners.get(form, -1) for form in usages])
+    both = (people >= 0) & (people[:, None] >= 0)
+    return both & (people != people[:, None]), both & (people == people[:, None])
 
 
 def _compare_words(forms: list[Form]) -> Iterator[Bools]:

@@ -18,6 +18,8 @@ Referents = dict[int, Identity]
 _ANYWHERE = -1
 _SCENE_GAP, _NEWCOMER_GAP = 40, 4
 """The paragraphs after which "the man", and "a man", is somebody else."""
+_PASSING = 12
+"""In mentions."""
 _VAGUE = lexicon.GENERIC_NOUNS | {"voice"}
 _NOUNS = {"female": "woman", "male": "man", "neutral": "person"}
 INDEFINITE = ("a", "an", "another", "one")
@@ -74,7 +76,10 @@ def _office_holders(reading: Reading, referents: Referents) -> Referents:
             role = lexicon.TITLES.get(word, word)
             everyone = holders[role, _ANYWHERE]
             only = next(iter(everyone)) if len(everyone) == 1 and not is_title else None
-            if person := chiefs.get((role, passages[mention.passage].chapter), only):
+            person = chiefs.get((role, passages[mention.passage].chapter), only)
+            # A well-known Queen keeps her lines beside a passing "Queen of the Isles".
+            owner = referents.get(mention.first) if is_title else None
+            if person and not (owner and person.count() < min(_PASSING, owner.count() / 5)):
                 found[mention.first] = person
     return found
 

@@ -7,7 +7,7 @@ belongs to whoever answers.
 
 import math
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
 
 from kowairo.analysis import Character
@@ -200,7 +200,7 @@ def _may_be_pet_form(a: str, b: str) -> bool:
 _MOST_OPTIONS, _COMPARED = 24, 70
 
 
-def gather(usages: dict[Form, Usage], listed: Sequence[Character] = ()) -> list[Identity]:
+def gather(usages: Mapping[Form, Usage], listed: Sequence[Character] = ()) -> list[Identity]:
     """Return the book's people, after those `listed`, who are an earlier result as corrected."""
     people = identities(listed, usages)
     taken = {form for person in people for form in person.forms}
