@@ -197,8 +197,12 @@ class Decoder:
         return [Odds(*sides) for sides in zip(*ranked, strict=True)]
 
     def _ranked(self, share: Floats, proven: Bools) -> list[list[tuple[int, float]]]:
-        tempered = share**self._calibration.inverse_temperature
-        chances = self._calibration.ceiling * tempered[:, :-1] / tempered.sum(1, keepdims=True)
+        power, ceiling = self._calibration
+        # As when the calibration is fitted, all who are too unlikely to list count as one.
+        likely = share[:, :-1] * (share[:, :-1] >= _WORTH_LISTING)
+        rest = (1 - likely.sum(1, keepdims=True)).clip(0)
+        tempered = likely**power
+        chances = ceiling * tempered / (tempered.sum(1, keepdims=True) + rest**power)
         chances *= self._offered & (proven | (chances >= _UNPROVEN))
         people = np.argsort(-chances, kind="stable")[:, :_LISTED]
         listed = np.take_along_axis(chances * self._distinct, people, 1)

@@ -66,7 +66,7 @@ def load(folder: Path = SHIPPED) -> Model:
     return Model(folder)
 
 
-_BATCH = 4
+_BATCH, _OVERLAP = 4, 16
 _EDGE_WEIGHTS = np.minimum(np.minimum(np.arange(LENGTH) + 1, LENGTH - np.arange(LENGTH)), 32) ** 2.0
 """Weight of a window's prediction at each position; lowest at the edges."""
 _WALK_ON, _WALKS_IN = 1.5, 0.03
@@ -77,16 +77,15 @@ _ABSENT = 0.05
 
 
 def decoder(script: Script, model: Model, fast: bool, progress: Callable[[float], None]) -> Decoder:
-    """Run the networks. Each pass teaches the next who is present, and how each person talks."""
-    quick = (model.quick, 16)
-    passes = [quick] if fast else [quick, quick, (model.careful, 32)]
+    """Run the networks. The first pass teaches the second who is present, and how each person talks."""
+    passes = [model.quick] if fast else [model.quick, model.careful]
     builder, potentials = FeatureBuilder(script, model.cast.vocabulary), None
-    for number, (net, overlap) in enumerate(passes):
+    for number, net in enumerate(passes):
 
         def report(done: float, before: int = number) -> None:
             progress((before + done) / len(passes))
 
-        potentials = weigh(builder.after(potentials), net, overlap, report)
+        potentials = weigh(builder.after(potentials), net, report)
         _discount_long_speeches(script, potentials)
         _favour_walk_ons(script, potentials)
     assert potentials is not None
@@ -95,7 +94,7 @@ def decoder(script: Script, model: Model, fast: bool, progress: Callable[[float]
 
 
 def weigh(
-    features: BookFeatures, network: Network, overlap: int, progress: Callable[[float], None]
+    features: BookFeatures, network: Network, progress: Callable[[float], None]
 ) -> Potentials:
     """Return the mean of the log weights that the windows give each quote."""
     of_quote = features.timeline.of_quote
@@ -104,7 +103,7 @@ def weigh(
         np.zeros_like(features.prior.transitions),
         np.zeros((len(of_quote), 1), np.float32),
     )
-    for view, cells, steps in _predictions(features, network, overlap):
+    for view, cells, steps in _predictions(features, network):
         at, present = of_quote[view.quotes] - view.first, view.people >= 0
         weight, cells = _EDGE_WEIGHTS[at, None], cells[at].transpose(2, 0, 1)
         everyone = np.repeat(cells[..., :1], people.shape[2], 2)
@@ -145,10 +144,10 @@ def _favour_walk_ons(script: Script, potentials: Potentials) -> None:
 
 
 def _predictions(
-    features: BookFeatures, network: Network, overlap: int
+    features: BookFeatures, network: Network
 ) -> Iterator[tuple[Window, Floats, Floats]]:
     """Run batches in other threads, where the GIL is released, while the next ones are built."""
-    firsts = iter(windows.tiling(features, LENGTH - overlap))
+    firsts = iter(windows.tiling(features, LENGTH - _OVERLAP))
     running: deque[tuple[list[Window], Future[list[Floats]]]] = deque()
     with ThreadPoolExecutor(threads()) as pool:
         while group := [windows.window(features, first) for first in islice(firsts, _BATCH)]:
