@@ -94,6 +94,11 @@ def test_near_listed_and_english_spellings_are_replaced():
     assert respelled(*rows) == [("ベール", "ヴェイル"), ("谷", "ヴェイル"), ("Ann", "アン")]
 
 
+def test_a_remark_taken_for_a_spelling_of_a_name_is_not_replaced():
+    assert not respelled(("Vale is in the valley.", "ヴェイルは谷にいる。"))
+    assert not respelled(("Vale left.", "谷を去った。"), ("A valley", "谷"), ("The valley", "谷"))
+
+
 def test_words_that_only_sound_like_a_name_are_left():
     assert not respelled(("Bill drank beer.", "ビルはビールを飲んだ。"))
     assert not respelled(("Beer, Bill?", "ビールは？"), ("Beer!", "ビールだ！"))

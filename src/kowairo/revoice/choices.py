@@ -30,7 +30,7 @@ _PEERS_PRIOR = 3.0
 """The speakers that the guess is worth, against the translator's others of the same gender."""
 _UNBELIEVED = 8.0
 """The most uses that an unbelieved draft is worth."""
-_PLAIN_FROM, _PLAIN_BY_GUESS = 0.65, 0.7
+_PLAIN_FROM, _PLAIN_BY_GUESS = 0.6, 0.7
 """The probability that the plain style needs, since です・ます is the safer mistake. It needs more
 where the translator has shown nothing."""
 _SURE_SUFFIX = 0.6

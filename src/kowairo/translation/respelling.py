@@ -16,6 +16,9 @@ _SCRIPTS = tuple(map(re.compile, ("[ァ-ヺー]{2}", "[A-Za-z0-9]{2}", "[㐀-鿿
 _FUNCTIONAL = ("助詞", "助動詞", "記号")
 _AFTER_A_NAME = re.compile("氏|様|君|殿|達|たち|嬢|夫人|先生|博士|船長|艦長|号")
 _KATAKANA_WORD = re.compile("[ァ-ヺ][ァ-ヺー]+")
+_FOREIGN = re.compile("[ァ-ヺー・＝ -~]+")
+_EXPLAINED = 0.5
+"""The share of a spelling's uses for which the English must have the name."""
 _SOUNDS = {
     "ヴァ": "バ",
     "ヴィ": "ビ",
@@ -51,12 +54,35 @@ def respell(
         if row.english.start < row.english.end:
             words = _KATAKANA_WORD.findall(japanese, *row.japanese)
             innocent |= {word for word in words if _sound(word) not in sounds}
+    ordinary = _ordinary_words(japanese, rows, named, glossary)
     for row, entries in zip(rows, named, strict=True):
         if entries and row.japanese.start < row.japanese.end:
-            yield from _in_row(japanese, row.japanese, entries, innocent)
+            yield from _in_row(japanese, row.japanese, entries, innocent, ordinary)
 
 
-def _in_row(text: str, span: Span, entries: Counter[Entry], innocent: set[str]) -> list[Finding]:
+def _ordinary_words(
+    japanese: str, rows: Sequence[Row], named: Sequence[Counter[Entry]], glossary: Glossary
+) -> set[str]:
+    """Return the listed spellings of names that mostly stand for something else.
+
+    A file with no header may have a remark, such as 客, where the spellings to replace belong.
+    """
+    found = set()
+    for entry in (entry for entry in glossary if entry.is_name):
+        for word in (word for word in entry.others if not _FOREIGN.fullmatch(word)):
+            explained = 0
+            for row, entries in zip(rows, named, strict=True):
+                if entries[entry]:
+                    left = max(0, entries[entry] - japanese.count(entry.spelling, *row.japanese))
+                    explained += min(left, japanese.count(word, *row.japanese))
+            if explained < _EXPLAINED * japanese.count(word):
+                found.add(word)
+    return found
+
+
+def _in_row(
+    text: str, span: Span, entries: Counter[Entry], innocent: set[str], ordinary: set[str]
+) -> list[Finding]:
     row, wrong = span.of(text), dict[str, Entry]()
     words = Counter(_KATAKANA_WORD.findall(row))
     for entry, count in entries.items():
@@ -78,6 +104,7 @@ def _in_row(text: str, span: Span, entries: Counter[Entry], innocent: set[str]) 
     for found, entry in hits:
         # If the Japanese has a common word more often than the English, some mean something else.
         is_sure = entry.is_name or counts[entry] + row.count(entry.spelling) <= entries[entry]
+        is_sure = is_sure and found[0] not in ordinary
         where = Span(span.start + found.start(), span.start + found.end())
         findings.append(_finding(where, entry, found[0], 1.0 if is_sure else _SURPLUS))
     for entry in entries:
@@ -105,7 +132,7 @@ def _is_whole(text: str, start: int, end: int) -> bool:
     edges = [start, *[end] * (not _AFTER_A_NAME.match(text, end))]
     if any(script.match(text, at - 1) for at in edges if at for script in _SCRIPTS):
         return False
-    if re.fullmatch("[ァ-ヺー・＝ -~]+", text[start:end]):
+    if _FOREIGN.fullmatch(text, start, end):
         return True  # MeCab cuts a foreign name where it likes.
     words = morphology.words(text)
     if any(word.start < at < word.end for word in words for at in (start, end)):
