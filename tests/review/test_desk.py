@@ -216,6 +216,7 @@ def test_a_voice_is_tried_on_a_characters_lines_and_set_in_the_grid(start, files
     page.locator(".people button", has_text="Tom").click()
     press(page, "俺")
     expect(page.locator("#people ins")).to_have_text(["俺"] * 3)
+    expect(page.locator(".keeping")).to_contain_text("This changes 3 of 3 lines.")
     assert kowairo.load(files[0]).corrections.voices == drafted.VOICES
     press(page, "Keep it")
     expect(page.locator("#undo")).to_have_attribute("title", "Set the voice of Tom")

@@ -25,7 +25,7 @@ from kowairo.japanese.speech import Edit, apply
 from kowairo.revoice.belief import uneven_from
 from kowairo.revoice.choices import Choice
 from kowairo.revoice.endings import Fill, set_endings, set_honorifics
-from kowairo.revoice.lines import PLAIN, POLITE, Line, Passage, Use
+from kowairo.revoice.lines import PLAIN, POLITE, UNMARKED, Line, Passage, Use
 from kowairo.revoice.reading import Reader, narration_styles, read_lines
 from kowairo.revoice.records import Change, CharacterReport, Finding, Flag, Revoicing
 from kowairo.revoice.report import explain, finding, report, variant_names
@@ -177,8 +177,13 @@ class Revoicer:
         lines = {(x.speaker, x.listener): x for x in self._planner.lines if not x.is_narration}
         for (speaker, listener), line in lines.items():
             if speaker and chooser.sheet(speaker):
-                for trait in "first_person", "second_person", "politeness":
-                    yield speaker, listener, trait, chooser.guess(line, trait, listener).form
+                style = chooser.politeness_as_set(line)
+                style = style or chooser.guess(line, "politeness", listener)
+                yield speaker, listener, "politeness", style.form
+                for trait in "first_person", "second_person":
+                    flat = Use(trait, UNMARKED[trait], line.span, listener)
+                    choice = chooser.form(line, flat, polite=style.form == POLITE, titled=False)
+                    yield speaker, listener, trait, (choice or flat).form
 
     def _rewritten(
         self, targets: Mapping[int, Target], names: Mapping[str, str]

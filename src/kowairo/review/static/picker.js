@@ -7,9 +7,9 @@ import { store } from "./store.js";
 
 /**
  * Call `then` with a character, or with { name } for someone new, unless the user backs out.
- * The ids in `likely` are listed first.
+ * The ids in `likely` are listed first, and the id `without` not at all.
  */
-export function pickCharacter({ title, canAdd, likely = [] }, then) {
+export function pickCharacter({ title, canAdd, likely = [], without }, then) {
   const list = html("div", { class: "choices everyone" });
   const input = html("input", {
     "aria-label": "Name",
@@ -30,7 +30,8 @@ export function pickCharacter({ title, canAdd, likely = [] }, then) {
     list.children[active]?.scrollIntoView({ block: "nearest" });
   };
   const search = () => {
-    [entries, active] = [matches(input.value.trim(), canAdd, likely), 0];
+    const found = matches(input.value.trim(), canAdd, likely);
+    [entries, active] = [found.filter(({ id }) => !id || id !== without), 0];
     draw();
   };
   input.addEventListener("input", search);

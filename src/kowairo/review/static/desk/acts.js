@@ -90,7 +90,7 @@ export function changeListener(speech) {
   if (!speech?.speaker) return paragraph && toast("Say who speaks first.");
   const { revision } = store.state;
   const title = `Whom is ${nameOf(speech.speaker)} speaking to?`;
-  pickCharacter({ title, likely: nearby().filter((id) => id !== speech.speaker) }, ({ id }) =>
+  pickCharacter({ title, likely: nearby(), without: speech.speaker }, ({ id }) =>
     answer("SetListener", { quotes: speech.quotes, listener: id }, undefined, revision),
   );
 }

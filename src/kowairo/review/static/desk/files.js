@@ -77,8 +77,7 @@ export function filesDialog() {
       FILES.map(row),
       option(
         { type: "checkbox", checked: store.desk.rewrite, onchange },
-        html("b", null, "Suggest a voice for every line"),
-        html("small", null, "Otherwise a draft that has voices of its own is only checked."),
+        "Suggest a voice for every line, even if the draft has voices of its own",
       ),
     );
   draw();

@@ -23,10 +23,12 @@ export function drafted(speaker, trait, other) {
   return new Map([...counts].sort(([, a], [, b]) => b - a));
 }
 
-/** Return what revoicing chooses where nothing is set, or else what the sheet says. */
+/** Return what revoicing chooses toward someone, or most often; or else what the sheet says. */
 export function suggested({ id, ja }, trait, toward) {
   const chosen = store.desk.usual.filter(([who, , what]) => who === id && what === trait);
-  const [, , , form] = chosen.find(([, other]) => other === toward) ?? [];
+  const forms = chosen.filter(([, other]) => !toward || other === toward).map((each) => each[3]);
+  const count = (form) => forms.filter((each) => each === form).length;
+  const [form] = forms.toSorted((a, b) => count(b) - count(a));
   const guess = form ?? ja.toward[toward]?.[trait] ?? ja[trait];
   return typeof guess === "number" ? (guess >= 0.5 ? "polite" : "plain") : guess;
 }

@@ -6,6 +6,7 @@ import { button, fill, html, key, percent, plural } from "../dom.js";
 import { nameOf, store, update } from "../store.js";
 import * as acts from "./acts.js";
 import { chosen, isOpen, paragraphs, rows } from "./draft.js";
+import { exportTranslation } from "./files.js";
 import { alike, choose, goToFirst, queue, upcoming, waiting } from "./queue.js";
 import { cue } from "./rows.js";
 
@@ -43,7 +44,7 @@ function progress(list) {
   const scopes = [["", "Whole draft"], ...drafted.map(([index, { title }]) => [`${index}`, title])];
   const orders = [
     ["", "Surest first"],
-    ["order", "In reading order"],
+    ["order", "Reading order"],
   ];
   return html(
     "section",
@@ -75,7 +76,7 @@ const welcome = () =>
     { class: "chosen-part" },
     waiting(queue()).length > 0
       ? action("Start deciding", "Enter", acts.proceed, "primary")
-      : html("p", null, "Nothing is left to decide. Export gives you the translation."),
+      : action("Nothing to decide. Export…", "X", exportTranslation),
     html("p", { class: "hint" }, "Or click any Japanese line to edit it, or to mend its speaker."),
     store.desk.notes.map((note) => html("p", { class: "hint" }, note)),
   );
@@ -123,15 +124,21 @@ function verdicts(paragraph, item) {
   );
 }
 
+const onward = () =>
+  waiting(queue()).length > 0
+    ? action("Next to decide", "Enter", acts.proceed, "primary whole")
+    : action("All decided. Export…", "X", exportTranslation, "whole");
+
 const revisions = (item) =>
   html(
     "div",
     { class: "halves" },
+    // This comes first, so that one more click where Accept was takes nothing back.
+    onward(),
     item.state === "accepted"
-      ? action("Reject instead", "R", () => acts.judge("reject"))
-      : item.label && action("Accept instead", "A", () => acts.judge("accept")),
+      ? action("Reject", "R", () => acts.judge("reject"))
+      : item.label && action("Accept", "A", () => acts.judge("accept")),
     action("Reopen", null, () => acts.judge("reopen")),
-    waiting(queue()).length > 0 && action("Next to decide", "Enter", acts.proceed, "primary whole"),
   );
 
 function line(paragraph, item) {
@@ -178,9 +185,7 @@ function line(paragraph, item) {
       (hasSpeech || item?.speaker) && action("Voice…", "V", acts.changeVoice),
       !row.heading && action("Pairing…", "P", acts.pair),
       paired && action("Take back pairing", null, () => acts.decide("Pair", { at, english: null })),
-      (!item || fixed) &&
-        waiting(queue()).length > 0 &&
-        action("Next to decide", "Enter", acts.proceed, "primary whole"),
+      (!item || fixed) && onward(),
     ),
   );
 }

@@ -7,7 +7,7 @@ import { button, fill, html, japanese, plural } from "../dom.js";
 import { inTurn, post } from "../server.js";
 import { nameOf, store, update, watch } from "../store.js";
 import { settingsOf, voiceForm } from "../voice-form.js";
-import { hasDraft, rows } from "./draft.js";
+import { hasDraft, rows, wording } from "./draft.js";
 import { drafted, grid, spelled, suggested } from "./grid.js";
 import { choose } from "./queue.js";
 import { RowList } from "./rows.js";
@@ -27,6 +27,8 @@ const settings = ({ roles, strengths }, toward) => ({
 const SHARES = { "100%": "polite", "0%": "plain" };
 /** The rows as they would read with the voice that is being tried. */
 let tried = new Map();
+/** The trial that those rows show, once they are all there. */
+let shownTrial = null;
 
 export const PEOPLE_KEYS = [
   {
@@ -158,6 +160,7 @@ function controls(sheet, toward, groups) {
         ? html(
             "div",
             { class: "halves" },
+            html("p", { class: "hint whole" }, effect(keys)),
             button({ class: "primary", "data-focus": "Keep", onclick: keep }, "Keep it"),
             button({ onclick: () => endTrial() }, "Cancel"),
           )
@@ -165,6 +168,16 @@ function controls(sheet, toward, groups) {
       button({ onclick: () => (endTrial(), voiceForm(sheet, toward)) }, "Other words, endings…"),
     ),
   ];
+}
+
+function effect(keys) {
+  if (shownTrial !== store.trial) return "Trying it…";
+  const text = ({ japanese }) => japanese.map(wording).join();
+  const isChanged = (key) => tried.has(key) && text(tried.get(key)) !== text(rows.get(key));
+  const changed = keys.filter(isChanged);
+  return changed.length > 0
+    ? `This changes ${changed.length} of ${plural(keys.length, "line")}.`
+    : "This changes no line. A role shows most when it is strong and the speech is plain.";
 }
 
 const given = (values) => Object.fromEntries(Object.entries(values).filter(([, value]) => value));
@@ -207,7 +220,8 @@ async function preview(voice, keys, trial) {
   const seen = new Set(lines.onScreen(200).map((row) => row.key));
   const found = new Map();
   for (const part of [[...seen], keys.filter((key) => !seen.has(key))]) {
-    if (store.trial !== trial || part.length === 0) return;
+    if (store.trial !== trial) return;
+    if (part.length === 0) continue;
     const own = part.map((key) => rows.get(key));
     const tries = own.flatMap((row) => row.japanese.map(({ at }) => at));
     const response = await post("try_voice", { edit: { edit: "SetVoice", ...voice }, tries });
@@ -215,7 +229,7 @@ async function preview(voice, keys, trial) {
     for (const row of own)
       found.set(row.key, { ...row, japanese: row.japanese.map(({ at }) => paragraphs.get(at)) });
     if (store.trial !== trial) return;
-    tried = found;
+    [tried, shownTrial] = [found, found.size === keys.length ? trial : null];
     update({ trial });
   }
 }
