@@ -25,12 +25,10 @@ export function startParallel(list, isActive = () => true) {
     drawMenu(menu);
     const isFirst = opened !== store.desk.draft;
     opened = store.desk.draft;
-    if (isFirst)
-      showChapter(
-        list,
-        store.desk.chapters.findIndex((c) => c.rows.length > 0),
-      );
-    follow();
+    const first = store.desk.chapters.findIndex((chapter) => chapter.rows.length > 0);
+    if (isFirst) showChapter(list, first);
+    // Measuring now would lay the page out twice for each decision.
+    requestAnimationFrame(follow);
   });
   watch(["hideDraft"], () => list.element.classList.toggle("finished", store.hideDraft));
   return [

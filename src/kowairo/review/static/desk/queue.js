@@ -6,7 +6,7 @@ import { chosen, isConcerned, isOpen, paragraphs } from "./draft.js";
 let known = {};
 
 /** Suggestions are of one kind when they have the same reason, and so the same speaker. */
-const kindOf = (item) => JSON.stringify([item.kind, item.speaker, item.reason]);
+const kindOf = (item) => `${item.kind}\n${item.speaker}\n${item.reason}`;
 
 /**
  * Return the suggestions in the chosen chapters, as { at, item, like }, decided ones included so
@@ -21,8 +21,9 @@ export function queue() {
   for (const { at, items, row, fixed } of paragraphs.values()) {
     if (fixed || (onlyChapter !== null && row.chapter !== onlyChapter)) continue;
     for (const item of items) {
-      const like = kinds.get(kindOf(item)) ?? [];
-      kinds.set(kindOf(item), like);
+      const kind = kindOf(item);
+      const like = kinds.get(kind) ?? [];
+      kinds.set(kind, like);
       like.push({ at, item, like });
       entries.push(like.at(-1));
     }
@@ -41,7 +42,10 @@ function weight(like) {
 
 export const waiting = (entries) => entries.filter(({ item }) => isOpen(item));
 
-const indexOfChosen = () => queue().findIndex(({ item }) => item === chosen().item);
+function indexOfChosen() {
+  const { item } = chosen();
+  return queue().findIndex((entry) => entry.item === item);
+}
 
 /** Return the open suggestions of the chosen one's kind. */
 export const alike = () => waiting(queue()[indexOfChosen()]?.like ?? []);
@@ -53,7 +57,8 @@ export function upcoming(direction = 1) {
   if (index < 0 && store.inOrder && store.line)
     index = entries.findLastIndex(({ at }) => at < store.line.at);
   const rest = [...entries.slice(index + 1), ...entries.slice(0, index + 1)];
-  return waiting(direction > 0 ? rest : rest.reverse()).filter((e) => e.item !== chosen().item);
+  const { item } = chosen();
+  return waiting(direction > 0 ? rest : rest.reverse()).filter((entry) => entry.item !== item);
 }
 
 export function choose(at, id = null) {

@@ -5,7 +5,7 @@ import { fill, html } from "../dom.js";
 import { rows } from "./draft.js";
 
 // The browser lays out only the sheets near the screen.
-const ROWS_PER_SHEET = 20;
+const ROWS_PER_SHEET = 8;
 
 /** Rows under headings, in an element that scrolls. Only those that have changed are redrawn. */
 export class RowList {
