@@ -12,22 +12,26 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from statistics import median
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
-# Resolves once the frame after the one in which the condition first holds has been painted.
+# Resolves once the first frame in which the condition holds has been painted.
 PAINTED = """const painted = (holds) => new Promise((resolve) => {
-    const look = () => requestAnimationFrame(holds() ? () => resolve(performance.now()) : look);
-    look();
+    const observer = new MutationObserver(() => holds() && done());
+    const done = () => {
+        observer.disconnect();
+        requestAnimationFrame(() => setTimeout(() => resolve(performance.now())));
+    };
+    if (holds()) done();
+    else observer.observe(document, { subtree: true, childList: true });
 });"""
 Times = tuple[float, float, float]
 """In milliseconds: by the clock, the server's CPU, and that of the page's own thread."""
 
 
 class Session:
-    """One start of `kowairo review`, with its page in a new tab. It needs Linux's /proc."""
+    """One start of `kowairo review`, with its page in a new tab. It needs Linux."""
 
     def __init__(self, page: Page, server: "subprocess.Popen[bytes]") -> None:
         self.page, self._server = page, server
@@ -35,10 +39,18 @@ class Session:
         self._browser.send("Performance.enable", {"timeDomain": "threadTicks"})
 
     def cpu(self) -> tuple[float, float]:
-        threads = Path(f"/proc/{self._server.pid}/task").glob("*/schedstat")
+        # This is how Linux names the CPU clock of another process.
+        server = time.clock_gettime(~self._server.pid << 3 | 2)
         metrics = self._browser.send("Performance.getMetrics")["metrics"]
         [page] = [metric["value"] for metric in metrics if metric["name"] == "TaskDuration"]
-        return sum(int(path.read_text().split()[0]) for path in threads) / 1e6, 1000 * page
+        return 1000 * server, 1000 * page
+
+    def wait_until_idle(self) -> None:
+        """Wait for three seconds in which the server does next to nothing."""
+        before = -1e9
+        while (now := self.cpu()[0]) - before > 60:
+            before = now
+            self.page.wait_for_timeout(3000)
 
     def timed(self, script: str, argument: object = None) -> Times:
         """Run a script that returns the time that it took by the clock."""

@@ -15,8 +15,6 @@ RUNS = 5
 CORRECTIONS = 10
 PAUSES = (550, 650, 750)
 """Delays between corrections, in ms, at which the server is busy recomputing the voices."""
-PREPARED = 8000
-"""The time in which the model has read the whole book, with room to spare."""
 # Questions about the cast are skipped, and the next line is given to another speaker.
 CORRECTED = f"""async ([isWhole, isFromOpening]) => {{ {PAINTED}
     const text = (id) => document.getElementById(id).textContent;
@@ -35,7 +33,7 @@ def correct(session: Session, opened: Times, times: dict[str, list[Times]]) -> N
     clock, server, page = session.timed(CORRECTED, [True, True])
     first = clock, opened[1] + server, opened[2] + page
     times["From the address to all that a first correction changed"].append(first)
-    session.page.wait_for_timeout(PREPARED)
+    session.wait_until_idle()
     for _ in range(CORRECTIONS):
         later = session.timed(CORRECTED, [True, False])
         times["From a key to a later correction and all that it changed"].append(later)

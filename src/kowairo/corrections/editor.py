@@ -79,10 +79,10 @@ class _LocalModel:
 
 
 def _surroundings(analysis: Analysis, around: Sequence[int]) -> Span | None:
-    """Return the paragraphs near some confirmed quotes, if they are a small part of the book."""
+    """Return the paragraphs near some quotes, if they are a small part of the book."""
     quotes = [analysis.quotes[index] for index in around]
     wanted = Span(min(q.start for q in quotes) - _NEARBY, max(q.end for q in quotes) + _NEARBY)
-    if 2 * (wanted.end - wanted.start) > len(analysis.text) or not all(q.confirmed for q in quotes):
+    if 2 * (wanted.end - wanted.start) > len(analysis.text):
         return None
     paragraphs = overlapping(analysis.paragraphs, wanted)
     held = lines.touching(analysis.quotes, Span(paragraphs[0].start, paragraphs[-1].end))
@@ -98,7 +98,7 @@ class BackgroundJobs:
         self._model = model
         self._worker = ThreadPoolExecutor(max_workers=1)
         self._local_worker = ThreadPoolExecutor(max_workers=1)
-        self._local: tuple[object, Future[Redecider]] = None, Future()
+        self._local: tuple[object, Span, Future[Redecider]] = None, Span(0, 0), Future()
         self._basis: object = None
         self._prepared: Future[Redecider] = Future()
         self._unvoiced: Analysis | None = None
@@ -112,30 +112,50 @@ class BackgroundJobs:
 
     def ready(self, analysis: Analysis, around: Sequence[int]) -> Future[Redecider] | None:
         """Return a model that can decide some quotes now. The whole book's takes seconds."""
-        whole = self.prepare(analysis)
-        if whole.done():
-            return None if self._voiced.running() else whole  # That job would hold the GIL.
-        if (within := _surroundings(analysis, around)) is None:
-            return None
-        if self._local[0] != (key := (self._basis, within)):
-            self._local[1].cancel()
-            self._local = key, self._local_worker.submit(_LocalModel, self._model, analysis, within)
-        return self._local[1] if self._local[1].done() else None
+        is_prepared = self._basis == _basis(analysis) and self._prepared.done()
+        if is_prepared or not all(analysis.quotes[index].confirmed for index in around):
+            model = self.prepare(analysis)
+        else:
+            model = self.prepare_near(analysis, around)
+        # Making the voices would hold the GIL.
+        return model if model.done() and not self._voiced.running() else None
 
     def prepare(self, analysis: Analysis) -> Future[Redecider]:
-        basis = (
-            analysis.text,
-            analysis.method,
-            [quote.spans for quote in analysis.quotes],
-            [chapter.narrator for chapter in analysis.chapters],
-            {c.id: (c.name, c.aliases, c.gender) for c in analysis.characters},
-        )
-        if basis != self._basis:
+        if (basis := _basis(analysis)) != self._basis:
             self._prepared.cancel()
             # The model outlives confirmations, which can be undone, so it is not prepared on them.
             self._prepared = self._worker.submit(self._model, _unconfirmed(analysis))
             self._basis = basis
         return self._prepared
+
+    def prepare_near(self, analysis: Analysis, around: Sequence[int]) -> Future[Redecider]:
+        if (within := _surroundings(analysis, around)) is None:
+            return self.prepare(analysis)
+        basis, read, model = self._local
+        if basis != _basis(analysis) or not read.start <= within.start <= within.end <= read.end:
+            model.cancel()
+            model = self._local_worker.submit(_LocalModel, self._model, analysis, within)
+            self._local = _basis(analysis), within, model
+        return model
+
+
+def _basis(analysis: Analysis) -> object:
+    """Return all that a prepared model depends on."""
+    return (
+        analysis.text,
+        analysis.method,
+        [quote.spans for quote in analysis.quotes],
+        [chapter.narrator for chapter in analysis.chapters],
+        {c.id: (c.name, c.aliases, c.gender) for c in analysis.characters},
+    )
+
+
+def _pending(analysis: Analysis, around: Sequence[int]) -> tuple[int, ...]:
+    """Leave out the middle of a confirmed speech, around which there is nothing to decide."""
+    quotes = analysis.quotes
+    fixed = {index for index in around if quotes[index].confirmed}
+    joined = {index for index in fixed if quotes[index].continued and index - 1 in fixed}
+    return tuple(index for index in dict.fromkeys(around) if not {index, index + 1} <= joined)
 
 
 _UNDO_DEPTH = 500
@@ -257,7 +277,7 @@ class Editor:
             before = self._step
             analysis, summary, around = edit.apply(before.analysis)
             reports = [r.renumbered(before.analysis, analysis) for r in before.reports if r.pending]
-            reports.append(Report(summary, pending=tuple(dict.fromkeys(around))))
+            reports.append(Report(summary, pending=_pending(analysis, around)))
             analysis = replace(cast.ranked(analysis), stale_voices=True)
             self._advance(_Step(analysis, edit, tuple(reports), wants_voices=True))
         self.refresh(wait=wait)
@@ -289,9 +309,15 @@ class Editor:
         self._travel(self._future, self._past, "There is nothing to redo.")
         self.refresh(wait=wait)
 
-    def prepare(self) -> None:
-        """Start preparing the model now, so that the next edit need not wait for it."""
-        self._background.prepare(self.analysis)
+    def prepare(self, *, only_near: Sequence[int] = ()) -> None:
+        """Start preparing the model, so that the next edit need not wait for it.
+
+        It is far sooner ready if that is `only_near` some quotes.
+        """
+        if only_near:
+            self._background.prepare_near(self.analysis, only_near)
+        elif not self.is_deciding:
+            self._background.prepare(self.analysis)
 
     def refresh(self, *, wait: bool = True) -> None:
         """Take in what another program has written to the file, and go on with the work left."""

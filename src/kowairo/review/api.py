@@ -28,6 +28,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from kowairo.corrections.editor import Editor, Outdated
 from kowairo.corrections.edits import Edit, NameTaken, SetVoice
+from kowairo.corrections.lines import open_speeches
+from kowairo.corrections.queue import queue
 from kowairo.errors import KowairoError
 from kowairo.export import FORMATS, render
 from kowairo.review import page
@@ -142,7 +144,7 @@ def application(
 class _Api:
     def __init__(self, editor: Editor, desk: "Desk | None", book: Path | None) -> None:
         self._editor, self._given, self._book = editor, desk, book
-        self._lock = threading.Lock()
+        self._lock, self._is_just_opened = threading.Lock(), False
 
     @cached_property
     def _desk(self) -> "DeskPage":
@@ -182,20 +184,27 @@ class _Api:
         if self._given or self._editor.analysis.corrections.decisions:
             call.voices, call.desk = True, _AtDesk()
         opened = {"book": book, "state": self._state(call), "formats": formats}
+        self._is_just_opened = True
         response = _json(opened | self._news(call))
-        # The model is prepared while the browser draws the page. A desk has other work first.
-        response.background = None if call.desk else BackgroundTask(self._prepare)
+        response.background = None if call.desk else BackgroundTask(self._prepare_first)
         return response
 
-    def _prepare(self) -> None:
+    def _prepare_first(self) -> None:
+        """While the browser draws the page, get ready for the first speech in the queue."""
         with self._lock:
-            self._editor.prepare()
+            analysis = self._editor.analysis
+            first = set(queue(analysis)[:1])
+            for speech in filter(first.intersection, open_speeches(analysis.quotes)):
+                self._editor.prepare(only_near=speech)
 
     def sync(self, call: _Call) -> Response:
         """Answer the page's regular question: has anything changed?"""
         self._editor.refresh(wait=False)
-        if call.desk is None:
+        # The page first asks once it is showing. Reading the whole book then would slow the first
+        # correction, and at the desk it would slow the revoicing.
+        if call.desk is None and not self._is_just_opened:
             self._editor.prepare()
+        self._is_just_opened = False
         is_seen = call.revision == self._editor.revision
         is_current = is_seen and call.version in (None, self._editor.version)
         return _json(({} if is_current else {"state": self._state(call)}) | self._news(call))
