@@ -12,18 +12,15 @@ from page_timing import PAINTED, Session, Times, reported, started
 import kowairo
 
 RUNS = 5
-CORRECTIONS = 10
+CORRECTIONS = 5
 PAUSES = (550, 650, 750)
 """Delays between corrections, in ms, at which the server is busy recomputing the voices."""
-# Questions about the cast are skipped, and the next line is given to another speaker.
+# The first line in the queue is given to another speaker.
 CORRECTED = f"""async ([isWhole, isFromOpening]) => {{ {PAINTED}
     const text = (id) => document.getElementById(id).textContent;
-    const press = (key) =>
-        document.body.dispatchEvent(new KeyboardEvent("keydown", {{ key, bubbles: true }}));
-    if (isFromOpening) press("n");
-    while (document.querySelector(".question")) press("n");
+    document.querySelector("#queue .entry:not(.doubt)").click();
     const [before, start] = [text("progress"), isFromOpening ? 0 : performance.now()];
-    press("1");
+    document.body.dispatchEvent(new KeyboardEvent("keydown", {{ key: "1", bubbles: true }}));
     const isDecided = () => !(isWhole && text("changes").includes("Deciding"));
     return await painted(() => text("progress") !== before && isDecided()) - start;
 }}"""

@@ -171,6 +171,16 @@ def test_a_correction_in_a_long_book_does_not_wait_for_the_whole_model(editor):
     assert [(c.quote, c.after) for c in slow.changes] == [(22, "tom"), (23, "nora"), (24, "tom")]
 
 
+def test_a_long_speech_is_decided_in_one_go(editor):
+    storage.save(
+        story.analysis("# One\n\n“{tom:So.}\n\n" + "“{tom>:And so.}\n\n" * 20), editor.path
+    )
+    editor.refresh()
+    editor.apply(Assign([0], "Tom"))
+    editor.apply(Assign(range(21), "Nora"), wait=False)
+    assert not editor.is_deciding
+
+
 def test_a_new_narrator_prepares_the_model_again(editor):
     seen = []
     spy = Editor(editor.path, model=lambda a: seen.append(a.chapters) or story.TurnTaker(a))
