@@ -1,7 +1,6 @@
 """What the page can ask of the server, and keeping other sites and other users away from it."""
 
 import io
-import mimetypes
 import secrets
 import threading
 import time
@@ -23,7 +22,6 @@ from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Mount, Route
-from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from kowairo.corrections.editor import Editor, Outdated
@@ -87,6 +85,7 @@ def _is_own(method: str, headers: Headers) -> bool:
 
 
 _JSON = "application/json"
+_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 _PAUSE = 0.1
 
 
@@ -125,20 +124,28 @@ class _Call(msgspec.Struct, forbid_unknown_fields=True):
 def application(
     editor: Editor, token: str, desk: "Desk | None" = None, book: Path | None = None
 ) -> Starlette:
-    # Windows may have another type on record, and browsers refuse to run a module sent as that.
-    mimetypes.add_type("text/javascript", ".js")
     api = _Api(editor, desk, book)
     calls = [api.open, api.sync, api.edit, api.undo, api.redo, api.export]
     calls += (api.decide, api.try_voice, api.choose_file, api.set_rewrite, api.export_translation)
     routes = [Route(f"/api/{c.__name__}", api.endpoint(c), methods=["POST"]) for c in calls]
-    static = StaticFiles(directory=page.STATIC, html=True)
+    routes += [_static(path) for path in page.STATIC.rglob("*") if path.suffix in _TYPES]
     return Starlette(
-        routes=[Mount(f"/{token}", routes=[*routes, Mount("/", static)])],
+        routes=[Mount(f"/{token}", routes=routes)],
         middleware=[
             Middleware(TrustedHostMiddleware, allowed_hosts=["127.0.0.1", "localhost"]),
             Middleware(Guard, token),
         ],
     )
+
+
+def _static(path: Path) -> Route:
+    """Serve one of the page's fifty files. `StaticFiles` would change threads often for each."""
+
+    async def respond(request: Request) -> Response:
+        return Response(path.read_bytes(), media_type=_TYPES[path.suffix])
+
+    name = path.relative_to(page.STATIC).as_posix()
+    return Route("/" + name.removesuffix("index.html"), respond)
 
 
 class _Api:
