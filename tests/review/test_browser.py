@@ -19,6 +19,8 @@ from .conftest import EXCHANGE, REPAIRED, STORY, click_line, correct_the_exchang
 
 MARKUP = "</script><img src=x onerror=alert(1)><!--"
 
+FIRST_PERSON = ".voice-sheet dt:text-is('First person') + dd"
+
 
 def test_opening_shows_the_story_with_every_line_named(page):
     expect(page).to_have_title("The Ferry · Kowairo")
@@ -88,7 +90,7 @@ def test_a_voice_is_chosen_on_the_map_edited_and_undone(page, path):
     page.get_by_label("Their lines in a draft").select_option("Leave them as drafted")
     press(page, "Save")
     sheet = page.locator(".voice-sheet")
-    expect(sheet.locator("dd").first).to_have_text("わらわ✓ set by you")
+    expect(page.locator(FIRST_PERSON)).to_have_text("わらわ✓ set by you")
     expect(sheet).not_to_contain_text("updating")
     ja = storage.load(path).characters[1].voice.ja
     assert (ja.toward["tom"].first_person, ja.endings) == ("わらわ", ("のう", "ぞ"))
@@ -297,7 +299,7 @@ def test_the_exported_page_can_be_read_but_not_edited(visit, path):
     expect(names(page)).to_have_text(EXCHANGE)
     press(page, "Voices")
     expect(page.locator(".voice-map .node")).to_have_count(3)
-    expect(page.locator(".voice-sheet dd").first).to_have_text("おいら✓ set in review")
+    expect(page.locator(FIRST_PERSON)).to_have_text("おいら✓ set in review")
     expect(page.locator(".voice-sheet button")).to_have_count(0)
 
 
