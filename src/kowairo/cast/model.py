@@ -25,9 +25,9 @@ class CastModel:
     @classmethod
     def load(cls, file: Path | BinaryIO) -> "CastModel":
         with np.load(file) as stored:
-            return cls(
-                {k: v.astype(np.float32) if v.dtype == np.float16 else v for k, v in stored.items()}
-            )
+            # The large table of word logits is only ever sampled, so it stays in half precision.
+            is_small = {k: k.endswith(("weight", "bias", "vectors")) for k in stored}
+            return cls({k: v.astype(np.float32) if is_small[k] else v for k, v in stored.items()})
 
     def attributes(self, features: Features) -> Attributes:
         inputs = np.c_[features.counts, mean_vectors(features, self.vectors)]
@@ -59,11 +59,11 @@ def mean_vectors(features: Features, vectors: Floats) -> Floats:
     """Return [people, bags × width]: the weighted mean of each bag's word vectors."""
     means = np.zeros((len(features.counts) * len(Bag), vectors.shape[1]), np.float32)
     bags, starts = np.unique(features.bags, return_index=True)
-    if len(bags):
-        rows = vectors.take(features.words, 0, mode="clip")
-        sums = np.add.reduceat(rows.T.copy() * features.weights, starts, 1).T
-        means[bags] = sums / np.sqrt(1 + np.add.reduceat(features.weights, starts) ** 2)[:, None]
-    # The last bag, of endings, holds hashed letters and not words.
+    for bag, start, stop in zip(bags.tolist(), starts, [*starts[1:], None], strict=False):
+        if bag % len(Bag) != Bag.ENDING:  # That one holds hashed letters, and not words.
+            weights = features.weights[start:stop]
+            means[bag] = weights @ vectors[features.words[start:stop]]
+    means /= np.sqrt(1 + np.bincount(features.bags, features.weights, len(means)) ** 2)[:, None]
     return means.reshape(len(features.counts), len(Bag) * vectors.shape[1])[:, : -vectors.shape[1]]
 
 

@@ -48,6 +48,7 @@ def tokenize(text: str) -> list[str]:
 
 NARRATION = -1
 _MARKS = "\"'“”‘’„«»‹›「」『』`"
+_ANY_MARK = re.compile(f"[{_MARKS}]")
 
 
 class Passage(NamedTuple):
@@ -118,18 +119,15 @@ def parse(book: Book, quotes: Sequence[Quote]) -> Document:
         if quote != NARRATION:
             document.quote_passages[quote].append(len(document.passages))
         else:
-            found = [token for token in found if token[0] not in _MARKS or token[0] in "'’"]
-            while found and found[0][0] in _MARKS:
-                del found[0]
-            while found and found[-1][0] in _MARKS:
-                found.pop()
-            if not any(token[0][0].isalnum() for token in found) and len(found) < 3:
+            if _ANY_MARK.search(reflowed.text, *span):
+                found = _without_marks(found)
+            if len(found) < 3 and not any(token[0][0].isalnum() for token in found):
                 continue
         document.passages.append(
             Passage(len(words), len(words) + len(found), chapter, paragraph, quote)
         )
-        words += [normal(token[0]) for token in found]
-        starts += [token.start() for token in found]
+        words += map(normal, map(re.Match.group, found))
+        starts += map(re.Match.start, found)
         words.append("")
         starts.append(span.end)
     words += [""] * 4
@@ -141,6 +139,16 @@ def parse(book: Book, quotes: Sequence[Quote]) -> Document:
     lowered = {word: word.lower() for word in set(words)}
     document.lower.extend(map(lowered.__getitem__, words))
     return document
+
+
+def _without_marks(tokens: list[re.Match[str]]) -> list[re.Match[str]]:
+    """Drop the quotation marks from narration, but for apostrophes inside it."""
+    kept = [token for token in tokens if token[0] not in _MARKS or token[0] in "'’"]
+    while kept and kept[0][0] in _MARKS:
+        del kept[0]
+    while kept and kept[-1][0] in _MARKS:
+        kept.pop()
+    return kept
 
 
 def _stretches(book: Reflowed, quotes: Sequence[Quote]) -> Iterator[tuple[Span, int, int, int]]:

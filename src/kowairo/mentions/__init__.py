@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from kowairo.analysis import Quote
 from kowairo.book import Book
@@ -23,7 +24,12 @@ class Reading:
     """One for each quote."""
 
     def in_quote(self, quote: int) -> list[Mention]:
-        return [m for index in self.document.quote_passages[quote] for m in self.by_passage[index]]
+        return self._by_quote[quote]
+
+    @cached_property
+    def _by_quote(self) -> list[list[Mention]]:
+        quotes = self.document.quote_passages
+        return [[m for index in own for m in self.by_passage[index]] for own in quotes]
 
 
 def read(

@@ -115,8 +115,7 @@ def fading(reading: Reading) -> Floats:
 
 def presence(sightings: Floats, fades: Floats) -> Floats:
     """Spread [quotes, people] of sightings over the quotes around them. Each row sums to one."""
-    near = _spread(sightings, _NEAR * fades)
-    far = _spread(sightings, np.full_like(fades, _FAR))
+    near, far = _spread(sightings, np.stack([_NEAR * fades, np.full_like(fades, _FAR)], 1))
     about = (near + _FAR_SHARE * far + _ANYONE) ** _SHARPNESS
     about[:, -1] = _STRANGER
     shares: Floats = about / about.sum(1, keepdims=True)
@@ -124,8 +123,10 @@ def presence(sightings: Floats, fades: Floats) -> Floats:
 
 
 def _spread(sightings: Floats, kept: Floats) -> Floats:
-    earlier, later = sightings.copy(), sightings.copy()
-    for quote in range(1, len(kept)):
-        earlier[quote] += kept[quote] * earlier[quote - 1]
-        later[-quote - 1] += kept[-quote] * later[-quote]
-    return earlier + _LATER * (later - sightings)
+    """Return [rates, quotes, people] for [quotes, rates] of decay. Both ways share one loop."""
+    sums = np.stack([sightings, sightings[::-1]], 1)[:, :, None].repeat(kept.shape[1], 2)
+    steps = np.stack([kept[1:], kept[:0:-1]], 1)[..., None]
+    for before, row, step in zip(sums, sums[1:], steps, strict=False):
+        row += step * before
+    spread: Floats = sums[:, 0] + _LATER * (sums[::-1, 1] - sightings[:, None])
+    return spread.swapaxes(0, 1)
