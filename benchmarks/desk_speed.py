@@ -14,7 +14,7 @@ from page_timing import PAINTED, Session, Times, reported, started
 
 import kowairo
 
-RUNS, DECISIONS = 3, 10
+RUNS, DECISIONS = 2, 10
 DECIDED = f"""async (key) => {{ {PAINTED}
     const text = () => document.querySelector("#desk-progress .figures").lastChild.textContent;
     const [before, start] = [text(), performance.now()];
@@ -41,7 +41,7 @@ def work(session: Session, run: int, times: dict[str, list[Times]]) -> None:
             page.locator("#desk-kinds .entry", has_text="私 →").first.click()
             for word in "おいら" + "め" * run, "あっし" + "め" * run:
                 page.keyboard.press("v")
-                page.wait_for_timeout(2000)  # The time that it takes to type a word.
+                session.wait_until_idle()
                 times["From saving a voice to the lines in view"].append(
                     session.timed(VOICED, word)
                 )
