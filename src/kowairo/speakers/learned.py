@@ -77,7 +77,7 @@ _ABSENT = 0.05
 
 
 def decoder(script: Script, model: Model, fast: bool, progress: Callable[[float], None]) -> Decoder:
-    """Run the networks. The first pass teaches the second who is present, and how each person talks."""
+    """Run the networks. The first pass teaches the second who is present, and how they talk."""
     passes = [model.quick] if fast else [model.quick, model.careful]
     builder, potentials = FeatureBuilder(script, model.cast.vocabulary), None
     for number, net in enumerate(passes):
