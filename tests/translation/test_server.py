@@ -14,6 +14,7 @@ from kowairo import KowairoError, readers
 from kowairo.cli import main
 from kowairo.translation.engine import CutShort
 from kowairo.translation.engine import Request as Chat
+from kowairo.translation.prompts import SourceParagraph, scene_prompt
 from kowairo.translation.replies import as_name
 from kowairo.translation.server import Server, _address, _key
 from kowairo.translation.sources import MARK
@@ -75,6 +76,12 @@ def test_a_scene_has_speakers_guesses_and_orders_after_a_fixed_prefix(folder, se
     people, orders = request.prompt.partition("# Glossary")[0].split("# Orders")
     assert "granddaughter; I=わたし. To Ashby: polite, アシュビーさん." in people
     assert "first person おいら" in orders and "おいら" not in people
+
+
+def test_a_listener_is_named_only_when_the_pair_changes():
+    labels = ("Nora→Tom", "Tom→Nora?", "", "Nora→Tom", "Tom→Vale", "Vale")
+    prompt = scene_prompt([SourceParagraph(text="Yes.", label=label) for label in labels])
+    assert re.findall("<(.*)>", prompt) == ["Nora→Tom", "Tom?", "Nora", "Tom→Vale", "Vale"]
 
 
 def test_a_line_that_drifts_is_asked_for_once_more(folder, server):

@@ -11,7 +11,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import accumulate
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from kowairo.english.tokens import SENTENCE_END
 from kowairo.errors import KowairoError
@@ -42,7 +42,8 @@ from kowairo.translation.prompts import (
 
 _PLAIN_CHARACTERS = 2000
 _CONTEXT_PASSAGES = 3
-_CONTEXT_CHARACTERS = 300
+_CONTEXT_CHARACTERS = 200
+_MENDS_A_REQUEST = 12
 _SPARE_TOKENS = 64
 _MOST_VAIN_FAILURES = 20
 _MOST_BAD_BATCHES = 3
@@ -52,6 +53,7 @@ _SEAM_WORTH = 0.1
 """The share of a request's size by which a cut may move to reach a seam one grade better."""
 _BREAK = re.compile(rf"{SENTENCE_END.pattern}|[。！？]+[」』]*+(?!と)")
 _NUMERAL = re.compile(r"(?:[IVXLC]+|\d+)\.?")
+_Work = TypeVar("_Work")
 
 
 class Outcome(NamedTuple):
@@ -121,7 +123,7 @@ class Translator:
 
     def translate(self, progress: Callable[[float], None] = lambda done: None) -> Outcome:
         """Give every passage a translation or a cause, but for those whose requests are pending."""
-        for _ in self._each(self._attempt):
+        for _ in self._each(self._attempt, self.scenes()):
             progress((len(self.done) + len(self._failed)) / len(self.wanted))
         if self._was_cut_off and not self._has_worked:
             raise KowairoError(f"Nothing could be translated: {self._failed[min(self._failed)]}.")
@@ -132,16 +134,20 @@ class Translator:
         keys = [key_of(key, "revised") for key in self._keys]
         revised = self._cached(keys)
 
-        def attempt(scene: range) -> None:
-            if asked := [i for i in scene if i in faults and i in self.done and i not in revised]:
+        def attempt(group: list[int]) -> None:
+            if asked := [index for index in group if index not in revised]:
                 with suppress(Failure, Pending):
                     found = {i: self.done[i] for i in asked}
                     with suppress(CutShort):
-                        found |= self._scene(scene, asked, faults)
+                        found |= self._scene(range(len(self.passages)), asked, faults)
                     self._cache.put({keys[i]: text for i, text in found.items()})
                     revised.update(found)
 
-        list(self._each(attempt) if self._chat else ())
+        # Faults are sparse, so those of several scenes share one copy of the instructions.
+        faulty = sorted(faults.keys() & self.done.keys())
+        step = min(_MENDS_A_REQUEST, self._engine.batch)
+        groups = [faulty[at : at + step] for at in range(0, len(faulty), step)]
+        list(self._each(attempt, groups) if self._chat else ())
         return revised
 
     def scenes(self) -> list[range]:
@@ -164,9 +170,9 @@ class Translator:
                 found[index] = self._task.accept(self.passages[index].text, cached[keys[index]])
         return found
 
-    def _each(self, attempt: Callable[[range], None]) -> Iterator[None]:
+    def _each(self, attempt: Callable[[_Work], None], work: Sequence[_Work]) -> Iterator[None]:
         try:
-            yield from each(self._engine, attempt, self.scenes())
+            yield from each(self._engine, attempt, work)
         except BaseException:
             self._stopped = Outage("the run was interrupted")
             raise

@@ -5,8 +5,10 @@ answers in JSON. Any other gets the background, terminology and style prompts th
 local model, Hy-MT2, was trained on.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import NamedTuple, TypeVar
 
 import msgspec
@@ -14,6 +16,7 @@ import msgspec
 from kowairo.translation import replies
 
 SOURCE_HEADING = "[Source Text]"
+_PAIR = re.compile(r"([^;→]+)→([^;→?]+)(\??)")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -65,9 +68,8 @@ class Scene(msgspec.Struct):
 
 
 _FORM = (
-    'Reply with JSON only: {"paragraphs":[{"n":1,"text":"…"},…]}, one entry for each numbered '
-    "paragraph, holding its whole translation and nothing else. "
-    "Lines that start with > are context: do not translate them."
+    'Reply with JSON only: {"paragraphs":[{"n":1,"text":"…"},…]}, with each numbered '
+    "paragraph's whole translation and nothing else. Lines after > are only context."
 )
 INTO_JAPANESE = Task(
     "Japanese",
@@ -75,17 +77,17 @@ INTO_JAPANESE = Task(
     "their own voice, with pronouns left out wherever Japanese would leave them out",
     replies.as_japanese,
     system=f"""\
-You are translating a novel into Japanese for a first-rate publisher, one scene at a time. It must \
-read as if written in Japanese, with nothing of the meaning lost or added.
-Narration is in plain style. Speech goes in 「」. For each line, ask what this person is doing to \
-this listener (teasing, dodging, ordering), and write what they would really say in Japanese: \
-spoken words and rhythm, idiom for idiom, never the English syntax. Drop the pronouns that \
-Japanese would drop, but no step of the sense. A speech split by a tag must still flow. A reader \
-should know each speaker by their words, without caricature or the same ending on every line.
-<A→B> before a paragraph is our guess that A speaks to B (? if doubtful). That, and the notes on \
-people, come from the whole book: keep to their pronouns and forms of address so that all scenes \
-agree, but the text overrules them. A politeness is only the usual one: a threat, a quarrel or a \
-plea may break it. Orders always hold. Use the glossary wherever a word has that sense.
+Translate this scene of a novel for a first-rate publisher. It must read as if written in \
+Japanese, with no meaning lost or added.
+Narration in plain style, speech in 「」. Ask what each line does to its listener (teasing, \
+dodging, ordering), and write what this person would really say: spoken words and rhythm, idiom \
+for idiom, never English syntax. Drop the pronouns that Japanese would, but no step of the sense. \
+A speech split by a tag must still flow. Make each speaker known by their words, without \
+caricature or one ending on every line.
+<A→B> is our guess that A speaks to B (? if doubtful); B is left out while the same two talk. \
+That and the People come from the whole book: keep to their pronouns and forms of address so that \
+scenes agree, but the text overrules them. A threat, quarrel or plea may break a usual politeness. \
+Orders always hold. Use the Glossary wherever a word has that sense.
 {_FORM}""",
 )
 INTO_ENGLISH = Task(
@@ -122,13 +124,6 @@ def scene_prompt(
 ) -> str:
     """Number the paragraphs among `lines`; the strings are context. `faults` go by that number."""
     passages = [line for line in lines if isinstance(line, SourceParagraph)]
-    numbers = iter(range(1, len(passages) + 1))
-    text = [
-        f"> {line}"
-        if isinstance(line, str)
-        else f"[{next(numbers)}] {f'<{line.label}> ' * bool(line.label)}{line.text}"
-        for line in lines
-    ]
     relations = _once(pair for passage in passages for pair in passage.relations)
     people = [
         " ".join([note, *(way for whose, way in relations if whose == note)])
@@ -143,9 +138,26 @@ def scene_prompt(
         "Mend these in your earlier translation, unless the scene calls for them": [
             f"[{number}] {fault}" for number, fault in (faults or {}).items()
         ],
-        "Text": text,
+        "Text": list(_numbered(lines)),
     }
     return "\n\n".join("\n".join([f"# {name}", *part]) for name, part in sections.items() if part)
+
+
+def _numbered(lines: Sequence[SourceParagraph | str]) -> Iterator[str]:
+    """Yield each paragraph after its number and speakers. A listener is named for a new pair."""
+    numbers, talking = count(1), set[str]()
+    for line in lines:
+        if isinstance(line, str):
+            talking = set()
+            yield f"> {line}"
+            continue
+        label = line.label
+        if label:
+            pair = _PAIR.fullmatch(label)
+            people = {pair[1], pair[2]} if pair else set()
+            label = pair[1] + pair[3] if pair and people == talking else label
+            talking = people
+        yield f"[{next(numbers)}] {f'<{label}> ' * bool(label)}{line.text}"
 
 
 def plain_prompt(
