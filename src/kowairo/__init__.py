@@ -75,15 +75,15 @@ if TYPE_CHECKING:
     from kowairo.translation.decisions.acts import Forget as Forget
     from kowairo.translation.decisions.acts import Judge as Judge
     from kowairo.translation.decisions.acts import Lock as Lock
-    from kowairo.translation.decisions.acts import Pair as Pair
+    from kowairo.translation.decisions.acts import SetPairing as SetPairing
     from kowairo.translation.decisions.acts import Write as Write
     from kowairo.translation.desk import Desk as Desk
     from kowairo.translation.engine import ChatEngine as ChatEngine
     from kowairo.translation.engine import Engine as Engine
     from kowairo.translation.engine import Failure as Failure
     from kowairo.translation.engine import Request as Request
+    from kowairo.translation.records import DraftParagraph as DraftParagraph
     from kowairo.translation.records import Item as Item
-    from kowairo.translation.records import Reading as Reading
     from kowairo.translation.records import Respelling as Respelling
     from kowairo.translation.records import Row as Row
     from kowairo.translation.records import Translation as Translation
@@ -118,10 +118,10 @@ _EXPORTS = {
     "review.server": "Review review_analysis",
     "revoice.records": "Change CharacterReport Finding Flag Revoicing",
     "translation": "translate",
-    "translation.decisions.acts": "Forget Judge Lock Pair Write",
+    "translation.decisions.acts": "Forget Judge Lock SetPairing Write",
     "translation.desk": "Desk",
     "translation.engine": "ChatEngine Engine Failure Request",
-    "translation.records": "Item Reading Respelling Row Translation Untranslated",
+    "translation.records": "DraftParagraph Item Respelling Row Translation Untranslated",
     "translation.server": "Server",
     "voices.listing": "CharacterSheet voice_sheets",
     "voices.similar": "Neighbour similar_characters",

@@ -37,14 +37,12 @@ def test_without_an_index(tmp_path):
 def test_an_index_gives_translators_and_a_series_is_one_group(tmp_path):
     write(tmp_path, "margaret-boat", "margaret-mill", "vale-quay")
     rows = [
-        "slug\tauthor\ttranslator_ja\twork_group",
-        "margaret-boat\tA. Vale\t甲訳 / 乙 丙改訳\tmargaret-boat",
-        "margaret-mill\tA. Vale\tおつ へい　やく\tmargaret-mill",
+        "slug\tauthor\ttranslator_ja\twork_group\tseries\ttranslator",
+        "margaret-boat\tA. Vale\t甲訳 / 乙 丙改訳\tmargaret-boat\tmargaret\t",
+        "margaret-mill\tA. Vale\tおつ へい　やく\tmargaret-mill\tmargaret\t乙丙",
         "vale-quay\tA. Vale\t甲譯\tquay",
     ]
     (tmp_path / "index.tsv").write_text("\r\n".join(rows), encoding="utf-8-sig")
-    more = "slug\tseries\ttranslator\nmargaret-boat\tmargaret\t\nmargaret-mill\tmargaret\t乙丙"
-    (tmp_path / "index-groups.tsv").write_text(more, encoding="utf-8")
     found = [(pair.group, pair.translator, pair.author) for pair in list_pairs(tmp_path)]
     assert found == [("margaret", "乙丙", "A. Vale")] * 2 + [("quay", "甲", "A. Vale")]
 

@@ -11,7 +11,7 @@ import kowairo
 from kowairo import readers
 from kowairo.corrections.editor import Editor, Outdated
 from kowairo.corrections.edits import Assign, SetVoice
-from kowairo.translation.decisions.acts import Forget, Judge, Lock, Pair, Write
+from kowairo.translation.decisions.acts import Forget, Judge, Lock, SetPairing, Write
 from kowairo.translation.decisions.placing import Placer, replaced
 from kowairo.voices.inference import with_current_voices
 
@@ -31,19 +31,19 @@ def desk(files):
     return kowairo.Desk(Editor(files[0], model=story.TurnTaker), files[1])
 
 
-def reading(desk, words, number=0):
+def paragraph(desk, words, number=0):
     text = desk.suggested.draft.text
-    return [each for each in desk.readings if words in each.span.of(text)][number]
+    return [each for each in desk.paragraphs if words in each.span.of(text)][number]
 
 
 def shown(desk, words, number=0):
-    found = reading(desk, words, number)
+    found = paragraph(desk, words, number)
     made = (each for item in found.items for each in item.made)
     return replaced(found.span.of(desk.suggested.draft.text), made)
 
 
 def judge(desk, words, verdict, number=0, word=None):
-    found = reading(desk, words, number)
+    found = paragraph(desk, words, number)
     [item] = [item for item in found.items if item.suggestion.kind == "first person"]
     desk.decide(Judge([(found.span.start, item.id)], verdict, word))
 
@@ -62,7 +62,7 @@ def test_translate_obeys_each_kind_of_decision_as_the_desk_shows_it(desk, files)
     assert shown(desk, BREAD).startswith("「あたしは")
     judge(desk, BREAD, "reject")
     judge(desk, ROPE, "accept", word="俺")
-    desk.decide(Write(reading(desk, "月が").span.start, "夜になり、月が出た。"))
+    desk.decide(Write(paragraph(desk, "月が").span.start, "夜になり、月が出た。"))
     text = translated(files).text
     assert (
         "「私はパンと" in text and "「俺は庭で" in text and text.endswith("夜になり、月が出た。\n")
@@ -75,14 +75,14 @@ def test_the_report_and_the_findings_follow_a_rejection(desk, files):
     judge(desk, BREAD, "reject")
     done = translated(files)
     assert next(e for e in done.report if e.id == "nora").after.first_persons["私"] == 1
-    bread = reading(desk, BREAD).span
+    bread = paragraph(desk, BREAD).span
     assert not [f for f in done.findings if bread.start <= f.span.start < bread.end]
 
 
 def test_a_new_voice_reopens_a_verdict_but_not_a_lock_or_the_translators_own_word(desk, files):
     judge(desk, BREAD, "reject")
     judge(desk, KNOW, "accept", word="うち")
-    desk.decide(Lock(reading(desk, "手紙").span.start))
+    desk.decide(Lock(paragraph(desk, "手紙").span.start))
     desk.editor.apply(SetVoice("nora", first_person="わたくし", politeness=1.0, endings=()))
     text = translated(files).text
     assert "「わたくしはパン" in text and "「うちは知って" in text and "「あたしは母に" in text
@@ -95,7 +95,7 @@ def test_a_rejection_outlives_a_setting_that_has_nothing_to_do_with_it(desk, fil
 
 
 def test_the_lines_in_view_follow_a_speaker_or_a_voice_before_the_rest(desk):
-    at = reading(desk, DOG).span.start
+    at = paragraph(desk, DOG).span.start
     desk.editor.apply(Assign([4], "nora"), wait=False)
     desk.refresh([at], wait=False)
     assert desk.is_working and shown(desk, DOG).startswith("「あたしは")
@@ -109,9 +109,9 @@ def test_the_lines_in_view_follow_a_speaker_or_a_voice_before_the_rest(desk):
 def test_a_pairing_gives_a_line_the_speaker_of_its_english(desk, files):
     english = [p.of(desk.editor.analysis.text) for p in desk.editor.analysis.paragraphs]
     rope, bread = (next(n for n, p in enumerate(english) if w in p) for w in ("rope", "bread"))
-    desk.decide(Pair(reading(desk, BREAD).span.start, [rope]))
-    desk.decide(Pair(reading(desk, ROPE).span.start, [bread]))
-    desk.decide(Pair(reading(desk, DOG).span.start, []))
+    desk.decide(SetPairing(paragraph(desk, BREAD).span.start, [rope]))
+    desk.decide(SetPairing(paragraph(desk, ROPE).span.start, [bread]))
+    desk.decide(SetPairing(paragraph(desk, DOG).span.start, []))
     done = translated(files)
     assert "「僕はパン" in done.text and "「あたしは庭" in done.text and "「私は教会" in done.text
     assert "".join(row.japanese.of(done.draft.text) for row in done.rows).split() == [
@@ -144,7 +144,7 @@ def test_a_verdict_follows_a_line_that_is_moved_or_retouched(desk, files):
 
 @pytest.mark.parametrize("number", [0, 1])
 def test_a_cut_lines_decision_is_listed_and_its_twin_is_left(desk, files, number):
-    desk.decide(Write(reading(desk, KNOW, number).span.start, "「知ってるってば」"))
+    desk.decide(Write(paragraph(desk, KNOW, number).span.start, "「知ってるってば」"))
     twin = "「私は知っています」\n\n"
     revise(files, *((twin + "「私は教会", "「私は教会"), (twin + "トムは扉", "トムは扉"))[number])
     done = translated(files)
@@ -156,7 +156,7 @@ def test_a_cut_lines_decision_is_listed_and_its_twin_is_left(desk, files, number
 
 
 def test_a_line_rewritten_in_the_draft_is_not_overwritten_by_an_older_edit(desk, files):
-    desk.decide(Write(reading(desk, "月が").span.start, "夜になり、月が出た。"))
+    desk.decide(Write(paragraph(desk, "月が").span.start, "夜になり、月が出た。"))
     revise(files, "月が水の上に", "月が海の上に")
     done = translated(files)
     assert "月が海の上に" in done.text and "月が出た" in done.notes[-1]
@@ -172,7 +172,7 @@ def test_decisions_outlive_a_revised_book(desk, files):
 def test_an_xliff_comes_back_as_a_draft_with_its_decisions(desk, files):
     judge(desk, BREAD, "reject")
     judge(desk, ROPE, "accept")
-    desk.decide(Write(reading(desk, DOG).span.start, "「私は教会で黒い犬を見た」"))
+    desk.decide(Write(paragraph(desk, DOG).span.start, "「私は教会で黒い犬を見た」"))
     sent = files[1].with_suffix(".xlf")
     first = kowairo.translate(files[0], sent, draft=files[1]).text
     back = sent.with_suffix(".sdlxliff")
@@ -189,7 +189,7 @@ def test_review_analyses_a_book_once_and_translate_finds_the_decisions(tmp_path,
     shutil.copy(servers.ENGLISH, "lantern.txt")
     kowairo.review_analysis("lantern.txt", port=0, browser=False).close()
     desk = kowairo.Desk("lantern.kowairo.json", servers.JAPANESE)
-    desk.decide(Write(reading(desk, "フェリーは一時間").span.start, "船は遅れた。"))
+    desk.decide(Write(paragraph(desk, "フェリーは一時間").span.start, "船は遅れた。"))
     with monkeypatch.context() as patch:
         patch.setattr("kowairo.pipeline.analyze", None)
         kowairo.review_analysis("lantern.txt", port=0, browser=False).close()
@@ -201,7 +201,7 @@ def test_review_analyses_a_book_once_and_translate_finds_the_decisions(tmp_path,
 def test_a_draft_reopens_without_being_aligned_again(desk, files, monkeypatch):
     judge(desk, BREAD, "reject")
     monkeypatch.setattr("kowairo.translation.steps.align_draft", None)
-    assert kowairo.Desk(*files).readings == desk.readings
+    assert kowairo.Desk(*files).paragraphs == desk.paragraphs
 
 
 @given(st.lists(st.integers(0, 11), min_size=2, max_size=14), st.data())
@@ -236,7 +236,7 @@ def test_a_slip_of_politeness_comes_with_a_wording_to_accept(tmp_path):
     kowairo.save(with_current_voices(story.analysis(english)), path := tmp_path / "ferry.json")
     (draft := tmp_path / "draft.txt").write_text("\n\n".join(lines), "utf-8")
     desk = kowairo.Desk(Editor(path, model=story.TurnTaker), draft)
-    [item] = (found := reading(desk, "見ました")).items
+    [item] = (found := paragraph(desk, "見ました")).items
     assert item.suggestion.kind == "politeness" and not item.made
     desk.decide(Judge([(found.span.start, item.id)], "accept"))
     assert kowairo.translate(path, draft=draft).text.count("「俺は馬を見た") == 3

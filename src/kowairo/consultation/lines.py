@@ -48,13 +48,13 @@ class _Reply(msgspec.Struct):
     lines: list[_Line]
 
 
-class Question(NamedTuple):
+class LinesRequest(NamedTuple):
     request: Request
     quotes: list[int]
     """The index of the quote with each number, from 1."""
 
 
-def questions(analysis: Analysis, profiles: Sequence[Profile], room: int) -> list[Question]:
+def questions(analysis: Analysis, profiles: Sequence[Profile], room: int) -> list[LinesRequest]:
     """Return requests of at most `room` characters in all."""
     system = "\n".join([_INSTRUCTIONS, *_cast(analysis, profiles)])
     # One more copy of the instructions is allowed for, since excerpts do not pack perfectly.
@@ -79,12 +79,12 @@ def questions(analysis: Analysis, profiles: Sequence[Profile], room: int) -> lis
                 text.append(_heading(chapter))
             text.append(_marked(analysis, paragraph, quotes))
         request = Request("\n".join(text).strip(), 200 + 25 * len(quotes), system, _Reply)
-        found.append(Question(request, quotes))
+        found.append(LinesRequest(request, quotes))
     return found
 
 
 def answers(
-    analysis: Analysis, asked: Sequence[Question], replies: Sequence[object]
+    analysis: Analysis, asked: Sequence[LinesRequest], replies: Sequence[object]
 ) -> Iterator[Answer]:
     for question, reply in zip(asked, replies, strict=True):
         for line in reply.lines if isinstance(reply, _Reply) else ():

@@ -52,7 +52,6 @@ UNMARRIED_TITLES = _words("standing", "unmarried")
 GRAND_TITLES = _words("standing", "grand")
 GIVEN_NAME_TITLES = _words("standing", "before_given_name")
 PLAIN_TITLES = _words("standing", "plain")
-AGELESS_TITLES = _words("standing", "any_age")
 OFFICES = _words("offices", "words")
 
 PERSON_NOUNS = {word: gender for gender in _GENDERS for word in _words("people", gender)}

@@ -129,17 +129,18 @@ def save_pair(work: PairedWork, cache: Path) -> None:
 
 
 def _index(folder: Path) -> dict[str, dict[str, str]]:
-    """Join `index.tsv` and any other `index*.tsv` by slug."""
-    index: dict[str, dict[str, str]] = {}
-    for path in sorted(folder.glob("index*.tsv")):
-        rows = csv.reader(read_text(path).splitlines(), delimiter="\t", quoting=csv.QUOTE_NONE)
-        columns = [name.strip().lower() for name in next(rows, [])]
-        if "slug" not in columns:
-            raise KowairoError(f"{path} has no column named slug.")
-        for row in rows:
-            record = {name: cell.strip() for name, cell in zip(columns, row, strict=False) if cell}
-            index.setdefault(record.get("slug", ""), {}).update(record)
-    return index
+    """Return each slug's row of `index.tsv`, without its empty cells."""
+    if not (path := folder / "index.tsv").exists():
+        return {}
+    rows = csv.reader(read_text(path).splitlines(), delimiter="\t", quoting=csv.QUOTE_NONE)
+    columns = [name.strip().lower() for name in next(rows, [])]
+    if "slug" not in columns:
+        raise KowairoError(f"{path} has no column named slug.")
+    records = (
+        {name: cell.strip() for name, cell in zip(columns, row, strict=False) if cell}
+        for row in rows
+    )
+    return {record.get("slug", ""): record for record in records}
 
 
 def _group(slug: str, row: dict[str, str]) -> str:

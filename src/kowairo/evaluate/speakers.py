@@ -22,7 +22,7 @@ from kowairo.speakers.learned import SHIPPED, load
 _MOSTLY = 0.8
 
 
-class Verdict(NamedTuple):
+class SpanVerdict(NamedTuple):
     """What became of one gold span."""
 
     gold: GoldSpan
@@ -36,7 +36,7 @@ class Verdict(NamedTuple):
 class Judgement:
     """One novel's verdicts, and the counts behind its precision and its number of speakers."""
 
-    verdicts: list[Verdict]
+    verdicts: list[SpanVerdict]
     pairing: dict[str, str]
     """Our characters' ids, each to the gold character that it is taken for."""
     true_spans: int
@@ -87,7 +87,7 @@ def judge(novel: Novel, analysis: Analysis) -> Judgement:
     who = by_name(novel.cast)
     called = {character.id: who.get(plain(character.name)) for character in analysis.characters}
     verdicts = [
-        Verdict(
+        SpanVerdict(
             gold,
             index,
             right=pairing.get(ours or "") == speaker,

@@ -97,9 +97,9 @@ def render(
     options: dict[str, object] = {name: value for name, value in given.items() if value is not None}
     unwanted = options.keys() - {FORMATS[to].option}
     if FORMATS[to].is_script:
-        from kowairo.export.narration import Options
+        from kowairo.export.narration import AudiobookOptions
 
-        options["options"] = Options(**script)
+        options["options"] = AudiobookOptions(**script)
     else:
         unwanted |= {name for name, value in script.items() if value}
     if unwanted:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from kowairo.analysis import Analysis, Character
-from kowairo.export.narration import NARRATOR, Line, Options, Reading
+from kowairo.export.narration import NARRATOR, Audiobook, AudiobookOptions, ScriptLine
 from kowairo.export.output import json_file, json_lines
 
 _SCENE_PAUSE_MS = 1500
@@ -12,10 +12,10 @@ _MOST_STRESSED = 4
 """Words. A longer stretch in italics is a letter, a thought or a title."""
 
 
-def alexandria(analysis: Analysis, options: Options) -> bytes:
-    reading = Reading(analysis, options)
-    names, entries = reading.labels(str.upper), list[dict[str, object]]()
-    for line in reading.lines():
+def alexandria(analysis: Analysis, options: AudiobookOptions) -> bytes:
+    audiobook = Audiobook(analysis, options)
+    names, entries = audiobook.labels(str.upper), list[dict[str, object]]()
+    for line in audiobook.lines():
         entry = {"speaker": names[line.speaker], "text": line.text, "instruct": _direction(line)}
         last = entries[-1] if entries else {}
         if "pause_after" in last and all(last[k] == entry[k] for k in ("speaker", "instruct")):
@@ -25,7 +25,7 @@ def alexandria(analysis: Analysis, options: Options) -> bytes:
     return json_file(entries)
 
 
-def _direction(line: Line) -> str:
+def _direction(line: ScriptLine) -> str:
     said = [f"{line.quote.delivery.capitalize()}."] if line.quote and line.quote.delivery else []
     phrases = [run.text.strip(".,;:!?") for run in line.runs if run.emphasised]
     if stressed := [f"'{p}'" for p in dict.fromkeys(phrases) if len(p.split()) <= _MOST_STRESSED]:
@@ -62,12 +62,12 @@ _ONE_VOICE = ({0, 4}, {2, 3}, {3, 4}, {6, 7}, {7, 8}, {8, 9})
 _DOUBLE_MARKS = re.compile('["“”„]')
 
 
-def audiobook_creator(analysis: Analysis, options: Options) -> dict[str, bytes]:
-    reading = Reading(analysis, options)
-    names, lines = reading.labels(str.lower), reading.lines()
+def audiobook_creator(analysis: Analysis, options: AudiobookOptions) -> dict[str, bytes]:
+    audiobook = Audiobook(analysis, options)
+    names, lines = audiobook.labels(str.lower), audiobook.lines()
     speakers = {line.speaker for line in lines}
     scores = {NARRATOR: _entry(Character(id=NARRATOR, name=NARRATOR), NARRATOR, 0)}
-    for character, score in _scores(reading).items():
+    for character, score in _scores(audiobook).items():
         if character.id in speakers:
             scores.setdefault(names[character.id], _entry(character, names[character.id], score))
     return {
@@ -79,23 +79,23 @@ def audiobook_creator(analysis: Analysis, options: Options) -> dict[str, bytes]:
     }
 
 
-def _marked(line: Line, speaker: str) -> str:
+def _marked(line: ScriptLine, speaker: str) -> str:
     """The tool gives a speaker their own voice only between two straight double marks."""
     text = _DOUBLE_MARKS.sub("'", line.text)
     return f'"{text}"' if line.quote or speaker != NARRATOR else text
 
 
-def _scores(reading: Reading) -> dict[Character, int]:
+def _scores(audiobook: Audiobook) -> dict[Character, int]:
     """From the most heard down, give each character the voice that is least heard so far."""
-    counts = Counter(line.speaker for line in reading.lines(is_whole=True) if line.quote)
-    counts.update(dict.fromkeys(reading.tellers, max(counts.values(), default=0)))
+    counts = Counter(line.speaker for line in audiobook.lines(is_whole=True) if line.quote)
+    counts.update(dict.fromkeys(audiobook.tellers, max(counts.values(), default=0)))
     heard, scores = Counter({0: 1}), {}
 
     def overlap(score: int) -> int:
         twins = (other for pair in _ONE_VOICE if score in pair for other in pair - {score})
         return _VOICE_TABLES * heard[score] + sum(heard[other] for other in twins)
 
-    for character in sorted(reading.cast, key=lambda c: -counts[c.id]):
+    for character in sorted(audiobook.cast, key=lambda c: -counts[c.id]):
         fitting = _SCORES.get((character.gender, _AGES[character.age]), (5,))
         scores[character] = min(fitting, key=overlap)
         heard[scores[character]] += counts[character.id]

@@ -12,7 +12,7 @@ _I = re.compile(r"\b(?:I|[Mm]y|me)\b")
 _PLAIN_BELOW, _POLITE_FROM = 0.35, 0.65
 
 
-class Cue(NamedTuple):
+class Brief(NamedTuple):
     speaker: str | None
     who: str
     """Such as "Nora to Tom"."""
@@ -34,7 +34,7 @@ class Briefing:
         self._quote_starts = [quote.start for quote in analysis.quotes]
         self._chapter_starts = [chapter.span.start for chapter in analysis.chapters]
 
-    def cues(self, span: Span) -> list[Cue]:
+    def briefs(self, span: Span) -> list[Brief]:
         """Return each voice once, in order. A narrator counts only where they say "I"."""
         first, stop = (bisect_left(self._quote_starts, at) for at in span)
         quotes = self._analysis.quotes[first:stop]
@@ -43,15 +43,15 @@ class Briefing:
     def is_narrator(self, id: str) -> bool:
         return any(chapter.narrator == id for chapter in self._analysis.chapters)
 
-    def _speaker(self, quote: Quote) -> Cue:
+    def _speaker(self, quote: Quote) -> Brief:
         speaker, listener = self._cast.get(quote.speaker), self._cast.get(quote.addressee)
         if speaker is None:
-            return Cue(None, "an unknown speaker", "", doubtful=True)
+            return Brief(None, "an unknown speaker", "", doubtful=True)
         who = f"{speaker.name} to {listener.name}" if listener else speaker.name
         voice = _voice(speaker, listener, quote.start)
-        return Cue(speaker.id, who, voice, quote.doubtful, quote.addressee)
+        return Brief(speaker.id, who, voice, quote.doubtful, quote.addressee)
 
-    def _narrator(self, span: Span, quotes: tuple[Quote, ...]) -> list[Cue]:
+    def _narrator(self, span: Span, quotes: tuple[Quote, ...]) -> list[Brief]:
         chapter = self._analysis.chapters[bisect_right(self._chapter_starts, span.start) - 1]
         teller = self._cast.get(chapter.narrator)
         if not (teller and (sheet := sheet_at(teller, span.start))):
@@ -60,11 +60,11 @@ class Briefing:
         narration = zip(edges[::2], edges[1::2], strict=True)
         if not any(_I.search(self._analysis.text, start, end) for start, end in narration):
             return []
-        voice = f"{_portrait(teller)}, narrating: first person {sheet.first_person}."
-        return [Cue(teller.id, f"{teller.name}, narrating", voice, narrates=True)]
+        voice = f"{_description(teller)}, narrating: first person {sheet.first_person}."
+        return [Brief(teller.id, f"{teller.name}, narrating", voice, narrates=True)]
 
 
-def _portrait(character: Character) -> str:
+def _description(character: Character) -> str:
     traits = ", ".join(t for t in (character.gender, character.age) if t != "unknown")
     return f"{character.name} ({traits})" if traits else character.name
 
@@ -90,4 +90,4 @@ def _voice(speaker: Character, listener: Character | None, offset: int) -> str:
     elif way.suffix is not None:
         facts.append(f"{way.suffix or 'nothing'} after the listener's name")
     toward = f" to {listener.name}" if listener else ""
-    return f"{_portrait(speaker)}{toward}: {'; '.join(facts)}."
+    return f"{_description(speaker)}{toward}: {'; '.join(facts)}."

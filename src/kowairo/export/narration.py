@@ -28,7 +28,7 @@ _SAID = "said|says|asked|asks|replied|replies|answered|answers|added|adds|contin
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Options:
+class AudiobookOptions:
     """What an audiobook's maker may choose, as `export.ScriptOptions` describes it."""
 
     chapters: str | None = None
@@ -38,7 +38,7 @@ class Options:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Line:
+class ScriptLine:
     chapter: int
     runs: tuple[Run, ...]
     speaker: str | None
@@ -52,10 +52,12 @@ class Line:
         return "".join(run.text for run in self.runs)
 
 
-class Reading:
+class Audiobook:
     """The lines of an audiobook, and those who read them. The characters in `named` stay apart."""
 
-    def __init__(self, analysis: Analysis, options: Options, named: Collection[str] = ()) -> None:
+    def __init__(
+        self, analysis: Analysis, options: AudiobookOptions, named: Collection[str] = ()
+    ) -> None:
         if options.walk_ons < 0:
             raise KowairoError(f"A walk-on's lines must be 0 or more, not {options.walk_ons}.")
         self._analysis, self._options = analysis, options
@@ -68,12 +70,12 @@ class Reading:
         """Of the whole book, so that a character has one voice whichever chapters are chosen."""
         self._bare_tag = _bare_tag(analysis)
 
-    def lines(self, *, is_whole: bool = False) -> list[Line]:
+    def lines(self, *, is_whole: bool = False) -> list[ScriptLine]:
         """Return the chosen chapters, or all, without narration that is only punctuation."""
         analysis, choice = self._analysis, None if is_whole else self._options.chapters
         chosen = None if choice is None else set(choose_chapters(analysis, choice))
         breaks = {span.start: span for span in analysis.scene_breaks}
-        lines: list[Line] = []
+        lines: list[ScriptLine] = []
         resumed = {artifact.end for artifact in analysis.artifacts}
         for block in script.blocks(analysis):
             if chosen is not None and block.chapter not in chosen:
@@ -100,7 +102,7 @@ class Reading:
             names[character.id] = label
         return names | {None: spell(NARRATOR)}
 
-    def _block(self, block: script.Block) -> Iterator[Line]:
+    def _block(self, block: script.Block) -> Iterator[ScriptLine]:
         teller = None if block.is_heading else self._tellers[block.chapter]
         lines = []
         for segment in block.segments:
@@ -110,15 +112,17 @@ class Reading:
             who = segment.quote.speaker if segment.quote else teller
             who = self._extras[who].id if who in self._extras else who
             lines.append(
-                Line(chapter=block.chapter, runs=_tidy(runs), speaker=who, quote=segment.quote)
+                ScriptLine(
+                    chapter=block.chapter, runs=_tidy(runs), speaker=who, quote=segment.quote
+                )
             )
         if self._options.drop_tags:
             lines = self._without_tags(lines)
         return (line for line in lines if line.runs and (line.quote or _has_words(line)))
 
-    def _without_tags(self, lines: list[Line]) -> list[Line]:
+    def _without_tags(self, lines: list[ScriptLine]) -> list[ScriptLine]:
         """Drop what only says who speaks: "she said", or the name that heads a message."""
-        kept: list[Line] = []
+        kept: list[ScriptLine] = []
         for line, after in zip(lines, [*lines[1:], None], strict=True):
             before = kept[-1] if kept and kept[-1].quote and kept[-1].speaker else None
             following = after.quote if after and after.speaker else None
@@ -143,7 +147,7 @@ class Reading:
         return kept
 
 
-def _rejoined(before: Line, after: Line) -> list[Line]:
+def _rejoined(before: ScriptLine, after: ScriptLine) -> list[ScriptLine]:
     """Make one line of two in one voice that only a page's end parts."""
     if (before.speaker, bool(before.quote)) != (after.speaker, bool(after.quote)):
         return [before, after]
@@ -195,7 +199,7 @@ def _tidy(runs: list[Run]) -> tuple[Run, ...]:
     return tuple(run for run in joined if run.text)
 
 
-def _has_words(line: Line) -> bool:
+def _has_words(line: ScriptLine) -> bool:
     return any(map(str.isalnum, line.text))
 
 

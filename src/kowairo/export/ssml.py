@@ -11,7 +11,7 @@ from kowairo.analysis import Analysis
 from kowairo.book import Run
 from kowairo.cast.names import find_character, key
 from kowairo.errors import KowairoError
-from kowairo.export.narration import EXTRA_NAMES, NARRATOR, Line, Options, Reading
+from kowairo.export.narration import EXTRA_NAMES, NARRATOR, Audiobook, AudiobookOptions, ScriptLine
 from kowairo.export.output import XML_DECLARATION, json_lines, xml_text
 from kowairo.readers.decoding import read_json
 
@@ -38,7 +38,7 @@ class _Paragraph(NamedTuple):
 
 
 def render(
-    analysis: Analysis, options: Options, voices: Mapping[str, str] | None = None
+    analysis: Analysis, options: AudiobookOptions, voices: Mapping[str, str] | None = None
 ) -> dict[str, bytes]:
     """Return a folder of documents, each one request to Azure or Google."""
     lines, names = _cast(analysis, options, voices)
@@ -57,7 +57,9 @@ def render(
     return folder
 
 
-def polly(analysis: Analysis, options: Options, voices: Mapping[str, str] | None = None) -> bytes:
+def polly(
+    analysis: Analysis, options: AudiobookOptions, voices: Mapping[str, str] | None = None
+) -> bytes:
     """Return the parameters of each call to Amazon Polly, which takes one voice at a time."""
     lines, names = _cast(analysis, options, voices)
     return json_lines(
@@ -77,12 +79,12 @@ def read_voices(path: Path) -> dict[str, str]:
 
 
 def _cast(
-    analysis: Analysis, options: Options, voices: Mapping[str, str] | None
-) -> tuple[list[Line], dict[str | None, str]]:
+    analysis: Analysis, options: AudiobookOptions, voices: Mapping[str, str] | None
+) -> tuple[list[ScriptLine], dict[str | None, str]]:
     """Return the lines, and the voice of each speaker."""
     if voices is None:
-        reading = Reading(analysis, options)
-        return reading.lines(), reading.labels(lambda name: name[:_LONGEST_VOICE])
+        audiobook = Audiobook(analysis, options)
+        return audiobook.lines(), audiobook.labels(lambda name: name[:_LONGEST_VOICE])
     if any(len(voice) > _LONGEST_VOICE for voice in voices.values()):
         raise KowairoError(f"A voice's name may have at most {_LONGEST_VOICE} characters.")
     general = {key(name): voice for name, voice in voices.items()}
@@ -93,17 +95,17 @@ def _cast(
         for name, voice in voices.items()
         if key(name) not in (*_FALLBACKS, *map(key, EXTRA_NAMES))
     }
-    reading, narrator = Reading(analysis, options, named), general[NARRATOR]
+    audiobook, narrator = Audiobook(analysis, options, named), general[NARRATOR]
     chosen: dict[str | None, str] = {None: narrator}
-    for c in reading.cast:
+    for c in audiobook.cast:
         # The one who tells the whole story is the narrator, and not just another man or woman.
-        usual = narrator if reading.tellers == {c.id} else general.get(c.gender, narrator)
+        usual = narrator if audiobook.tellers == {c.id} else general.get(c.gender, narrator)
         chosen[c.id] = named.get(c.id) or general.get(key(c.name), usual)
-    return reading.lines(), chosen
+    return audiobook.lines(), chosen
 
 
 def _requests(
-    lines: Iterable[Line], names: Mapping[str | None, str], limit: int, emphasis: str
+    lines: Iterable[ScriptLine], names: Mapping[str | None, str], limit: int, emphasis: str
 ) -> Iterator[list[_Paragraph]]:
     """Group the lines' paragraphs so that the `voice` elements of a group fit `limit` bytes."""
     request: list[_Paragraph] = []

@@ -49,8 +49,10 @@ def document(analysis: Analysis, units: Iterable[Unit]) -> bytes:
             SubElement(element, "target", state=state).text = unit.target
             if "\n" in unit.target:
                 element.set("xml:space", "preserve")
-        cues = briefing.cues(unit.source)
-        notes = [note for cue in cues for note in (("speaker", cue.label), ("voice", cue.voice))]
+        briefs = briefing.briefs(unit.source)
+        notes = [
+            note for brief in briefs for note in (("speaker", brief.label), ("voice", brief.voice))
+        ]
         for kind, words in dict.fromkeys([*notes, *unit.notes]):
             if words:
                 SubElement(element, "note", {"from": kind}).text = words

@@ -67,7 +67,7 @@ class Meter:
         )
 
 
-class Remark(NamedTuple):
+class BookNote(NamedTuple):
     source: str
     """The book's path from the books folder."""
     text: str
@@ -81,10 +81,10 @@ class Built:
     """The analysis of each source that is in the tables."""
     analysed: int
     """How many of those this run analysed; the rest were finished already."""
-    failures: tuple[Remark, ...]
-    notes: tuple[Remark, ...]
+    failures: tuple[BookNote, ...]
+    notes: tuple[BookNote, ...]
     """What became of the corrections to the books that were done again."""
-    readings: tuple[Remark, ...]
+    readings: tuple[BookNote, ...]
     """Of the books analysed now, each encoding that was guessed and the parts left out."""
     removed: tuple[Path, ...]
     """The analyses whose books have gone. They are kept, but are no longer in the tables."""
@@ -125,9 +125,9 @@ def build_library(
     return Built(
         books={source: folder.analysis(name) for source, name in good.items()},
         analysed=sum(outcome.analysed for outcome in outcomes.values()),
-        failures=tuple(Remark(entry["source"], entry["cause"]) for entry in listed),
-        notes=tuple(Remark(s, text) for s, o in outcomes.items() for text in o.messages),
-        readings=tuple(Remark(s, text) for s, o in outcomes.items() for text in o.remarks),
+        failures=tuple(BookNote(entry["source"], entry["cause"]) for entry in listed),
+        notes=tuple(BookNote(s, text) for s, o in outcomes.items() for text in o.messages),
+        readings=tuple(BookNote(s, text) for s, o in outcomes.items() for text in o.remarks),
         removed=tuple(map(folder.analysis, removed)),
         other_files=found.other_files,
     )

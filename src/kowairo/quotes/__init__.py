@@ -8,7 +8,7 @@ from kowairo.analysis import Quote
 from kowairo.book import Book, Reflowed, Span, overlapping
 from kowairo.english.tokens import SENTENCE_END
 from kowairo.quotes import japanese, marked, messages, tags, unmarked
-from kowairo.quotes.marks import DOUBLE, Piece, Style, trimmed
+from kowairo.quotes.marks import DOUBLE, Piece, QuoteStyle, trimmed
 
 _SAMPLE = 40
 
@@ -21,7 +21,7 @@ def find_quotes(book: Book) -> list[Quote]:
     text = reflowed.text
     chapters = [list(chapter.values()) for chapter in reflowed.paragraphs_by_chapter()]
     votes = [marked.votes(text, part[:: len(part) // _SAMPLE + 1]) for part in chapters]
-    overall: Counter[Style] = sum(votes, Counter())
+    overall: Counter[QuoteStyle] = sum(votes, Counter())
     usual = max(overall, key=overall.__getitem__, default=DOUBLE)
     quotes: list[Quote] = []
     chat = messages.find(text, [paragraph for part in chapters for paragraph in part])

@@ -6,22 +6,22 @@ from collections.abc import Sequence
 
 from kowairo.book import Span
 from kowairo.quotes import tags
-from kowairo.quotes.marks import STYLES, Marked, Piece, Style, scan
+from kowairo.quotes.marks import STYLES, Marked, Piece, QuoteStyle, scan
 
 _OPENERS = re.compile(f"[{''.join(style.opening for style in STYLES)}]")
 _LOOK_AHEAD = 8
 
 
-def votes(text: str, paragraphs: Sequence[Span]) -> Counter[Style]:
+def votes(text: str, paragraphs: Sequence[Span]) -> Counter[QuoteStyle]:
     """Count, for each style, the paragraphs whose first quotation is a whole speech in it."""
-    counts: Counter[Style] = Counter()
+    counts: Counter[QuoteStyle] = Counter()
     for paragraph in paragraphs:
         if (first := _first_speech(text, paragraph)) is not None:
             counts[first] += 1
     return counts
 
 
-def find(text: str, paragraphs: Sequence[Span], usual: Style) -> list[list[Piece]]:
+def find(text: str, paragraphs: Sequence[Span], usual: QuoteStyle) -> list[list[Piece]]:
     """Return each paragraph's speech."""
     result: list[list[Piece]] = []
     style, left_open = usual, False
@@ -47,7 +47,7 @@ def find(text: str, paragraphs: Sequence[Span], usual: Style) -> list[list[Piece
     return result
 
 
-def _first_speech(text: str, paragraph: Span) -> Style | None:
+def _first_speech(text: str, paragraph: Span) -> QuoteStyle | None:
     if not _OPENERS.search(text, *paragraph):
         return None
     firsts = [
@@ -60,7 +60,7 @@ def _first_speech(text: str, paragraph: Span) -> Style | None:
     return min(firsts)[1] if firsts else None
 
 
-def _style_of(text: str, paragraph: Span, usual: Style) -> Style:
+def _style_of(text: str, paragraph: Span, usual: QuoteStyle) -> QuoteStyle:
     """Keep to the usual style, unless the paragraph plainly speaks in another."""
     first = _OPENERS.search(text, *paragraph)
     if first is None or first[0] in usual.opening:
@@ -74,7 +74,7 @@ def _style_of(text: str, paragraph: Span, usual: Style) -> Style:
     return style if quotation.closed and (whole or is_tagged) else usual
 
 
-def _closes_soon(text: str, paragraphs: Sequence[Span], index: int, style: Style) -> bool:
+def _closes_soon(text: str, paragraphs: Sequence[Span], index: int, style: QuoteStyle) -> bool:
     """Whether an open speech runs on, with no new opening mark, to a closing one."""
     for paragraph in paragraphs[index : index + _LOOK_AHEAD]:
         if any(m.opened for m in scan(text, paragraph, style)[:1]):
@@ -116,7 +116,7 @@ def _was_slip(
 
 
 def _before_tag(
-    text: str, span: Span, paragraphs: Sequence[Span], index: int, style: Style
+    text: str, span: Span, paragraphs: Sequence[Span], index: int, style: QuoteStyle
 ) -> list[Span]:
     """End a speech whose closing mark is missing at its tag, unless it is a long story."""
     goes_on = index + 1 < len(paragraphs) and text[paragraphs[index + 1].start] in style.opening

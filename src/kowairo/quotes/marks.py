@@ -18,19 +18,19 @@ class Piece(NamedTuple):
     label: Span | None = None
 
 
-class Style(NamedTuple):
+class QuoteStyle(NamedTuple):
     """The marks that open and close speech."""
 
     opening: str
     closing: str
 
 
-DOUBLE = Style('"“„‟', '"”“')
-SINGLE = Style("'‘`‚", "'’")
-GUILLEMETS = Style("«‹", "»›")
-REVERSED_GUILLEMETS = Style("»›", "«‹")
-CORNERS = Style("「｢", "」｣")
-WHITE_CORNERS = Style("『", "』")
+DOUBLE = QuoteStyle('"“„‟', '"”“')
+SINGLE = QuoteStyle("'‘`‚", "'’")
+GUILLEMETS = QuoteStyle("«‹", "»›")
+REVERSED_GUILLEMETS = QuoteStyle("»›", "«‹")
+CORNERS = QuoteStyle("「｢", "」｣")
+WHITE_CORNERS = QuoteStyle("『", "』")
 STYLES = (DOUBLE, SINGLE, GUILLEMETS, REVERSED_GUILLEMETS, CORNERS, WHITE_CORNERS)
 
 _MARKS = {style: re.compile(f"[{style.opening}{style.closing}]") for style in STYLES}
@@ -53,7 +53,7 @@ class Marked(NamedTuple):
     closed: bool = True
 
 
-def scan(text: str, paragraph: Span, style: Style, inside: bool = False) -> list[Marked]:
+def scan(text: str, paragraph: Span, style: QuoteStyle, inside: bool = False) -> list[Marked]:
     """Return a paragraph's outermost quotations. It may begin `inside` an open one."""
     marks = [m.start() for m in _MARKS[style].finditer(text, *paragraph)]
     sides = [(at, _side(text, at, paragraph, style)) for at in marks]
@@ -70,7 +70,7 @@ def trimmed(text: str, span: Span) -> Span | None:
     return Span(start, end) if start < end else None
 
 
-def _side(text: str, at: int, paragraph: Span, style: Style) -> str:
+def _side(text: str, at: int, paragraph: Span, style: QuoteStyle) -> str:
     """Say whether a mark can "open", "close", do "either", "maybe" close, or do "none"."""
     mark = text[at]
     before = text[at - 1] if at > paragraph.start else " "
@@ -112,7 +112,7 @@ def _single_side(text: str, at: int, before: str, after: str) -> str:
 
 
 def _pair(
-    text: str, sides: Sequence[tuple[int, str]], paragraph: Span, style: Style, inside: bool
+    text: str, sides: Sequence[tuple[int, str]], paragraph: Span, style: QuoteStyle, inside: bool
 ) -> Iterator[Marked]:
     start = paragraph.start if inside else None
     opened, depth, free_from = not inside, 0, paragraph.start

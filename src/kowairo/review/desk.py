@@ -22,7 +22,7 @@ from kowairo.translation import outputs, recent
 from kowairo.translation.decisions.placing import Placed, describe
 from kowairo.translation.desk import Desk
 from kowairo.translation.outputs import page
-from kowairo.translation.records import Reading, Row
+from kowairo.translation.records import DraftParagraph, Row
 from kowairo.voices.file import save_voices
 from kowairo.voices.listing import as_spreadsheet, stored_sheets
 
@@ -129,8 +129,8 @@ class DeskPage:
                 for key, row in self._rows.rows.items()
             }
 
-        def read(span: Span) -> Reading:
-            return desk.reading(span.start)
+        def read(span: Span) -> DraftParagraph:
+            return desk.paragraph(span.start)
 
         for key, blocks in self._rows.blocks.items():
             made_of = self._spoken[key], list(map(read, blocks))
@@ -179,7 +179,7 @@ class DeskPage:
     def tried(self, voice: SetVoice, paragraphs: list[int]) -> list[dict[str, object]]:
         desk = self.opened()
         text = desk.suggested.draft.text
-        return [page.paragraph(reading, text) for reading in desk.try_voice(voice, paragraphs)]
+        return [page.paragraph(drafted, text) for drafted in desk.try_voice(voice, paragraphs)]
 
     def export(self, to: str) -> tuple[str, bytes, tuple[str, ...]]:
         """Return a file's name and content, and any notes. `to` is as "docx" or "docx clean"."""

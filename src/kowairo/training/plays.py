@@ -85,7 +85,7 @@ def sample(turns: Sequence[Turn], most: int) -> list[int]:
     return sorted(chosen)
 
 
-class Line(NamedTuple):
+class TranslatedTurn(NamedTuple):
     """A translated turn, as a row of a file."""
 
     turn: int
@@ -98,7 +98,7 @@ class Line(NamedTuple):
 
 def translate(
     book: Book, most: int, engine: Engine, cache: Cache, progress: Callable[[float], None]
-) -> tuple[list[Line], int]:
+) -> tuple[list[TranslatedTurn], int]:
     """Return the sample's lines and the number that failed. Raise `Pending` until all are answered.
 
     The turns of crowds are left out.
@@ -118,7 +118,7 @@ def translate(
         who = cast.get(turn.speaker) or Speaker(0, "")
         if who.gender != "group":
             cells = one_line(who.name), who.gender, who.age, one_line(english)
-            lines.append(Line(chosen[index], turn.checksum, *cells))
+            lines.append(TranslatedTurn(chosen[index], turn.checksum, *cells))
     return lines, len(outcome.failures)
 
 
@@ -143,10 +143,10 @@ def _cast(book: Book, turns: Sequence[Turn], engine: Engine, cache: Cache) -> di
     return {who: named[n] for n, who in enumerate(shown, 1) if n in named}
 
 
-_HEADER = "\t".join(Line._fields)
+_HEADER = "\t".join(TranslatedTurn._fields)
 
 
-def as_table(lines: Sequence[Line]) -> str:
+def as_table(lines: Sequence[TranslatedTurn]) -> str:
     return "\n".join([_HEADER, *("\t".join(map(str, line)) for line in lines), ""])
 
 
@@ -167,7 +167,7 @@ def read(table: Path, book: Book) -> Play:
     """Join a file of lines with its play. A line whose turn has another text is left out."""
     turns = turns_of(book)
     rows = (row.split("\t") for row in table.read_text(encoding="utf-8").splitlines()[1:])
-    lines = [Line(int(number), *cells) for number, *cells in rows]
+    lines = [TranslatedTurn(int(number), *cells) for number, *cells in rows]
     lines = [x for x in lines if x.turn < len(turns) and turns[x.turn].checksum == x.checksum]
     if not lines:
         raise KowairoError(f"{table} was made from another text of its play.")
@@ -193,7 +193,7 @@ def read(table: Path, book: Book) -> Play:
     return Play(analysis, known, [(*spoken[x.turn], x.english) for x in lines])
 
 
-def _character(id: str, line: Line) -> Character:
+def _character(id: str, line: TranslatedTurn) -> Character:
     """A speaker such as Old Woman is named as a novel would have it: the old woman."""
     name = line.speaker or "?"
     words = name.lower().split()

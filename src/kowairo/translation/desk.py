@@ -22,11 +22,11 @@ from kowairo.files import StrPath
 from kowairo.revoice import Revoicer, Revoicing
 from kowairo.translation import glossary as glossaries
 from kowairo.translation import layout, recent, steps
-from kowairo.translation.decisions import readings
+from kowairo.translation.decisions import verdicts
 from kowairo.translation.decisions.acts import Act, Forget
 from kowairo.translation.decisions.pairing import paired
 from kowairo.translation.decisions.placing import Placed
-from kowairo.translation.records import Progress, Reading, Translation, quietly
+from kowairo.translation.records import DraftParagraph, Progress, Translation, quietly
 from kowairo.translation.respelling import merge
 from kowairo.voices.file import VoicesFile, read_voices
 from kowairo.voices.inference import give_voices, with_current_voices
@@ -65,7 +65,7 @@ class Desk:
     edition: int
     """Changes when the draft or the book is revised, and the offsets with it."""
     suggested: Translation
-    """The translation with no verdict obeyed. Its changes may lag; `readings` do not."""
+    """The translation with no verdict obeyed. Its changes may lag; `paragraphs` do not."""
     _signature: object
     _job: Future[_Work] | None
     _previewed: dict[Span, Sequence[Suggestion]]
@@ -128,17 +128,17 @@ class Desk:
         return self._placer.misfits(self._placed)
 
     @property
-    def readings(self) -> list[Reading]:
+    def paragraphs(self) -> list[DraftParagraph]:
         """Each paragraph of the draft, with its suggestions and verdicts."""
-        return [self.reading(span.start) for span in self._placer.spans]
+        return [self.paragraph(span.start) for span in self._placer.spans]
 
-    def reading(self, at: int) -> Reading:
+    def paragraph(self, at: int) -> DraftParagraph:
         span = self._span(at)
         offered = self._previewed.get(span, self._offered.get(span, ()))
         decision = self._decisions.get(span)
         key = offered, decision, decision and self._state
-        if (known := self._readings.get(span)) is None or known[0] != key:
-            known = self._readings[span] = key, self._read(self.suggested, span, offered)
+        if (known := self._paragraphs.get(span)) is None or known[0] != key:
+            known = self._paragraphs[span] = key, self._read(self.suggested, span, offered)
         return known[1]
 
     def decision(self, at: int) -> Decision:
@@ -149,8 +149,8 @@ class Desk:
 
     def basis(self, at: int, kind: str) -> int:
         span = self._span(at)
-        english, decision = readings.english_of(self.suggested, span), self._decisions.get(span)
-        return readings.basis(self.editor.analysis, english, decision, kind)
+        english, decision = verdicts.english_of(self.suggested, span), self._decisions.get(span)
+        return verdicts.basis(self.editor.analysis, english, decision, kind)
 
     def anchors(self, at: int, english: Sequence[int]) -> tuple[Anchor, ...]:
         if self._span(at) not in self.suggested.draft.paragraphs:
@@ -204,7 +204,7 @@ class Desk:
             self._previewed |= self._preview(self.editor.analysis, spans)
             self._is_previewed |= spans
 
-    def try_voice(self, voice: SetVoice, paragraphs: Iterable[int]) -> list[Reading]:
+    def try_voice(self, voice: SetVoice, paragraphs: Iterable[int]) -> list[DraftParagraph]:
         """Return how some paragraphs would read with a voice, which is not saved."""
         analysis = voice.apply(self.editor.analysis).analysis
         offered = self._preview(analysis, set(map(self._span, paragraphs)))
@@ -224,10 +224,12 @@ class Desk:
             raise KowairoError(f"No paragraph of the draft starts at offset {at}.")
         return self._spans[at]
 
-    def _read(self, translation: Translation, span: Span, offered: Sequence[Suggestion]) -> Reading:
+    def _read(
+        self, translation: Translation, span: Span, offered: Sequence[Suggestion]
+    ) -> DraftParagraph:
         if decision := self._decisions.get(span):
-            return readings.read_decided(translation, span, offered, decision)
-        return readings.read(span, offered)
+            return verdicts.read_decided(translation, span, offered, decision)
+        return verdicts.read(span, offered)
 
     def _sign(self) -> object:
         """Return what the alignment's paragraphs and quotes depend on."""
@@ -248,7 +250,7 @@ class Desk:
         )
         settings = VoicesFile(analysis=analysis)
         settings = read_voices(files.voices, analysis) if files.voices else settings
-        cache = recent.Cache(self.editor.path, files, analysis, draft.book)
+        cache = recent.RevoicingCache(self.editor.path, files, analysis, draft.book)
         cached = cache.read()
         self._memo = steps.memo_of(draft)
         aligned = cached.aligned if cached else steps.align_draft(analysis, draft, self._memo)
@@ -266,7 +268,7 @@ class Desk:
             work = self._revoice(analysis, pins, aligned)
         self._job = None
         self._previewed = {}
-        self._readings: dict[Span, tuple[object, Reading]] = {}
+        self._paragraphs: dict[Span, tuple[object, DraftParagraph]] = {}
         self._signature = signature
         self.edition = zlib.crc32(
             f"{aligned.draft.text}{analysis.text}{analysis.paragraphs}".encode()
@@ -279,7 +281,7 @@ class Desk:
         self._adopt(job.result())
 
     def _adopt(self, work: _Work) -> None:
-        self._work, self._offered = work, readings.suggestions(work.translation, self._placer.spans)
+        self._work, self._offered = work, verdicts.suggestions(work.translation, self._placer.spans)
         self._followed: Analysis | None = None
         self._follow()
 
@@ -355,5 +357,5 @@ class Desk:
             findings=(*(f for f in found.findings if f.kind != "name"), *names),
             flags=found.flags,
         )
-        offered = readings.suggestions(made, self._placer.spans)
+        offered = verdicts.suggestions(made, self._placer.spans)
         return {span: offered.get(span, ()) for span in spans}

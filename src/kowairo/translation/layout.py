@@ -18,27 +18,27 @@ class Block(NamedTuple):
     """An aside is whatever else the text holds: a caption, a title page, a colophon."""
 
 
-class Part(NamedTuple):
+class Section(NamedTuple):
     title: str
     blocks: list[Block]
     is_chapter: bool
 
 
-def parts(book: Book) -> Iterator[Part]:
+def parts(book: Book) -> Iterator[Section]:
     """Yield the whole text once: its chapters, and whatever lies around them."""
     at = 0
     for chapter, paragraphs in zip(book.chapters, book.paragraphs_by_chapter(), strict=True):
         if matter := _blocks(book, Span(at, chapter.span.start), "aside"):
-            yield Part("", matter, is_chapter=False)
+            yield Section("", matter, is_chapter=False)
         blocks = _blocks(book, chapter.heading or _NOTHING, "heading")
         at = chapter.heading.end if chapter.heading else chapter.span.start
         for paragraph in paragraphs:
             blocks += _blocks(book, Span(at, paragraph.start), "aside")
             blocks.append(Block(paragraph, "paragraph"))
             at = paragraph.end
-        yield Part(chapter.title, blocks, is_chapter=True)
+        yield Section(chapter.title, blocks, is_chapter=True)
     if matter := _blocks(book, Span(at, len(book.text)), "aside"):
-        yield Part("", matter, is_chapter=False)
+        yield Section("", matter, is_chapter=False)
 
 
 def story_blocks(book: Book) -> list[Span]:

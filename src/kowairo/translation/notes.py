@@ -8,7 +8,7 @@ from kowairo.analysis import Analysis
 from kowairo.analysis.consultation import Profile, Relation
 from kowairo.analysis.voices import VoiceSheet
 from kowairo.book import Span
-from kowairo.export.briefing import Briefing, Cue
+from kowairo.export.briefing import Brief, Briefing
 from kowairo.translation.glossary import Glossary
 from kowairo.translation.prompts import SourceParagraph
 from kowairo.voices.address import LATIN_NAME
@@ -45,32 +45,34 @@ class Annotator:
         self._short = _short_names(analysis)
 
     def annotated(self, text: str, span: Span) -> SourceParagraph:
-        cues = [cue for cue in self._briefing.cues(span) if cue.speaker]
+        briefs = [brief for brief in self._briefing.briefs(span) if brief.speaker]
         entries = dict.fromkeys(self._glossary.found_in(text))
-        relations = [(self._note(cue), way) for cue in cues if (way := self._relation(cue))]
+        relations = [(self._note(brief), way) for brief in briefs if (way := self._relation(brief))]
         return SourceParagraph(
             text=text,
-            speakers=tuple(dict.fromkeys(cue.who for cue in cues)),
+            speakers=tuple(dict.fromkeys(brief.who for brief in briefs)),
             terms=tuple((entry.name, entry.spelling) for entry in entries),
             orders=tuple(
-                dict.fromkeys(order for cue in cues for order in self._ordered(cue, span))
+                dict.fromkeys(order for brief in briefs for order in self._ordered(brief, span))
             ),
-            label="; ".join(dict.fromkeys(self._label(cue) for cue in cues if not cue.narrates)),
-            notes=tuple(filter(None, map(self._note, cues))),
+            label="; ".join(
+                dict.fromkeys(self._label(brief) for brief in briefs if not brief.narrates)
+            ),
+            notes=tuple(filter(None, map(self._note, briefs))),
             relations=tuple(relations),
             kinds=tuple((e.name, e.kind) for e in entries if e.is_name and e.kind not in _EVIDENT),
         )
 
-    def _label(self, cue: Cue) -> str:
-        people = (self._short[id] for id in (cue.speaker, cue.listener) if id)
-        return "→".join(people) + "?" * cue.doubtful
+    def _label(self, brief: Brief) -> str:
+        people = (self._short[id] for id in (brief.speaker, brief.listener) if id)
+        return "→".join(people) + "?" * brief.doubtful
 
-    def _note(self, cue: Cue) -> str:
+    def _note(self, brief: Brief) -> str:
         if self._profiles is None:
-            return cue.voice
-        person = self._cast[cue.speaker or ""]
+            return brief.voice
+        person = self._cast[brief.speaker or ""]
         if not (profile := self._profiles.get(person.id)):
-            return f"{self._short[person.id]} narrates." * cue.narrates
+            return f"{self._short[person.id]} narrates." * brief.narrates
         traits = [
             trait for trait in (person.gender, person.age) if trait not in ("unknown", "adult")
         ]
@@ -83,10 +85,10 @@ class Annotator:
         ]
         return f"{self._short[person.id]}: {'; '.join(f.rstrip('.。') for f in facts if f)}."
 
-    def _relation(self, cue: Cue) -> str:
-        profile = (self._profiles or {}).get(cue.speaker or "")
+    def _relation(self, brief: Brief) -> str:
+        profile = (self._profiles or {}).get(brief.speaker or "")
         way = next(
-            (w for w in (profile.toward if profile else ()) if w.listener == cue.listener), None
+            (w for w in (profile.toward if profile else ()) if w.listener == brief.listener), None
         )
         return f"To {self._short[way.listener]}: {self._manner(way)}." if way else ""
 
@@ -101,9 +103,9 @@ class Annotator:
 
         return LATIN_NAME.sub(spelling, address)
 
-    def _ordered(self, cue: Cue, span: Span) -> Iterator[str]:
-        person = self._cast[cue.speaker or ""]
-        for listener in dict.fromkeys((None, cue.listener)):
+    def _ordered(self, brief: Brief, span: Span) -> Iterator[str]:
+        person = self._cast[brief.speaker or ""]
+        for listener in dict.fromkeys((None, brief.listener)):
             settings = _settings(sheet_at(person, span.start), listener)
             orders = [*settings, *self._orders.get((person.id, listener), ())]
             if orders:

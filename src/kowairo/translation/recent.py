@@ -75,7 +75,7 @@ def _ranged(kind: type, value: Any) -> range:
     return range(*value)
 
 
-class Cache:
+class RevoicingCache:
     def __init__(self, path: Path, opened: Files, analysis: Analysis, draft: Book) -> None:
         self._path, self._text = path, draft.text
         quotes = [quote.spans for quote in analysis.quotes]

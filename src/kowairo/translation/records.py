@@ -83,7 +83,7 @@ class Item(NamedTuple):
         return self.suggestion.replacements if self.suggestion.is_made else ()
 
 
-class Reading(NamedTuple):
+class DraftParagraph(NamedTuple):
     """A paragraph of the draft, with all that is suggested and decided about it."""
 
     span: Span
@@ -121,7 +121,7 @@ class Translation:
     terms: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """The glossary in use: for each name or term, its spelling and then those to replace."""
 
-    decided: dict[Span, Reading] = field(default_factory=dict)
+    decided: dict[Span, DraftParagraph] = field(default_factory=dict)
     """The paragraphs on which the translator has decided something. `changes` obeys them."""
 
     @cached_property
@@ -148,9 +148,6 @@ class Translation:
 
     def changes_in(self, span: Span) -> tuple[Edit, ...]:
         return self.changes[_within(self.changes, span)]
-
-    def flags_in(self, span: Span) -> tuple[Flag, ...]:
-        return self.flags[_within(self.flags, span)]
 
     def failures_in(self, row: Row) -> list[str]:
         """Return why a row, or a part of it, is not translated."""

@@ -46,7 +46,7 @@ class Workfiles(NamedTuple):
     cache: Path
 
 
-class Item(NamedTuple):
+class SourceText(NamedTuple):
     """Something to translate."""
 
     text: str
@@ -142,7 +142,7 @@ class ModelDraft:
         keys = keys_of(passages, INTO_JAPANESE, self._engine)
         return {i: key for i, key in enumerate(keys) if needs_translating(passages[i].text)}
 
-    def _passages(self, analysis: Analysis, items: Sequence[Item]) -> list[SourceParagraph]:
+    def _passages(self, analysis: Analysis, items: Sequence[SourceText]) -> list[SourceParagraph]:
         profiles = (self._cast.profiles if self._cast else ()) if self._chat else None
         annotator = Annotator(analysis, self.glossary, profiles, self._orders)
         breaks = {span.start for span in analysis.scene_breaks}
@@ -268,22 +268,24 @@ def _on_matter(book: Book) -> list[str]:
     ] * (left > _NOTABLE_MATTER)
 
 
-def story_items(analysis: Analysis) -> Iterator[Item]:
+def story_items(analysis: Analysis) -> Iterator[SourceText]:
     if analysis.title:
-        yield Item(one_line(analysis.title), layout.Block(Span(0, 0), "heading"), None)
+        yield SourceText(one_line(analysis.title), layout.Block(Span(0, 0), "heading"), None)
     chapters = (part for part in layout.parts(analysis) if part.is_chapter)
     for number, (title, blocks, _) in enumerate(chapters):
         if title and blocks[0].kind != "heading":
             # An EPUB may name a chapter only in its navigation.
             at = blocks[0].span.start
-            yield Item(one_line(title), layout.Block(Span(at, at), "heading"), number)
+            yield SourceText(one_line(title), layout.Block(Span(at, at), "heading"), number)
         for block in blocks:
             text = one_line(mended(analysis.text, block.span, analysis.artifacts))
             if text or block.kind == "paragraph":
-                yield Item(_ITALICS.sub(r"\1", text), block, number)
+                yield SourceText(_ITALICS.sub(r"\1", text), block, number)
 
 
-def as_draft(analysis: Analysis, items: Mapping[int, Item], texts: Mapping[int, str]) -> Draft:
+def as_draft(
+    analysis: Analysis, items: Mapping[int, SourceText], texts: Mapping[int, str]
+) -> Draft:
     lines = [texts.get(index, MARK + item.text) for index, item in items.items()]
     chapters: dict[int, list[layout.Block]] = {}
     at = 0

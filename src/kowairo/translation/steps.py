@@ -19,7 +19,7 @@ from kowairo.readers import decoding
 from kowairo.readers.language import name_of
 from kowairo.revoice import Revoicer, Revoicing
 from kowairo.translation import layout
-from kowairo.translation.decisions import readings
+from kowairo.translation.decisions import verdicts
 from kowairo.translation.decisions.pairing import paired
 from kowairo.translation.decisions.placing import Placed, Placer, describe
 from kowairo.translation.drafts import check_match, unwrapped, with_chapters, with_title
@@ -121,12 +121,12 @@ def decided(translation: Translation, placer: Placer, revoicer: Revoicer) -> Tra
     found = {p.span: p.decision for p in placed if p.span and p.decision}
     notes = []
     if found:
-        offered = readings.suggestions(translation, placer.spans)
+        offered = verdicts.suggestions(translation, placer.spans)
         read = {
-            span: readings.read_decided(translation, span, offered.get(span, ()), decision)
+            span: verdicts.read_decided(translation, span, offered.get(span, ()), decision)
             for span, decision in found.items()
         }
-        translation = readings.obeyed(translation, read)
+        translation = verdicts.obeyed(translation, read)
         report = revoicer.report([Edit(*change.span, change.new) for change in translation.changes])
         translation = replace(translation, report=report)
         notes.append(f"Paragraphs that follow your decisions at the desk: {len(found):,}.")

@@ -11,12 +11,12 @@ import msgspec
 
 from kowairo.analysis.decisions import Anchor, Decision, Suggestion, Verdict
 from kowairo.errors import KowairoError
-from kowairo.translation.decisions.readings import WORD_KINDS
-from kowairo.translation.records import Item, Reading
+from kowairo.translation.decisions.verdicts import WORD_KINDS
+from kowairo.translation.records import DraftParagraph, Item
 
 
 class Paragraphs(Protocol):
-    def reading(self, at: int) -> Reading: ...
+    def paragraph(self, at: int) -> DraftParagraph: ...
 
     def decision(self, at: int) -> Decision:
         """Return what is decided about a paragraph, which may be nothing yet."""
@@ -67,7 +67,7 @@ class Judge(_Act, frozen=True):
     def apply(self, desk: Paragraphs) -> Acted:
         decisions = {}
         for at in self.paragraphs:
-            decision, items = desk.decision(at), desk.reading(at).items
+            decision, items = desk.decision(at), desk.paragraph(at).items
             if decision.locked or decision.text is not None:
                 raise KowairoError("That line is locked; unlock it first.")
             wanted = {name for start, name in self.suggestions if start == at}
@@ -124,7 +124,7 @@ class Lock(_OnOne, frozen=True):
         if self.locked and decision.text is None:
             verdicts = (
                 item.verdict or Verdict(suggestion=item.suggestion, made=item.made, basis=_LOCKED)
-                for item in desk.reading(self.at).items
+                for item in desk.paragraph(self.at).items
                 if item.verdict or item.made
             )
             decision = replace(decision, verdicts=tuple(verdicts))
@@ -138,7 +138,7 @@ _LOCKED = -1
 """The basis of a verdict that only a lock has given."""
 
 
-class Pair(_OnOne, frozen=True):
+class SetPairing(_OnOne, frozen=True):
     """Say which English paragraphs, by index, one translates. None leaves it to the aligner."""
 
     english: Sequence[int] | None
@@ -155,4 +155,4 @@ class Forget(_Act, frozen=True):
     only: Sequence[int] | None = None
 
 
-Act = Judge | Write | Lock | Pair | Forget
+Act = Judge | Write | Lock | SetPairing | Forget

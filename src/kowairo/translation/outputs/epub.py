@@ -124,7 +124,7 @@ class _Pages:
         self._emphasis, self._end = emphasis(translation), len(translation.draft.text.rstrip())
         self.images: dict[str, Picture] = {}
 
-    def page(self, part: layout.Part, title: str) -> bytes:
+    def page(self, part: layout.Section, title: str) -> bytes:
         root, body = _html(part.title or title)
         section = SubElement(body, "section", {"epub:type": "chapter"} if part.is_chapter else {})
         for block in part.blocks:
@@ -188,7 +188,7 @@ class _Pages:
                     parent.text = (parent.text or "") + words
 
 
-def _navigation(parts: dict[str, layout.Part], title: str) -> bytes:
+def _navigation(parts: dict[str, layout.Section], title: str) -> bytes:
     root, body = _html("目次")
     entries = SubElement(SubElement(body, "nav", {"epub:type": "toc"}), "ol")
     for name, part in parts.items():

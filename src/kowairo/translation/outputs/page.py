@@ -14,10 +14,10 @@ from kowairo.dialogue import chapter_names
 from kowairo.readers.typography import annotated
 from kowairo.review import page
 from kowairo.translation import layout, records
-from kowairo.translation.decisions import readings
+from kowairo.translation.decisions import verdicts
 from kowairo.translation.decisions.acts import word_of
 from kowairo.translation.decisions.placing import label
-from kowairo.translation.records import Item, Reading, Row, Translation
+from kowairo.translation.records import DraftParagraph, Item, Row, Translation
 
 _SPACE = re.compile(r"\s+")
 _REMEDIES = (
@@ -30,7 +30,7 @@ _REMEDIES = (
 
 def render(translation: Translation) -> bytes:
     analysis, rows = translation.analysis, Rows(translation)
-    read = readings.every_reading(translation)
+    read = verdicts.every_paragraph(translation)
     data = {
         "title": analysis.title or translation.draft.title or "Translation",
         "author": analysis.author,
@@ -71,7 +71,7 @@ class Rows:
         self.blocks = {key: _inside(blocks, row.japanese) for key, row in self.rows.items()}
 
     def shown(
-        self, key: str, quotes: Sequence[Quote], read: Callable[[Span], Reading]
+        self, key: str, quotes: Sequence[Quote], read: Callable[[Span], DraftParagraph]
     ) -> dict[str, object]:
         row, english = self.rows[key], self._english
         spans = _inside(english.paragraphs, row.english) or [row.english] * bool(row.english.end)
@@ -113,13 +113,13 @@ def _cues(quotes: Sequence[Quote], english: Span) -> Iterator[dict[str, object]]
         yield {"quotes": own, "speaker": speaker, "listener": listener, "doubtful": doubtful}
 
 
-def paragraph(reading: Reading, draft: str) -> dict[str, object]:
-    text, decision = reading.span.of(draft), reading.decision
+def paragraph(drafted: DraftParagraph, draft: str) -> dict[str, object]:
+    text, decision = drafted.span.of(draft), drafted.decision
     is_edited = decision is not None and decision.text is not None
     return {
-        "at": reading.span.start,
-        "pieces": list(_pieces(text, reading.items)),
-        "items": [] if is_edited else [_item(item, text) for item in reading.items],
+        "at": drafted.span.start,
+        "pieces": list(_pieces(text, drafted.items)),
+        "items": [] if is_edited else [_item(item, text) for item in drafted.items],
         "fixed": "edited" if is_edited else "locked" if decision and decision.locked else None,
         "paired": decision is not None and decision.paired is not None,
     }
@@ -169,6 +169,6 @@ def _advice(suggestion: Suggestion) -> tuple[str | None, str]:
         return None, "This is changed unless you reject it."
     if suggestion.replacements:
         return None, "This stays as drafted unless you accept it."
-    if suggestion.kind != readings.FLAG:
+    if suggestion.kind != verdicts.FLAG:
         return "edit", "If that is not meant, edit the line."
     return next(found[1:] for found in _REMEDIES if found[0].search(suggestion.reason))

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from kowairo.book import overlapping
 from kowairo.export.xliff import Unit, document
 from kowairo.translation import layout
-from kowairo.translation.decisions import readings
+from kowairo.translation.decisions import verdicts
 from kowairo.translation.records import Row, Translation
 
 # Inline markup, what makes a bare address a link, and what opens a list or underlines a heading.
@@ -42,7 +42,7 @@ def xliff(translation: Translation) -> bytes:
 def _units(translation: Translation) -> Iterator[Unit]:
     blocks = layout.story_blocks(translation.draft)
     remarks = defaultdict(list)
-    for remark in readings.remarks(translation):
+    for remark in verdicts.remarks(translation):
         remarks[overlapping(blocks, remark.span)[0]].append(remark)
     for row in _with_sources(translation):
         failures = translation.failures_in(row)

@@ -13,7 +13,7 @@ from docx.oxml.ns import qn
 from lxml.etree import _Element as Element
 
 from kowairo.export.output import xml_text
-from kowairo.translation.decisions import readings
+from kowairo.translation.decisions import verdicts
 from kowairo.translation.outputs.in_place import LIVE_TEXT, places_of
 from kowairo.translation.records import Translation
 
@@ -35,8 +35,8 @@ def track(translation: Translation, draft: bytes) -> bytes:
             body.prepend(places[end], change.new)
     remarks = [
         (held[0], held[-1], f"{words}\n{reason}" if words else f"Left as drafted. {reason}")
-        for (start, end), kind, words, reason in readings.remarks(translation)
-        if kind != readings.FLAG
+        for (start, end), kind, words, reason in verdicts.remarks(translation)
+        if kind != verdicts.FLAG
         if (held := [places[at] for at in range(start, end) or (start - 1, end) if at in places])
     ]
     body.mark([edge for first, last, _ in remarks for edge in (first, last + 1)])

@@ -121,7 +121,7 @@ export function lock() {
 export function pair() {
   const { paragraph } = chosen();
   const post = sender();
-  if (paragraph) pairForm(paragraph, (english) => post("Pair", { at: paragraph.at, english }));
+  if (paragraph) pairForm(paragraph, (english) => post("SetPairing", { at: paragraph.at, english }));
 }
 
 /** Put another word in the chosen suggestion, or else rewrite its line. */

@@ -184,7 +184,7 @@ function line(paragraph, item) {
       hasSpeech && action("Listener…", "T", acts.changeListener),
       (hasSpeech || item?.speaker) && action("Voice…", "V", acts.changeVoice),
       !row.heading && action("Pairing…", "P", acts.pair),
-      paired && action("Take back pairing", null, () => acts.decide("Pair", { at, english: null })),
+      paired && action("Take back pairing", null, () => acts.decide("SetPairing", { at, english: null })),
       (!item || fixed) && onward(),
     ),
   );

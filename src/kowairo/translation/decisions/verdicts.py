@@ -17,7 +17,7 @@ from kowairo.corrections.lines import chapter_at, touching
 from kowairo.revoice.records import Finding, Flag
 from kowairo.translation import layout
 from kowairo.translation.decisions.placing import label
-from kowairo.translation.records import Decided, Edit, Item, Reading, Translation
+from kowairo.translation.records import Decided, DraftParagraph, Edit, Item, Translation
 
 FLAG = "flag"
 WORD_KINDS = {
@@ -161,19 +161,21 @@ def read(
     offered: Sequence[Suggestion],
     decision: Decision | None = None,
     basis_of: Callable[[str], int] = lambda kind: 0,
-) -> Reading:
+) -> DraftParagraph:
     """Weigh a paragraph's suggestions against what is decided.
 
     A verdict lapses only if the user has since changed the speaker, the listener or the voice,
     and something else is suggested for that reason. Their own words never lapse.
     """
     if decision is None:
-        return Reading(span, tuple(map(Item, offered)))
+        return DraftParagraph(span, tuple(map(Item, offered)))
     if decision.text is not None:
         own = tuple(_differences(decision.japanese.text, decision.text))
         whole = Span(0, len(decision.japanese.text))
         wording = Suggestion(kind="edit", span=whole, replacements=own, reason=_OWN, confidence=1)
-        return Reading(span, (Item(wording, Verdict(suggestion=wording, made=own)),), decision)
+        return DraftParagraph(
+            span, (Item(wording, Verdict(suggestion=wording, made=own)),), decision
+        )
     items = []
     for verdict in decision.verdicts:
         old = verdict.suggestion
@@ -189,7 +191,7 @@ def read(
         )
         items += [] if is_settled else [Item(new)]
     ordered = sorted(items, key=lambda item: (item.suggestion.kind == FLAG, item.suggestion.span))
-    return Reading(span, tuple(ordered), decision)
+    return DraftParagraph(span, tuple(ordered), decision)
 
 
 def _answers(old: Suggestion, new: Suggestion) -> bool:
@@ -219,32 +221,32 @@ def english_of(translation: Translation, span: Span) -> Span:
 
 def read_decided(
     translation: Translation, span: Span, offered: Sequence[Suggestion], decision: Decision
-) -> Reading:
+) -> DraftParagraph:
     english = english_of(translation, span)
     return read(span, offered, decision, partial(basis, translation.analysis, english, decision))
 
 
-def obeyed(translation: Translation, readings: Mapping[Span, Reading]) -> Translation:
+def obeyed(translation: Translation, paragraphs: Mapping[Span, DraftParagraph]) -> Translation:
     """Return a translation in which some paragraphs read as the translator has decided."""
-    spans = sorted(readings)
+    spans = sorted(paragraphs)
 
-    def reading_at(span: Span) -> Reading | None:
+    def paragraph_at(span: Span) -> DraftParagraph | None:
         index = bisect_right(spans, span.start, key=lambda s: s.start) - 1
-        return readings[spans[index]] if index >= 0 and span.start <= spans[index].end else None
+        return paragraphs[spans[index]] if index >= 0 and span.start <= spans[index].end else None
 
     def stands(record: Finding | Flag) -> bool:
-        if not (reading := reading_at(record.span)):
+        if not (drafted := paragraph_at(record.span)):
             return True
-        start, end = _within(record.span, reading.span)
+        start, end = _within(record.span, drafted.span)
         return any(
             item.suggestion.kind == getattr(record, "kind", FLAG)
             and (item.made or not item.verdict)
             and item.suggestion.span.start <= end
             and start <= item.suggestion.span.end
-            for item in reading.items
+            for item in drafted.items
         )
 
-    changes = [change for change in translation.changes if not reading_at(change.span)]
+    changes = [change for change in translation.changes if not paragraph_at(change.span)]
     changes += [
         Decided(
             span=Span(span.start + start, span.start + end),
@@ -254,8 +256,8 @@ def obeyed(translation: Translation, readings: Mapping[Span, Reading]) -> Transl
             confidence=1.0 if item.verdict else item.suggestion.confidence,
             speaker=item.suggestion.speaker,
         )
-        for span, reading in readings.items()
-        for item in reading.items
+        for span, drafted in paragraphs.items()
+        for item in drafted.items
         for start, end, new in item.made
     ]
     return replace(
@@ -263,12 +265,12 @@ def obeyed(translation: Translation, readings: Mapping[Span, Reading]) -> Transl
         changes=tuple(sorted(changes, key=lambda change: change.span)),
         findings=tuple(filter(stands, translation.findings)),
         flags=tuple(filter(stands, translation.flags)),
-        decided=dict(readings),
+        decided=dict(paragraphs),
     )
 
 
-def every_reading(translation: Translation) -> dict[Span, Reading]:
-    """Return the reading of each paragraph of a finished translation."""
+def every_paragraph(translation: Translation) -> dict[Span, DraftParagraph]:
+    """Return each paragraph of a finished translation."""
     spans = layout.story_blocks(translation.draft)
     offered = suggestions(translation, spans)
     return {
@@ -287,8 +289,8 @@ class Remark(NamedTuple):
 
 def remarks(translation: Translation) -> Iterator[Remark]:
     """Yield one for each suggestion that is made, and each finding or flag that is still open."""
-    for span, reading in every_reading(translation).items():
-        for item in reading.items:
+    for span, drafted in every_paragraph(translation).items():
+        for item in drafted.items:
             suggestion, made = item.suggestion, item.made
             if made or not item.verdict:
                 start, end = (made[0].start, made[-1].end) if made else suggestion.span
