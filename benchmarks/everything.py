@@ -7,6 +7,8 @@ these two. Each figure is one whole process, from a cold start.
 """
 
 import argparse
+import json
+import os
 import shutil
 import sys
 import tempfile
@@ -50,6 +52,7 @@ TRANSLATE = "translate {analysis} --draft {draft} -o {out}/book"
 TRANSLATIONS = {
     "translate -o .html": f"{TRANSLATE}.html",
     **{f"translate -o {s}*": TRANSLATE + s for s in (".txt", ".docx", ".epub", ".xlf")},
+    "translate, again with one voice changed": f"{TRANSLATE}.txt --voices {{out}}/{{lead}}.toml",
     "kowairo.translate()*": "kowairo.translate(analysis, draft=draft)",
 }
 PARTS = ("commands", "exports", "readers", "translate", "shapes")
@@ -123,6 +126,11 @@ class Bench:
     def _run(self, work, **names):
         with tempfile.TemporaryDirectory(dir=self._folder) as out:
             names = {name: str(value) for name, value in names.items()} | {"out": out}
+            os.environ["XDG_CACHE_HOME"] = out  # Or else `translate` would find its earlier work.
+            if "--voices" in work:
+                voice = f'[{json.dumps(names["lead"])}]\nfirst_person = "わし"\n'
+                Path(out, f"{names['lead']}.toml").write_text(voice, encoding="utf-8")
+                measure([*KOWAIRO, *(w.format(**names) for w in f"{TRANSLATE}.txt".split())])
             if "kowairo." in work:
                 settings = "".join(f"{name} = {value!r}; " for name, value in names.items())
                 return measure([sys.executable, "-c", f"import kowairo; {settings}{work}"])
