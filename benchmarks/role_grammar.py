@@ -1,6 +1,6 @@
 """A packet of lines rewritten into each role at full strength, for a blind judge; and its score.
 
-python benchmarks/role_grammar.py pack PAIRS_DIR CACHE_DIR OUT_DIR --seed 1
+python benchmarks/role_grammar.py pack PAIRS_DIR CACHE_DIR OUT_DIR --seed 2 [--seen PACKET ...]
 python benchmarks/role_grammar.py score OUT_DIR
 
 The lines are translators' own, in です・ます throughout as a flat draft is, with 私 and あなた
@@ -20,7 +20,7 @@ from kowairo.japanese.roles import LABELS, role_of
 from kowairo.japanese.speech import Edit, apply, sentences
 from kowairo.japanese.styles import Style, in_style, prepare
 from kowairo.revoice.lines import TRAITS, Line, Passage
-from measures.revoicing import flatten
+from kowairo.training.politeness import flatten
 
 LINES = 50
 GENDERS = {"gentleman": "male", "boy": "male", "lady": "female", "girl": "female"}
@@ -41,7 +41,7 @@ a tab, and the number of lines that you read.
 
 def flat_lines(pairs, cache):
     for pair in list_pairs(pairs):
-        if pair.present_day and pair.is_ordinary_prose:
+        if pair.speeches >= 20 and not pair.old_kana and (pair.present_day or pair.speeches < 150):
             work = load_pair(pair, cache)
             for line in work.sure_lines():
                 text = line.words(work.japanese.text)
@@ -76,7 +76,8 @@ def pack(args):
     rng = random.Random(args.seed)
     lines = sorted(set(flat_lines(args.pairs, args.cache)))
     rng.shuffle(lines)
-    rows, key = [], []
+    seen = "".join(path.read_text("utf-8") for path in args.seen)
+    rows, key, left = [], [], 0
     for name in ROLES[1:]:
         genders = [GENDERS[name]] if name in GENDERS else ["male", "female"]
         for gender in genders:
@@ -85,9 +86,14 @@ def pack(args):
             while len(key) < wanted:
                 text = lines.pop()
                 flat = apply(text, flatten(Passage(text)))
-                if (new := rewritten(flat, role_of(name, "full", gender))) and new != flat:
+                if flat in seen:
+                    continue
+                new = rewritten(flat, role_of(name, "full", gender))
+                left += new is None
+                if new and new != flat:
                     key.append(name)
                     rows.append(f"{len(key)} A {flat}\n{len(key)} B {new}")
+    print(f"{left} other lines would be left as drafted; {len(lines)} were not drawn.")
     args.out.mkdir(parents=True, exist_ok=True)
     (args.out / "packet.txt").write_text("\n".join(rows) + "\n", encoding="utf-8")
     (args.out / "BRIEF.md").write_text(BRIEF, encoding="utf-8")
@@ -112,6 +118,7 @@ def main():
     for name in "pairs", "cache", "out":
         packing.add_argument(name, type=Path)
     packing.add_argument("--seed", type=int, default=1)
+    packing.add_argument("--seen", type=Path, nargs="*", default=[], help="earlier packets")
     packing.set_defaults(run=pack)
     scoring.add_argument("out", type=Path)
     scoring.set_defaults(run=score)

@@ -1,8 +1,10 @@
 """Honorific verbs for everyday ones, and the other way round, where the meaning is sure."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
+from kowairo.book import Span
 from kowairo.japanese import lexicon
 from kowairo.japanese.clauses import Clause
 from kowairo.japanese.grammar import TABLES, WORDS, Form, Verb, conjugate, stem_of, verb_after
@@ -17,6 +19,9 @@ _STEMS = {
 } | {noun: Verb.of(verb) for noun, verb in _TABLE["nouns"].items()}
 _LONGEST_STEM = max(map(len, _STEMS))
 _PREFIXES = ("お", "ご", "御")
+_RESPECTFUL = re.compile(
+    "おっしゃ|いらっしゃ|なさ[るっら]|[おご][一-鿿]{1,2}[ぁ-ん]{0,2}には?な(?=[るっりら])"
+)
 
 
 def everyday(speech: Speech, clause: Clause) -> Clause | None:
@@ -124,15 +129,24 @@ def _without_prefix(speech: Speech, predicate: Predicate, lemma: str) -> Predica
 
 def _request(speech: Speech, clause: Clause) -> Clause | None:
     predicate, before = clause.predicate, clause.before
-    if predicate.lead or (before and before.tag.pos in ("助詞", "副詞")):
+    said = speech.before(clause.start)
+    if predicate.lead:
+        # ご覧になってください is ご覧ください, and いらして may be any of three verbs.
+        found = said.endswith("になっ") and _prefixed_stem(speech, clause.start - 3)
+        if not found:
+            return None if said.endswith("いらし") else clause
+    elif before and before.tag.pos in ("助詞", "副詞"):
         return clause
-    found = _prefixed_stem(speech, clause.start) or _prefixed_noun(speech, clause.start)
-    if not found:
+    elif not (
+        found := _prefixed_stem(speech, clause.start) or _prefixed_noun(speech, clause.start)
+    ):
         return None
     start, verb = found
     te = verb.inflect("te", polite=False)
     text = speech.text[start : predicate.end]
-    new = predicate._replace(start=start, text=text, plain=f"{te}くれ", feminine=te, honorific=True)
+    new = predicate._replace(
+        start=start, lead="", text=text, plain=f"{te}くれ", feminine=te, honorific=True
+    )
     return clause._replace(predicate=new)
 
 
@@ -158,12 +172,28 @@ def _has_prefix(speech: Speech, index: int) -> bool:
     return word.surface.startswith(_PREFIXES) or bool(before and before.surface in _PREFIXES)
 
 
+def still_respectful(speech: Speech, lowered: Iterable[range]) -> Iterator[Span]:
+    """Yield each honorific for the listener that is in no place which is written anew.
+
+    In a role's plain speech it would stand beside お前, or before くれ.
+    """
+    taken = set().union(*lowered)
+    has_you = any(lexicon.tagged_person(word) == 2 for word in speech.words)
+    for found in _RESPECTFUL.finditer(speech.text):
+        is_asked = speech.text.startswith(("てくだ", "て下", "ってくだ"), found.end())
+        if (has_you or is_asked) and taken.isdisjoint(range(*found.span())):
+            yield Span(*found.span())
+
+
 def _honours_another(speech: Speech, index: int) -> bool:
     return any(word.surface in WORDS["exalted"] for word in speech.earlier(index))
 
 
 def _courtesy(speech: Speech, index: int) -> str:
     """Return the kind of honorific that fits a sentence's subject, if it has only one."""
-    subjects = [a for a, b in pairwise(speech.earlier(index)) if b.surface in ("は", "が", "も")]
+    pairs = list(pairwise(speech.earlier(index)))
+    if any(a.surface in ("か", "から", "けど") and b.surface == "、" for a, b in pairs):
+        return ""  # The subject is another clause's.
+    subjects = [a for a, b in pairs if b.surface in ("は", "が", "も")]
     who = lexicon.tagged_person(subjects[0]) if len(subjects) == 1 else None
     return {1: "humble", 2: "respectful", None: ""}[who]

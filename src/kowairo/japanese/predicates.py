@@ -107,6 +107,8 @@ def verb_at(speech: Speech, index: int) -> Verb | None:
         return None  # The かえる of そのかえる is a frog.
     if _PLAIN_AND_N.fullmatch(word.surface) and not (before and before.surface == "を"):
         return None  # くるんだ may be くる and んだ, or the past of くるむ.
+    if speech.text.startswith(("ちゃいまし", "ちゃいます"), max(0, word.start - 2)):
+        return None  # The verb is ちゃう, and not いる.
     if word.surface in TABLES["homographs"]:
         return verb_after(speech.before(word.start), TABLES["homographs"][word.surface])
     return Verb(word.tag.lemma, word.tag.conjugation)

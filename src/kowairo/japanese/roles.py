@@ -43,10 +43,11 @@ class Role:
         """Whether the role is polite toward everyone, plain toward everyone, or neither."""
         return {"polite": True, "plain": False}.get(self.table.get("politeness", ""))
 
-    def pronoun(self, trait: str, word: str, *, polite: bool = False) -> str:
-        """Return a first or second person if it suits the role, and otherwise the role's own."""
+    def pronoun(self, trait: str, word: str, *, polite: bool = False, afresh: bool = False) -> str:
+        """Return the role's own first or second person, unless `word` suits it and may stay."""
         words = self.pronouns(trait, polite=polite)
-        return word if not words or {word, usual_spelling(word)} & set(words) else words[0]
+        stays = not afresh and not {word, usual_spelling(word)}.isdisjoint(words)
+        return word if stays or not words else words[0]
 
     def pronouns(self, trait: str, *, polite: bool = False) -> list[str]:
         if trait == "second_person" and polite and trait in self.table:
@@ -188,9 +189,10 @@ def constructions(clause: Clause, *, polite: bool) -> Iterator[str]:
         "nai": not polite and predicate.plain.endswith("ない") and _is_negation(predicate),
         "aru": bool(verb and verb.lemma == "ある"),
         # A plain いる that follows no て may be 要る.
-        "iru": verb in _IRU and (after_te or predicate.is_polite),
+        "iru": verb in _IRU and (after_te or predicate.is_polite or "negative" in predicate.form),
         "teru": bool(verb and verb.lemma in ("てる", "でる") and after_verb),
         "progressive": verb in _IRU and after_te and not polite,
+        "telling": clause.is_statement,
         "opinion": clause.follows("と"),
         "humble": clause.mood == "tell" and not clause.honours,
     }

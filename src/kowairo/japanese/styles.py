@@ -71,7 +71,8 @@ def may_follow(clause: Clause, style: Style, ending: str) -> bool:
     """Return whether a final particle is grammatical after a clause, and keeps its mood."""
     row = describe(ending)
     is_the_roles = style.role and ending in (style.role.endings(row.mood, polite=True) or ())
-    if clause.slot not in row.after.split() or (style.polite and not (row.polite or is_the_roles)):
+    slots = row.after.split() + ["explanation"] * (style.polite and ending == "わ")  # のですわ.
+    if clause.slot not in slots or (style.polite and not (row.polite or is_the_roles)):
         return False
     if clause.mood == "ask" and ending in ("", "の"):
         return not style.polite and clause.slot not in ("guess", "proposal")
@@ -182,8 +183,8 @@ def _for_statement(clause: Clause, fits: Sequence[str]) -> str:
     # のよ and の explain, so they go only where the draft has a のです.
     if clause.slot != "explanation":
         fits = [ending for ending in fits if ending not in _EXPLAINING]
-    fits = [ending for ending in fits if ending != "さ" or clause.slot != "verb"]
-    return fits[(clause.start % 3 == 0) % len(fits)] if fits else ""
+    fits = [ending for ending in fits if ending != "さ" or clause.slot in _COPULAR]
+    return fits[(clause.start % 3 == 1) % len(fits)] if fits else ""
 
 
 def _role_question(clause: Clause, style: Style, ending: str, own: Sequence[str]) -> str:
@@ -206,7 +207,7 @@ def _role_question(clause: Clause, style: Style, ending: str, own: Sequence[str]
         )
         if each != "の" or clause.has_question_mark or _can_mark(clause)
         if each != "かのう" or clause.slot == "guess" or not clause.asks_what
-        if each != "の" or not invites(clause)
+        if each != "の" or not (invites(clause) or clause.predicate.plain in ("いい", "よろしい"))
     ]
     if "の" in own and not fits and clause.slot == "inflected" and clause.has_question_mark:
         return ""  # 来てくれない？
@@ -259,7 +260,8 @@ def _inflected(clause: Clause, style: Style, ending: str) -> str:
         core = core if core == "でしょ" else predicate.feminine
     elif not same:
         core = predicate.plain
-    if style.casual and not same and core != predicate.text:
+    # んだった remembers or regrets, where のでした only tells.
+    if style.casual and not same and core not in (predicate.text, "だった"):
         lead = TABLES["contractions"].get(lead, lead)
     if clause.mood == "ask" and clause.asks_what and clause.slot in ("verb", "inflected"):
         # A question word takes no か in plain speech.
@@ -340,6 +342,10 @@ def prepare(speech: Speech, found: Sequence[Clause], style: Style) -> Restyling:
         if fit and fit.start >= done:
             result.clauses.append(_in_role(speech, fit, style, done))
         done = clause.end
+    if style.role and not style.polite:
+        anew = [range(c.start, c.end) for c in result.clauses if c.predicate.honorific]
+        anew += [range(edit.start, edit.end) for edit in result.words]
+        left += honorifics.still_respectful(speech, anew)
     if style.role:
         taken = {at for c in result.words for at in range(c.start, c.end)}
         edits = style.role.word_edits(speech, result.clauses, polite=style.polite)

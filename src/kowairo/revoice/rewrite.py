@@ -105,11 +105,8 @@ class Rewrite:
             reason = (
                 "The sentence shows who is meant, and a translator would leave the pronoun out."
             )
-            kept = {u.pronoun for u, choice in target.forms.items() if choice.source == "user"}
             for pronoun, edit in omissions(passage.speech, passage.pronouns, passage.clauses):
-                first = next(p for p in passage.pronouns if p.person == pronoun.person)
-                shows_setting = pronoun in kept and pronoun is first
-                if passage.start + pronoun.start in target.dropped and not shows_setting:
+                if passage.start + pronoun.start in target.dropped:
                     kind: Kind = "first person" if pronoun.person == 1 else "second person"
                     part.words.append(WordEdit(edit, kind, reason, 0.7))
         if calls := target.calls:

@@ -257,7 +257,7 @@ class Planner:
         }
         if line.is_narration:
             return Target(forms=forms)
-        dropped = unneeded(self.lines, index, self._dropped)
+        dropped = unneeded(self.lines, index, self._dropped) - self._showing_settings(line)
         if keeps_style and chooser.endings(line) is None and not chooser.role_as_set(line):
             return Target(forms=forms, dropped=dropped)
         return Target(
@@ -268,6 +268,11 @@ class Planner:
             endings=chooser.endings(line),
             dropped=dropped,
         )
+
+    def _showing_settings(self, line: Line) -> set[int]:
+        """Return where a line first has each pronoun that the user has set, so that it is seen."""
+        starts = {use.trait: use.span.start for use in reversed(line.uses) if use.pronoun}
+        return {start for trait, start in starts.items() if self.chooser.setting(line, trait)}
 
     def _may_stand(self, line: Line, choice: Choice) -> bool:
         """Return whether a line of an uneven draft keeps its style and its endings.

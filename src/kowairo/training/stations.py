@@ -1,17 +1,21 @@
-"""Fit the regressions for roles, first persons, politeness, suffixes and dropped pronouns.
+"""Fit the regressions for roles, pronouns, politeness, suffixes and dropped pronouns.
 
-python -m kowairo.training.stations KEY_FILE DATA_DIR PAIRS_DIR CACHE_DIR -o WEIGHTS_DIR
+python -m kowairo.training.stations data/keys DATA_DIR CACHE_DIR -o OUT_DIR
 
-Roles and first persons are learned from model-labelled keys, and the rest from translators.
+Roles and first persons are learned from model-labelled keys, and dropped pronouns from translators.
+Politeness, second persons and suffixes are learned from both.
 """
 
 import argparse
+import csv
 import io
 import json
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
+from itertools import accumulate, chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,9 +25,10 @@ from scipy.sparse import csr_array
 from scipy.special import expit
 
 from kowairo import files
+from kowairo.analysis import Age, Analysis
 from kowairo.analysis.voices import ROLES
 from kowairo.evaluate.pairs import PairedWork, list_pairs, load_pair
-from kowairo.evaluate.roles import keyed_works
+from kowairo.evaluate.roles import KeyedWork, keyed_works
 from kowairo.japanese.lexicon import usual_spelling
 from kowairo.networks import Cues, Logistic
 from kowairo.revoice.habits import is_sure
@@ -32,15 +37,22 @@ from kowairo.revoice.omission import english_pronouns, line_before
 from kowairo.revoice.reading import read_lines
 from kowairo.voices.cues import Evidence
 from kowairo.voices.features import Tie
-from kowairo.voices.sheets import SUFFIX
+from kowairo.voices.sheets import SECOND_PERSON, SUFFIX
 from kowairo.voices.stations import role_odds
 
 FIRST_PERSONS = ("私", "僕", "俺", "あたし", "わたくし", "わし", "おいら", "あっし", "余")
 _FEWEST_SPEECHES = 20
-_FIRST_CHOICE = 0.3
+_FIRST_CHOICE = 0.2
 """The part of a label that only a key's first choice gets."""
-_RIGHT_AGES, _ADULT = 0.8, 0.92
-"""The keys' ages stand in for the cast model's, spoiled so that they are not trusted blindly."""
+_MISTAKEN_AGES: dict[Age, tuple[Age, float]] = {
+    "child": ("adult", 0.2),
+    "adult": ("old", 0.04),
+    "old": ("adult", 0.4),
+}
+"""What each age is taken for, and how much more often in a new book than in a training work."""
+_WORDS = {"second_person": SECOND_PERSON.options, "suffix": SUFFIX.options}
+_LABELLED = 1.0
+"""The weight of a model-labelled pair. A translator's has from 0.25 to 3.3, by its sentences."""
 
 
 class Example(NamedTuple):
@@ -72,73 +84,115 @@ def fit(
 
 
 def _matrix(rows: Sequence[Cues], cues: Sequence[str]) -> csr_array:
+    """The last column is for the bias."""
     columns = {cue: column for column, cue in enumerate(cues)}
-    cells = [
-        (n, columns[c], v) for n, row in enumerate(rows) for c, v in row.items() if c in columns
+    kept = [
+        {columns[c]: v for c, v in row.items() if c in columns} | {len(cues): 1.0} for row in rows
     ]
-    cells += [(n, len(cues), 1.0) for n in range(len(rows))]
-    row, column, value = zip(*cells, strict=True)
-    return csr_array((value, (row, column)), (len(rows), len(cues) + 1), np.float32)
+    values = np.fromiter(chain.from_iterable(row.values() for row in kept), np.float32)
+    indices = np.fromiter(chain.from_iterable(kept), np.int32)
+    return csr_array(
+        (values, indices, [0, *accumulate(map(len, kept))]), (len(rows), len(cues) + 1)
+    )
 
 
 def _accepted(listed: Sequence[str], labels: Sequence[str]) -> list[float]:
     return [(1 - _FIRST_CHOICE) * (x in listed) + _FIRST_CHOICE * (x == listed[0]) for x in labels]
 
 
-def fit_people(key_file: Path, data: Path, cache: Path) -> dict[str, Logistic]:
-    rng, roles, firsts = random.Random(0), [], []
-    for analysis, keyed in keyed_works(key_file, data, cache):
-        cast = []
-        for character in analysis.characters:
-            if character.id in keyed:
-                draw = rng.random()
-                wrong = "adult" if draw < _ADULT else "unknown"
-                age = keyed[character.id].age if draw < _RIGHT_AGES else wrong
-                character = replace(character, age=age)  # type: ignore[arg-type]
-            cast.append(character)
-        evidence = Evidence(replace(analysis, characters=tuple(cast)))
-        for id, answer in keyed.items():
-            cues = evidence.of_person(id)
-            roles.append(Example(cues, _accepted(answer.roles, ROLES)))
-            if words := [usual_spelling(word) for word in answer.first_persons]:
-                firsts.append(Example(cues, _accepted(words, FIRST_PERSONS)))
-    return {"role": fit(roles, ROLES, 1.5), "first_person": fit(firsts, FIRST_PERSONS, 1.5)}
+def _with_spoiled_ages(analysis: Analysis, rng: random.Random) -> Analysis:
+    """The cast model knows its training works by heart, and errs far more on other books."""
+
+    def spoiled(age: Age) -> Age:
+        other, chance = _MISTAKEN_AGES.get(age, (age, 0))
+        return other if rng.random() < chance else age
+
+    cast = tuple(replace(each, age=spoiled(each.age)) for each in analysis.characters)
+    return replace(analysis, characters=cast)
+
+
+class Keyed(NamedTuple):
+    work: KeyedWork
+    evidence: Evidence
+    cues: dict[str, Cues]
+    """Of each of the work's keyed people."""
+
+
+def read_keyed(key_file: Path, data: Path, folder: Path) -> Iterator[Keyed]:
+    rng = random.Random(0)
+    for work in keyed_works(key_file, data, folder):
+        if work.people:
+            evidence = Evidence(_with_spoiled_ages(work.analysis, rng))
+            yield Keyed(work, evidence, {id: evidence.of_person(id) for id in work.people})
+
+
+def fit_people(books: Sequence[Keyed]) -> dict[str, Logistic]:
+    roles, firsts = [], []
+    for work, _, cues in books:
+        lines = Counter(quote.speaker for quote in work.analysis.quotes)
+        for id, entry in work.people.items():
+            weight = min(1.5, (lines[id] / 10) ** 0.4)
+            roles.append(Example(cues[id], _accepted(entry.roles, ROLES), weight))
+            if words := [usual_spelling(word) for word in entry.first_persons]:
+                firsts.append(Example(cues[id], _accepted(words, FIRST_PERSONS), weight))
+    return {"role": fit(roles, ROLES, 1.7), "first_person": fit(firsts, FIRST_PERSONS, 1.7)}
+
+
+Examples = dict[str, list[Example]]
+"""By the name of the regression that they are for."""
+
+
+def labelled(books: Sequence[Keyed], relations: Path, role: Logistic) -> Examples:
+    """Read the model-labelled politeness, second person and suffix of pairs in the keyed works."""
+    rows = defaultdict(list)
+    lines = files.read_bytes(relations).decode().splitlines()
+    for row in csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE):
+        rows[row["work"]].append(row)
+    found: Examples = defaultdict(list)
+    for work, evidence, cues in books:
+        ids = {name: id for id, e in work.people.items() for name in (*e.aliases, e.name)}
+        roles = {id: role_odds(role, each, evidence.cast[id]) for id, each in cues.items()}
+        for row in (r for r in rows[work.name] if {r["speaker"], r["listener"]} <= ids.keys()):
+            pair = evidence.of_pair(Tie(ids[row["speaker"]], ids[row["listener"]]), roles)
+            found["politeness"].append(Example(pair, [int(row["polite_tenths"]) / 10], _LABELLED))
+            for name, labels in _WORDS.items():
+                found[name].append(Example(pair, [row[name] == x for x in labels], _LABELLED))
+    return found
 
 
 class Shown(NamedTuple):
     """What one translation shows."""
 
-    politeness: dict[Tie, Example]
+    examples: Examples
     sentences: dict[Tie, Counter[bool]]
-    """How many of each pair's are polite, and how many plain."""
-    suffix: list[Example]
-    omission: list[Example]
+    """How many of each pair's are polite, and how many plain, in the order of the examples."""
 
 
 def shown(work: PairedWork, role: Logistic) -> Shown:
     lines = read_lines(work.analysis, work.japanese, work.alignment)
     styles: defaultdict[Tie, Counter[bool]] = defaultdict(Counter)
-    suffixes: defaultdict[Tie, Counter[str]] = defaultdict(Counter)
+    words: dict[str, defaultdict[Tie, Counter[str]]] = {n: defaultdict(Counter) for n in _WORDS}
     for line in lines:
         if line.speaker and is_sure(line) and not line.is_narration:
             styles[Tie(line.speaker, line.listener)].update(line.styles)
-            for use in (use for use in line.uses if use.named):
-                suffixes[Tie(line.speaker, use.named)][word_of(use.form)] += 1
+            for use in (use for use in line.uses if use.trait in words):
+                word = use.pronoun.word if use.pronoun else word_of(use.form)
+                words[use.trait][Tie(line.speaker, use.named or line.listener)][word] += 1
     evidence = Evidence(work.analysis)
     speakers = {quote.speaker for quote in work.analysis.quotes if quote.speaker}
-    roles = {id: role_odds(evidence, role, id) for id in speakers}
+    roles = {id: role_odds(role, evidence.of_person(id), evidence.cast[id]) for id in speakers}
+    cues = cache(lambda tie: evidence.of_pair(tie, roles))
 
-    def example(tie: Tie, counts: Counter[Any], labels: Iterable[object]) -> Example:
-        total = counts.total()
-        shares = [counts[label] / total for label in labels]
-        return Example(evidence.of_pair(tie, roles), shares, min(total, 40) ** 0.7 / 4)
+    def examples(ties: Mapping[Tie, Counter[Any]], labels: Sequence[object]) -> list[Example]:
+        return [
+            Example(cues(tie), [n[x] / n.total() for x in labels], min(n.total(), 40) ** 0.7 / 4)
+            for tie, n in ties.items()
+        ]
 
-    return Shown(
-        {tie: example(tie, counts, [True]) for tie, counts in styles.items() if counts},
-        {tie: counts for tie, counts in styles.items() if counts},
-        [example(tie, counts, SUFFIX.options) for tie, counts in suffixes.items()],
-        list(_omissions(lines)),
-    )
+    sentences = {tie: counts for tie, counts in styles.items() if counts}
+    found = {name: examples(words[name], labels) for name, labels in _WORDS.items()}
+    found |= {"politeness": examples(sentences, [True]), "omission": list(_omissions(lines))}
+    return Shown(found, sentences)
 
 
 def _omissions(lines: Sequence[Line]) -> Iterator[Example]:
@@ -160,18 +214,18 @@ def _omissions(lines: Sequence[Line]) -> Iterator[Example]:
                 yield Example(each.cues, [min(1, kept[kind] / counts[kind])], 1 / counts[kind])
 
 
-def fit_pairs(works: Sequence[Shown]) -> dict[str, Logistic]:
-    return {
-        "politeness": fit([e for w in works for e in w.politeness.values()], ["polite"], 6),
-        "suffix": fit([e for work in works for e in work.suffix], SUFFIX.options, 2),
-        "omission": fit([e for work in works for e in work.omission], ["kept"], 3, 15),
-    }
+def fit_pairs(sources: Sequence[Examples], name: str) -> Logistic:
+    labels, penalty, fewest = {
+        "politeness": (["polite"], 5, 4),
+        "omission": (["kept"], 3, 15),
+    }.get(name) or (_WORDS[name], 3, 4)
+    return fit([e for source in sources for e in source.get(name, ())], labels, penalty, fewest)
 
 
-def paired_works(pairs: Path, cache: Path) -> Iterator[PairedWork]:
+def paired_works(pairs: Path, folder: Path) -> Iterator[PairedWork]:
     for pair in list_pairs(pairs):
         if pair.speeches >= _FEWEST_SPEECHES and not pair.old_kana:
-            yield load_pair(pair, cache)
+            yield load_pair(pair, folder)
 
 
 def save(models: Mapping[str, Logistic], folder: Path) -> None:
@@ -184,22 +238,24 @@ def save(models: Mapping[str, Logistic], folder: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for name in "keys", "data", "pairs", "cache":
+    for name in "keys", "data", "cache":
         parser.add_argument(name, type=Path)
     parser.add_argument("-o", "--output", type=Path, required=True)
     args = parser.parse_args()
-    models = fit_people(args.keys, args.data, args.cache / "keyed")
+    books = list(read_keyed(args.keys / "training.jsonl", args.data, args.cache / "keyed"))
+    models = fit_people(books)
     works = {
-        work.pair.slug: shown(work, models["role"])
-        for work in paired_works(args.pairs, args.cache / "pairs")
+        work.pair.slug: shown(work, models["role"]).examples
+        for work in paired_works(args.data / "pairs", args.cache / "pairs")
     }
-    save(models | fit_pairs(list(works.values())), args.output)
+    sources = [labelled(books, args.keys / "relations.tsv", models["role"]), *works.values()]
+    models |= {name: fit_pairs(sources, name) for name in ("politeness", "omission", *_WORDS)}
+    save(models, args.output)
     manifest = {
-        "command": f"python -m kowairo.training.stations data/keys/{args.keys.name} DATA_DIR "
-        "PAIRS_DIR CACHE_DIR -o WEIGHTS_DIR",
+        "command": "python -m kowairo.training.stations data/keys DATA_DIR CACHE_DIR -o OUT_DIR",
         "credits": [
-            "Roles and first persons are model-labelled; see data/README.md",
-            "Japanese translations from Aozora Bunko, public domain or CC BY",
+            "Roles, first persons and relations are model-labelled; see data/README.md",
+            "Japanese translations from Aozora Bunko, public domain or CC BY; see NOTICE",
         ],
         "works": list(works),
     }

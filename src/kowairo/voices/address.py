@@ -15,6 +15,10 @@ from kowairo.voices.features import Tie
 _TABLES = tomllib.loads((files(__package__) / "addresses.toml").read_text(encoding="utf-8"))
 
 
+_STRAY = 12
+"""A term in fewer than one of this many lines may have been said to somebody else."""
+
+
 def _by_word(table: Mapping[str, str]) -> dict[str, str]:
     return {word: japanese for words, japanese in table.items() for word in words.split()}
 
@@ -28,6 +32,7 @@ _VARIANTS = {
     for word in (usual, own_word)
 }
 _TERMS = lexicon.ADDRESS_TERMS | _ALONE.keys() | {"son", "mate", "kid", "buddy", "pal"}
+_NOT_NAMES = (_TERMS | lexicon.TITLES.keys()) - {"grace"}
 
 LATIN_NAME = re.compile(r"[A-Za-zÀ-ž][A-Za-zÀ-ž'’. -]*")
 """The part of a form of address that is still in English."""
@@ -37,24 +42,7 @@ _PHRASE = re.compile(
     r"(?:^|(?<=[,!?;—])\s*|(?<![A-Z]r\.)(?<!Mrs\.)(?<=\.)\s+)"
     rf"((?:{_WORD} ){{0,3}}{_WORD})(?=[,.!?;—]|$)"
 )
-_FILLERS = frozenset(
-    [
-        "my",
-        "your",
-        "dear",
-        "dearest",
-        "good",
-        "old",
-        "little",
-        "poor",
-        "young",
-        "oh",
-        "o",
-        "yes",
-        "no",
-        "well",
-    ]
-)
+_FILLERS, _AFTER_MY = (frozenset(_TABLES[name].split()) for name in ("fillers", "after_my"))
 
 
 class Vocative(NamedTuple):
@@ -68,7 +56,7 @@ def vocatives(analysis: Analysis) -> dict[Tie, Counter[Vocative]]:
     owners: defaultdict[str, set[str]] = defaultdict(set)
     for character in analysis.characters:
         for word in " ".join((character.name, *character.aliases)).split():
-            if word[0].isupper() and word.lower().rstrip(".") not in _TERMS | lexicon.TITLES.keys():
+            if word[0].isupper() and word.lower().rstrip(".") not in _NOT_NAMES:
                 owners[word].add(character.id)
     cast = {character.id: character for character in analysis.characters}
     found: defaultdict[Tie, Counter[Vocative]] = defaultdict(Counter)
@@ -91,10 +79,9 @@ def _vocatives(line: str, names: Mapping[str, object]) -> Iterator[Vocative]:
         is_only_dear = words[-1].lower() in ("dear", "dearest") and words[0].lower() != "oh"
         words = [word for word in words if word.lower() not in _FILLERS] or ["dear"] * is_only_dear
         first = words[0].lower().rstrip(".") if words else ""
-        if len(words) == 1 and first in _TERMS:
-            # "Oh, Lord!" and "Good Lord!" call nobody.
-            if first not in ("lord", "lady") or phrase.lower().startswith(("my", "your")):
-                yield Vocative(first)
+        is_term = first not in _AFTER_MY or phrase.lower() in (f"my {first}", f"your {first}")
+        if len(words) == 1 and first in _TERMS and is_term:
+            yield Vocative(first)
         elif words:
             title = lexicon.TITLES.get(first, "")
             name = words[bool(title) :]
@@ -133,22 +120,32 @@ def word_for_captain(text: str) -> str:
     return str(table["ashore"]) if armies > ships else _ALONE["captain"]
 
 
-def form_of_address(used: Counter[Vocative], lines: int, role: str, suffix: str) -> str:
+def form_of_address(
+    used: Counter[Vocative], lines: int, role: str, suffix: str, listener: str
+) -> str:
     """Return the Japanese for a speaker's commonest way of calling someone, or nothing.
 
-    `suffix` is what follows a bare name in this speaker's mouth. A term that is not a name counts
-    only if it is used often enough to be no stray line to somebody else.
+    `suffix` is what follows a bare name in this speaker's mouth. Where the speaker calls them
+    nothing, a title in `listener`, their name, gives the form.
     """
     forms: Counter[str] = Counter()
     own = _TABLES["roles"].get(role, {})
     for (title, name), count in used.items():
         if not name:
-            word = _DEFERENCE.get(role, {}).get(title) or _ALONE.get(title, "")
-            is_habit = count >= 2 or lines <= 10
-            forms[own.get(word, word)] += count * is_habit
+            deference = _DEFERENCE.get(role, {}).get(title)
+            word, is_habit = deference or _ALONE.get(title, ""), count > lines / _STRAY
+            # "Sir" is said far more often than the title that Japanese would have for it.
+            forms[own.get(word, word)] += count * is_habit * (1 if deference else 4)
         elif not title or title in _WITH_NAME:
             word = _WITH_NAME.get(title, suffix)
             is_served = role == "servant" and title and word == "さん"
-            forms[name + ("さま" if is_served else own.get(word, word))] += count
+            part = name.split()[0 if title in ("", "sir", "uncle", "aunt") else -1]
+            forms[part + ("さま" if is_served else own.get(word, word))] += 4 * count
     del forms[""]
-    return next((form for form, count in forms.most_common(1) if count), "")
+    return next((form for form, count in forms.most_common(1) if count), _by_title(listener))
+
+
+def _by_title(name: str) -> str:
+    first, *rest = name.split() or [""]
+    word = _WITH_NAME.get(lexicon.TITLES.get(first.lower().rstrip("."), ""), "さん")
+    return rest[0] + word if len(rest) == 1 and rest[0].isalpha() and word != "さん" else ""

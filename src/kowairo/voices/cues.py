@@ -1,65 +1,37 @@
 """What the English shows of each person's station, and of how two people stand to each other.
 
-Each cue has a name, so that a linear model's weights can be read. No cue names a race or a nation.
+Each cue has a name, so that a linear model's weights can be read. The word lists are in
+`cues.toml`.
 """
 
 import re
+import tomllib
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
+from functools import cache, cached_property
+from importlib.resources import files
 from math import log1p, sqrt
 
+import numpy as np
+
 from kowairo.analysis import Analysis, Character
+from kowairo.arrays import Floats
 from kowairo.english import lexicon
 from kowairo.networks import Cues
+from kowairo.voices import style
 from kowairo.voices.address import Vocative, vocatives
 from kowairo.voices.features import Tie, description, words
 
-_ORDERS = "come go get give take tell look listen stop sit stand put bring keep hold leave shut run"
-_MANNERS = {
-    name: re.compile(pattern)
-    for name, pattern in {
-        "order": rf"(?:^|[.!?] )(?:now,? |then,? )?(?:{_ORDERS.replace(' ', '|')}|don't)\b",
-        "plea": r"\b(?:please|pray|kindly|beg|pardon|excuse me|may i|would you|a?m afraid)\b",
-        "thanks": r"\b(?:thank|obliged|sorry|honou?r)",
-        "assent": r"^(?:yes|no|very good|very well|certainly|aye),? (?:sir|ma'am|madam|miss|my l)",
-        "cry": r"!",
-        "question": r"\?",
-        "contraction": r"n't|'ll|'re|'ve|i'm",
-        "dialect": r"ain't|in'\W|\b(?:ye|yer|wot|ter|em|o'|an'|nowt|reckon|gonna|yeah)\b",
-        "oath": r"\b(?:damn|hell|devil|fool|blast|confound|shut up|by thunder|idiot)",
-    }.items()
-}
-_CALLS = {
-    word: kind
-    for kind, each in {
-        "sir": "sir madam madame ma'am miss master mister monsieur mistress",
-        "grand": "majesty sire highness excellency lord lordship lady ladyship grace honour honor",
-        "parent": "father dad daddy papa pa mother mum mom mummy mommy mama mamma ma",
-        "senior": "uncle aunt auntie aunty grandfather grandpa grandmother grandma granny",
-        "junior": "child boy girl lad lass son daughter kid children boys girls",
-        "fond": "dear darling love honey sweetheart wife husband brother sister",
-        "fellow": "fellow man chap friend mate buddy pal",
-    }.items()
-    for word in each.split()
-}
-_STATIONS = {
-    word: station
-    for station, each in {
-        "servant": "servant maid butler footman valet housekeeper housemaid parlourmaid nurse cook "
-        "chambermaid waiter waitress steward porter coachman groom chauffeur attendant clerk robot",
-        "royal": "king queen prince princess emperor empress majesty highness sire sultan czar",
-        "noble": "sir lord lady duke duchess earl count countess baron marquis squire lordship",
-        "learned": "dr doctor professor judge lawyer vicar rector parson bishop reverend scientist",
-        "hand": "sailor seaman mate soldier sergeant corporal driver cabman guard sheriff thief",
-        "country": "farmer peasant shepherd fisherman landlord landlady innkeeper miller gardener",
-        "old": "old elderly aged grandfather grandmother grandpa grandma granny",
-        "young": "boy girl child lad little young",
-    }.items()
-    for word in each.split()
-}
-_PLAIN_TITLES = ("mr", "mrs", "miss", "ms", "monsieur", "madame", "mademoiselle")
+_TABLES = tomllib.loads((files(__package__) / "cues.toml").read_text(encoding="utf-8"))
+_MANNERS = {name: re.compile(pattern) for name, pattern in _TABLES["manners"].items()}
+_CALLS, _STATIONS = (
+    {word: kind for kind, each in _TABLES[name].items() for word in each.split()}
+    for name in ("calls", "stations")
+)
+_PEOPLES, _PLAIN_TITLES = (frozenset(_TABLES[name].split()) for name in ("peoples", "plain_titles"))
 _CAPITALISED = re.compile(r"[A-ZÀ-Þ][^\W\d_]+")
 _MOST_MENTIONS, _MOST_LINES, _AROUND = 25, 120, 45
+_LEADS, _STYLED_LINES = 12, 3
 _PRIOR_LINES = 4
 """A rate is taken as if there were this many more lines without the cue."""
 
@@ -67,24 +39,39 @@ _PRIOR_LINES = 4
 class Evidence:
     """Reads a book once, and gives the cues for any speaker or pair."""
 
-    def __init__(self, analysis: Analysis) -> None:
+    def __init__(self, analysis: Analysis, styles: Mapping[str, Floats] | None = None) -> None:
+        """`styles` has each speaker's style vector, if those are made already."""
         self.cast = {character.id: character for character in analysis.characters}
         self.vocatives = vocatives(analysis)
         self._analysis = analysis
         self._narrators = {chapter.narrator for chapter in analysis.chapters}
-        self._said: defaultdict[str, list[str]] = defaultdict(list)
+        self._said: defaultdict[tuple[str, str | None], list[str]] = defaultdict(list)
         self._counts: defaultdict[tuple[str | None, str | None], Counter[str]]
         self._counts = defaultdict(Counter)
         for quote in analysis.quotes:
             if quote.speaker:
                 line = quote.words(analysis.text).replace("’", "'")
-                self._said[quote.speaker].append(line)
+                self._said[quote.speaker, "*"].append(line)
+                self._said[quote.speaker, quote.addressee].append(line)
                 lowered = line.lower()
                 shown = ["lines", *(name for name, p in _MANNERS.items() if p.search(lowered))]
                 self._add(Tie(quote.speaker, quote.addressee), Counter(shown))
         for tie, used in self.vocatives.items():
             self._add(tie, Counter(_kind(vocative) for vocative in used.elements()))
         self._around = _words_around_names(analysis)
+        if styles is None:
+            portraits = style.portraits(analysis)
+            styles = dict(zip(portraits, style.embed(list(portraits.values())), strict=True))
+        self._styles = styles
+
+    @cached_property
+    def _of_book(self) -> Cues:
+        """The manner of the leads together shows the period, in which a gentleman is one or not."""
+        lines = Counter({id: self._counts[id, "*"]["lines"] + 0.1 for id in self._styles})
+        ids, counts = zip(*lines.most_common(_LEADS), strict=True)
+        mean = np.average([self._styles[id] for id in ids], 0, np.sqrt(counts))
+        manners = sum((self._counts[id, "*"] for id in ids), Counter[str]())
+        return _vector("book", mean, 1.5) | _rates("book", manners)
 
     def _add(self, tie: Tie, counts: Counter[str]) -> None:
         for key in (tie.speaker, tie.other), (tie.speaker, "*"), ("*", tie.other):
@@ -94,7 +81,7 @@ class Evidence:
         return self._counts[tie]["lines"]
 
     def of_person(self, id: str) -> Cues:
-        character, said = self.cast[id], self._said[id]
+        character, said = self.cast[id], self._said[id, "*"]
         sample = " ".join(said[:: 1 + len(said) // _MOST_LINES])
         sentences = character.sentences[:_MOST_LINES]
         told = " ".join(span.of(self._analysis.text) for span in sentences)
@@ -119,6 +106,9 @@ class Evidence:
             **_bag("does", Counter(_common_words(told)), 1.5),
             **rates,
             **self._rates("takes", "*", id),
+            **_vector("style", self._styles[id], 1.5),
+            **_vector(f"{character.gender} style", self._styles[id], 1.3),
+            **self._of_book,
         }
 
     def of_pair(self, tie: Tie, roles: Mapping[str, Mapping[str, float]]) -> Cues:
@@ -131,6 +121,9 @@ class Evidence:
             **self._rates("gives", speaker, other),
             **{f"speaker is {role}": p for role, p in roles.get(speaker, {}).items()},
         }
+        if len(said := self._said.get(tie, [])) >= _STYLED_LINES:
+            [vector] = style.embed([style.Portrait(said[:: 1 + len(said) // _MOST_LINES])])
+            cues |= _vector("style", vector, 2)
         if other is None:
             return cues | {"to nobody": 1.0}
         shared = self.lines(tie) + self.lines(Tie(other, speaker))
@@ -163,13 +156,25 @@ class Evidence:
         return {who + name: 1.0 for name in names} | {f"{who}lines": log1p(lines) / 4}
 
     def _rates(self, label: str, speaker: str | None, other: str | None) -> Cues:
-        counts = self._counts[speaker, other]
-        lines = counts["lines"] + _PRIOR_LINES
-        return {f"{label} {k}": sqrt(n / lines) for k, n in counts.items() if k != "lines"}
+        return _rates(label, self._counts[speaker, other])
 
     def _ways(self, tie: Tie) -> Iterator[tuple[str, float]]:
         kinds = Counter(map(_kind, self.vocatives.get(tie, Counter()).elements()))
         return ((kind, count / (kinds.total() + 1)) for kind, count in kinds.items())
+
+
+def _rates(label: str, counts: Counter[str]) -> Cues:
+    lines = counts["lines"] + _PRIOR_LINES
+    return {f"{label} {k}": sqrt(n / lines) for k, n in counts.items() if k != "lines"}
+
+
+def _vector(label: str, vector: Floats, scale: float) -> Cues:
+    return dict(zip(_numbered(label, len(vector)), (scale * vector).tolist(), strict=True))
+
+
+@cache
+def _numbered(label: str, size: int) -> list[str]:
+    return [f"{label} {number}" for number in range(size)]
 
 
 def _kind(vocative: Vocative) -> str:
@@ -178,12 +183,12 @@ def _kind(vocative: Vocative) -> str:
         return "given name" if name.split()[0].lower() in lexicon.GIVEN_NAMES else "surname"
     if name and title in _PLAIN_TITLES:
         return "mr"
-    return _CALLS.get(title, "office")
+    return str(_CALLS.get(title, "office"))
 
 
 def _titles(character: Character) -> set[str]:
     named = description(character).keys() & lexicon.TITLES.keys()
-    return named - {*_PLAIN_TITLES}
+    return named - _PLAIN_TITLES
 
 
 def _surnames(character: Character) -> set[str]:
@@ -192,45 +197,7 @@ def _surnames(character: Character) -> set[str]:
 
 
 def _is_fair(word: str) -> bool:
-    return word not in lexicon.NATIONALS and word not in _PEOPLES
-
-
-_PEOPLES = frozenset(
-    [
-        "negro",
-        "negroes",
-        "nigger",
-        "niggers",
-        "darky",
-        "darkey",
-        "colored",
-        "coloured",
-        "black",
-        "white",
-        "indian",
-        "indians",
-        "injun",
-        "squaw",
-        "chinaman",
-        "jew",
-        "jewess",
-        "gipsy",
-        "gypsy",
-        "native",
-        "natives",
-        "savage",
-        "savages",
-        "mulatto",
-        "half-breed",
-        "englishman",
-        "frenchman",
-        "irishman",
-        "scotsman",
-        "dutchman",
-        "englishwoman",
-        "frenchwoman",
-    ]
-)
+    return word not in _PEOPLES
 
 
 def _common_words(text: str) -> Iterator[str]:

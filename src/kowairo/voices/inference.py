@@ -10,6 +10,7 @@ from kowairo.analysis import Analysis
 from kowairo.analysis.voices import Voice
 from kowairo.arrays import Floats
 from kowairo.voices import model
+from kowairo.voices.cues import Evidence
 from kowairo.voices.model import SHIPPED as SHIPPED
 from kowairo.voices.model import Voiced
 from kowairo.voices.overrides import override
@@ -25,8 +26,11 @@ def give_voices(analysis: Analysis, weights: Path = SHIPPED) -> Analysis:
     """Give a voice to everyone who speaks or narrates, from the speakers as they now stand."""
     voices = {}
     if any(q.speaker for q in analysis.quotes) or any(c.narrator for c in analysis.chapters):
-        voices = _voices(model.load(weights).read(analysis))
-        sheets = with_stations(analysis, {id: voice.ja for id, voice in voices.items()})
+        voiced = model.load(weights).read(analysis)
+        voices = _voices(voiced)
+        rows = zip(voiced.features.ids, voiced.features.styles, strict=True)
+        evidence = Evidence(analysis, {id: row for id, row in rows if id in voices})
+        sheets = with_stations(analysis, evidence, {id: voice.ja for id, voice in voices.items()})
         voices = {id: replace(voice, ja=sheets[id]) for id, voice in voices.items()}
     characters = tuple(replace(c, voice=voices.get(c.id)) for c in analysis.characters)
     return override(replace(analysis, characters=characters), analysis.corrections.voices)

@@ -211,26 +211,28 @@ def role_toward(sheet: VoiceSheet, listener: str | None, gender: str) -> Role:
 def fitted_to_role(sheet: VoiceSheet, gender: str, before: VoiceSheet | None = None) -> VoiceSheet:
     """Give a sheet the pronouns, politeness and endings of its role, where the user set none.
 
-    A role that differs from the one `before` brings its usual first person.
+    A role that differs from the one `before` brings its usual pronouns.
     """
 
     def fitted(other: str | None, way: VoiceSheet | Address) -> dict[str, Any]:
         role = role_toward(sheet, other, gender)
         is_new = before is not None and role_toward(before, other, gender).name != role.name
-        first = [*role.pronouns("first_person")[:is_new], way.first_person][0]
         is_free = role.is_polite is None or "politeness" in (*sheet.fixed, *way.fixed)
         share = way.politeness if is_free else float(bool(role.is_polite))
         polite = share >= 0.5
         values = {
             "politeness": share,
-            "first_person": role.pronoun("first_person", first),
-            "second_person": role.pronoun("second_person", way.second_person, polite=polite),
+            "first_person": role.pronoun("first_person", way.first_person, afresh=is_new),
+            "second_person": role.pronoun(
+                "second_person", way.second_person, polite=polite, afresh=is_new
+            ),
         }
         if isinstance(way, Address):
             values["calls"] = in_role(way.calls, role.name) if is_new else way.calls
         elif (tell := role.endings("tell", polite=polite)) is not None:
             agree = role.endings("agree", polite=polite) or ["ね"]
-            values["endings"] = (*tell[:3], agree[0])
+            asks = [each for each in role.endings("ask", polite=polite) or () if each != "か"]
+            values["endings"] = (*tell[:3], agree[0], *asks[:1])
         return _without(values, *sheet.fixed, *way.fixed)
 
     toward = {other: replace(way, **fitted(other, way)) for other, way in sheet.toward.items()}

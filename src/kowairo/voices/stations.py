@@ -6,17 +6,18 @@ is distance. Where a language model was consulted, its answers take the place of
 """
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from kowairo.analysis import Analysis, Character
 from kowairo.analysis.consultation import Profile, Relation
 from kowairo.analysis.voices import Address, VoiceSheet
 from kowairo.japanese.lexicon import FIRST_PERSONS, SECOND_PERSONS
 from kowairo.japanese.roles import role_of
-from kowairo.networks import Logistic
+from kowairo.networks import Cues, Logistic
 from kowairo.voices.address import form_of_address, suffix_in, word_for_captain
 from kowairo.voices.cues import Evidence
 from kowairo.voices.features import Tie
@@ -24,10 +25,21 @@ from kowairo.voices.overrides import fitted_to_role
 
 SHIPPED = Path(__file__).parent.parent / "weights" / "stations"
 
+Odds = dict[str, float]
+
 _NOT_FOR = {"male": ("lady", "girl"), "female": ("gentleman", "boy")}
 _RAREST = 0.005
 _WORTH_LISTING = 0.1
 _CONSULTED = {"plain": 0.05, "polite": 0.95}
+_MARKED = ("servant", "royal")
+"""These roles jar most where they are wrong, so they must be likelier than not."""
+_JARRING = 0.3
+"""What the odds are multiplied by for a bare name in polite speech, or さん in plain speech."""
+_IN_SERVICE = 0.6
+"""The least politeness of a servant toward someone who is none."""
+_LEADS, _LEAD_LINES = 6, 5
+_SHARED = 0.8
+"""What a lead's odds for a voice are multiplied by, if another lead has that voice already."""
 
 
 @cache
@@ -35,99 +47,163 @@ def trained(name: str) -> Logistic:
     return Logistic.load(SHIPPED / f"{name}.npz")
 
 
-def role_odds(evidence: Evidence, model: Logistic, id: str) -> dict[str, float]:
+def role_odds(model: Logistic, cues: Cues, character: Character) -> Odds:
     """Return the probability that each role suits someone, the likeliest first."""
-    return _ranked(model(evidence.of_person(id)), evidence.cast[id])
-
-
-def _ranked(odds: Mapping[str, float], character: Character) -> dict[str, float]:
     unfit = _NOT_FOR.get(character.gender, ())
-    rows = sorted(odds.items(), key=lambda row: -row[1])
+    rows = sorted(model(cues).items(), key=lambda row: -row[1])
     return {name: round(p, 3) for name, p in rows if name not in unfit}
 
 
-def with_stations(analysis: Analysis, sheets: Mapping[str, VoiceSheet]) -> dict[str, VoiceSheet]:
+class Part(NamedTuple):
+    """What most sets a voice apart."""
+
+    role: str
+    first_person: str
+
+
+def cast_together(odds: Mapping[str, Mapping[Part, float]]) -> dict[str, Part]:
+    """Give each of some people a part. Whoever is surest of one takes it first.
+
+    Someone takes their second choice only if it is nearly as likely, so two people share a part
+    unless the text gives cause to tell them apart.
+    """
+    parts: dict[str, Part] = {}
+
+    def best(id: str) -> tuple[float, Part]:
+        taken = set(parts.values())
+        rows = sorted((p * (_SHARED if part in taken else 1), part) for part, p in odds[id].items())
+        return rows[-1][0] / (rows[-2][0] if rows[1:] else _RAREST), rows[-1][1]
+
+    while waiting := {id: best(id) for id in odds if id not in parts}:
+        surest = max(waiting, key=waiting.__getitem__)
+        parts[surest] = waiting[surest][1]
+    return parts
+
+
+def with_stations(
+    analysis: Analysis, evidence: Evidence, sheets: Mapping[str, VoiceSheet]
+) -> dict[str, VoiceSheet]:
     """Return the voice network's sheets with a role, and with each pair's standing."""
-    stations = _Stations(analysis, sheets)
-    return {id: stations.sheet(id, sheet) for id, sheet in sheets.items()}
+    stations = _Stations(analysis, evidence, sheets)
+    odds = {id: stations.parts(id) for id in sheets}
+    lines = Counter(quote.speaker for quote in analysis.quotes if quote.speaker in sheets)
+    leads = {id for id, count in lines.most_common(_LEADS) if count >= _LEAD_LINES}
+    parts = {id: max(each, key=each.__getitem__) for id, each in odds.items()}
+    for gender in "female", "male", "unknown":
+        parts |= cast_together(
+            {id: odds[id] for id in odds if id in leads and evidence.cast[id].gender == gender}
+        )
+    stations.servants = {id for id, part in parts.items() if part.role == "servant"}
+    return {id: stations.sheet(id, parts[id]) for id in sheets}
 
 
 class _Stations:
-    def __init__(self, analysis: Analysis, sheets: Mapping[str, VoiceSheet]) -> None:
-        self._evidence = evidence = Evidence(analysis)
-        self._cues = {id: evidence.of_person(id) for id in sheets}
-        self._roles = {
-            id: _ranked(trained("role")(cues), evidence.cast[id]) for id, cues in self._cues.items()
-        }
+    def __init__(
+        self, analysis: Analysis, evidence: Evidence, sheets: Mapping[str, VoiceSheet]
+    ) -> None:
+        self._evidence, self._sheets = evidence, sheets
+        self.servants: set[str] = set()
+        self._roles: dict[str, Odds] = {}
+        self._firsts: dict[str, Odds] = {}
+        for id in sheets:
+            cues = evidence.of_person(id)
+            self._roles[id] = role_odds(trained("role"), cues, evidence.cast[id])
+            self._firsts[id] = trained("first_person")(cues)
         said = analysis.corrections.consultation
         self._profiles = {profile.id: profile for profile in (said.profiles if said else ())}
         self._captain = cache(lambda: word_for_captain(analysis.text))
+        self._cues = cache(lambda tie: evidence.of_pair(tie, self._roles))
         self._politeness = cache(self._polite_share)
+
+    def parts(self, id: str) -> dict[Part, float]:
+        """Return the odds that a role and a first person which goes with it both suit someone."""
+        profile, gender = self._profiles.get(id), self._evidence.cast[id].gender
+        roles = {profile.role: 1.0} if profile else self._roles[id]
+        return {
+            Part(role, word): (p + _RAREST) * (q + _RAREST) ** 0.5
+            for role, p in roles.items()
+            if p >= 0.5 or role not in _MARKED
+            for word, q in self._firsts[id].items()
+            if role_of(role, gender=gender).pronoun("first_person", word) == word
+        }
 
     def _polite_share(self, speaker: str, other: str | None) -> float:
         relation = self._relation(speaker, other)
         if relation.politeness in _CONSULTED:
             return _CONSULTED[relation.politeness]
-        cues = self._evidence.of_pair(Tie(speaker, other), self._roles)
-        return round(trained("politeness")(cues)["polite"], 2)
+        share = round(trained("politeness")(self._cues(Tie(speaker, other)))["polite"], 2)
+        serves = speaker in self.servants and other not in self.servants
+        return max(share, _IN_SERVICE * serves)
 
     def _relation(self, speaker: str, other: str | None) -> Relation:
         ways = self._profiles.get(speaker, Profile(id=speaker)).toward
         return next((way for way in ways if way.listener == other), Relation(listener=other or ""))
 
-    def sheet(self, id: str, sheet: VoiceSheet) -> VoiceSheet:
-        character, profile = self._evidence.cast[id], self._profiles.get(id)
-        role = profile.role if profile else next(iter(self._roles[id]))
-        firsts = self._first_persons(id, sheet, role)
-        first = next(iter(firsts))
-        others = dict.fromkeys(
-            [*sheet.toward, *(w.listener for w in (profile.toward if profile else ()))]
-        )
+    def sheet(self, id: str, part: Part) -> VoiceSheet:
+        sheet, profile = self._sheets[id], self._profiles.get(id)
+        others = [*sheet.toward, *(way.listener for way in (profile.toward if profile else ()))]
         toward = {
-            other: self._address(id, other, sheet, role, first)
-            for other in others
+            other: self._address(Tie(id, other), part)
+            for other in dict.fromkeys(others)
             if other in self._evidence.cast
         }
-        weights = {other: self._evidence.lines(Tie(id, other)) + 0.1 for other in (None, *toward)}
-        usual = sum(n * self._politeness(id, o) for o, n in weights.items()) / sum(weights.values())
+        ties = [Tie(id, other) for other in (None, *toward)]
+        lines = {tie: self._evidence.lines(tie) + 0.1 for tie in ties}
+        usual = sum(n * self._politeness(*tie) for tie, n in lines.items()) / sum(lines.values())
+        seconds: Counter[str] = Counter()
+        for tie, count in lines.items():
+            seconds.update({word: count * p for word, p in self._seconds(tie).items()})
         sheet = replace(
             sheet,
-            role=role,
+            role=part.role,
             roles={name: p for name, p in self._roles[id].items() if p >= _WORTH_LISTING},
-            first_person=first,
-            first_persons=firsts,
-            second_person=_second_person(sheet, sheet.second_person, usual, character),
+            first_person=part.first_person,
+            first_persons=_shares(self._firsts[id]),
+            second_person=self._second_person(id, part, seconds, usual),
+            second_persons=_shares(seconds),
             politeness=round(usual, 2),
+            endings=_fitting(sheet.endings, part.first_person, usual),
             toward=toward,
         )
-        return _as_consulted(fitted_to_role(sheet, character.gender), profile)
+        return _as_consulted(fitted_to_role(sheet, self._evidence.cast[id].gender), profile)
 
-    def _first_persons(self, id: str, sheet: VoiceSheet, role: str) -> dict[str, float]:
-        """Weigh what translators gave such speakers with what suits this one, within the role."""
-        allowed = role_of(role, gender=self._evidence.cast[id].gender).pronouns("first_person")
-        odds = {
-            word: p * (sheet.first_persons.get(word, 0) + _RAREST) ** 0.25
-            for word, p in trained("first_person")(self._cues[id]).items()
-            if word in allowed or not allowed
-        }
-        return _shares(odds)
+    def _seconds(self, tie: Tie) -> Odds:
+        return trained("second_person")(self._cues(tie))
 
-    def _address(self, id: str, other: str, sheet: VoiceSheet, role: str, first: str) -> Address:
-        tie, character = Tie(id, other), self._evidence.cast[id]
-        given, taken = self._politeness(id, other), self._politeness(other, id)
-        old = sheet.toward.get(other)
-        odds = trained("suffix")(self._evidence.of_pair(tie, self._roles))
-        if old:  # The network has also read how the speaker names this person to others.
+    def _second_person(self, id: str, part: Part, odds: Mapping[str, float], polite: float) -> str:
+        """Return あなた for polite speech, and otherwise the likeliest word that suits the role."""
+        if polite >= 0.5:
+            return "あなた"
+        gender = self._evidence.cast[id].gender
+        own = role_of(part.role, gender=gender).pronouns("second_person")
+        words = own or (["あなた", "あんた"] if gender == "female" else list(odds))
+        # A man's plain あなた is cold, or a woman's word.
+        fitting = (word for word in words if word != "あなた" or gender != "male")
+        return max(fitting, key=lambda word: odds.get(word, 0), default="あなた")
+
+    def _suffixes(self, tie: Tie, polite: float) -> Odds:
+        odds = trained("suffix")(self._cues(tie))
+        # The network has also read how the speaker names this person to others.
+        if old := self._sheets[tie.speaker].toward.get(tie.other or ""):
             odds = {s: (p * (old.suffixes.get(s, 0) + _RAREST)) ** 0.5 for s, p in odds.items()}
-        suffixes = _shares(odds)
-        suffix, used = next(iter(suffixes)), self._evidence.vocatives.get(tie, Counter())
-        calls = form_of_address(used, self._evidence.lines(tie), role, suffix)
+        jarring = "" if polite >= 0.5 else "さん"
+        return _shares(odds | {jarring: odds[jarring] * _JARRING})
+
+    def _address(self, tie: Tie, part: Part) -> Address:
+        id, listener = tie.speaker, self._evidence.cast[tie.other or ""]
+        given, taken = self._politeness(id, listener.id), self._politeness(listener.id, id)
+        second = self._second_person(id, part, self._seconds(tie), given)
+        suffixes, used = self._suffixes(tie, given), self._evidence.vocatives.get(tie, Counter())
+        suffix = next(iter(suffixes))
+        calls = form_of_address(used, self._evidence.lines(tie), part.role, suffix, listener.name)
+        if suffix_in(calls) == "さん" and (second, listener.gender) == ("君", "male"):
+            calls = calls.removesuffix("さん") + "君"
         if (after := suffix_in(calls)) and after != suffix:
             suffix, suffixes = after, {after: 1.0}
-        second = (old or sheet).second_person
+        old = self._sheets[id].toward.get(listener.id)
         return Address(
-            first_person=first,
-            second_person=_second_person(sheet, second, given, character),
+            first_person=part.first_person,
+            second_person=second,
             politeness=given,
             suffix=suffix,
             suffixes=suffixes,
@@ -138,21 +214,20 @@ class _Stations:
         )
 
 
-def _shares(odds: Mapping[str, float]) -> dict[str, float]:
+def _fitting(endings: Sequence[str], first_person: str, politeness: float) -> tuple[str, ...]:
+    """The network has not seen the sheet's politeness, or its first person."""
+    is_blunt = first_person in ("俺", "わし") and politeness < 0.5
+    unfit = ("の", "のよ", "わよ", "さ") if politeness >= 0.5 else ()
+    return tuple(e for e in endings if e not in unfit and (is_blunt or e not in ("ぞ", "ぜ")))
+
+
+def _shares(odds: Mapping[str, float]) -> Odds:
     total, rows = sum(odds.values()), sorted(odds.items(), key=lambda row: -row[1])
     return {word: round(p / total, 3) for word, p in rows if p / total >= _RAREST}
 
 
-def _second_person(sheet: VoiceSheet, word: str, politeness: float, speaker: Character) -> str:
-    """Return あなた for polite speech, and another word for a man's plain speech."""
-    if politeness >= 0.5:
-        return "あなた"
-    others = (each for each in sheet.second_persons if each != "あなた")
-    return next(others, word) if word == "あなた" and speaker.gender == "male" else word
-
-
 def _as_consulted(sheet: VoiceSheet, profile: Profile | None) -> VoiceSheet:
-    """Take a language model's pronouns where they are pronouns, and its forms of address."""
+    """Take a language model's pronouns where they are pronouns, its politeness and its address."""
     if profile is None:
         return sheet
     is_known = profile.first_person in FIRST_PERSONS or profile.first_person in ("余", "わらわ")
@@ -161,5 +236,10 @@ def _as_consulted(sheet: VoiceSheet, profile: Profile | None) -> VoiceSheet:
     for said in (said for said in profile.toward if said.listener in toward):
         way = toward[said.listener]
         second = said.second_person if said.second_person in SECOND_PERSONS else way.second_person
-        toward[said.listener] = replace(way, second_person=second, calls=said.calls or way.calls)
+        toward[said.listener] = replace(
+            way,
+            second_person=second,
+            politeness=_CONSULTED.get(said.politeness, way.politeness),
+            calls=said.calls or way.calls,
+        )
     return replace(sheet, first_person=first, toward=toward)
