@@ -302,5 +302,5 @@ def test_how_a_book_was_read_is_said_and_can_be_overruled(books, out, capsys):
     choices = ["--encoding", "cp1250", "--include", "Illustration"]
     assert main(["analyze", str(book), "-o", str(analysis), "--fast", *choices]) == 0
     book.write_bytes(f"{text}\nNobody knew.\n".encode("cp1250"))
-    assert not [r for r in build_library(books, out, fast=True).readings if r.source == "one.txt"]
+    assert not [r for r in build_library(books, out, fast=True).remarks if r.source == "one.txt"]
     assert "Łucja" in load(analysis).text and "Nobody knew." in load(analysis).text

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kowairo.align.lines import Liner, Links
+from kowairo.align.lines import LineBuilder, Links
 from kowairo.align.records import AlignedLine, Alignment, Bead
 from kowairo.analysis import Analysis
 from kowairo.book import Book
@@ -33,7 +33,7 @@ def align(
     cast = [(character.id, character.name, character.aliases) for character in analysis.characters]
     inputs = analysis.text, analysis.paragraphs, quotes, cast, japanese, beads
     links, beads, names = memo(inputs, _Pairing, lambda: _pair(analysis, japanese, beads))
-    lines = Liner(links, analysis.quotes, japanese.text).lines()
+    lines = LineBuilder(links, analysis.quotes, japanese.text).lines()
     return Alignment(beads=beads, lines=tuple(lines), names=names)
 
 
@@ -44,7 +44,7 @@ class _Pairing(NamedTuple):
 
 
 def _pair(analysis: Analysis, japanese: Book, beads: Sequence[Bead] | None) -> _Pairing:
-    # These import SciPy, which takes a tenth of a run that finds its pairing in the memo.
+    # These import SciPy, which is slow and is not needed when the pairing is in the memo.
     from kowairo.align import lexicon
     from kowairo.align.bitext import Bitext, find_beads, is_as_good, link, translated, trust
     from kowairo.align.evidence import weigh

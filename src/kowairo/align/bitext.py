@@ -79,7 +79,7 @@ def _edges(sizes: Floats, size: int) -> Ints:
 
 
 def _gains(corridor: Corridor, scores: Floats) -> Floats:
-    """Return by how much each pair of passages stands out in its row."""
+    """Return each cell's score less the mean and the standard deviation of its row."""
     rows, widths = corridor.rows, np.diff(corridor.starts)
     excess = scores - (np.bincount(rows, scores) / widths)[rows]
     gains = excess - np.sqrt(np.bincount(rows, excess**2) / widths)[rows]
@@ -171,7 +171,7 @@ def _paragraph_links(
 def is_as_good(bound: Matches, free: Matches, japanese: Segments) -> bool:
     """Whether no stretch of the book is matched much better freely than within given beads."""
     lead = _running_evidence(free, japanese) - _running_evidence(bound, japanese)
-    # Freedom alone gains a little, which must not add up over a long book.
+    # A free matching always scores a little higher, which must not add up over a long book.
     lead = lead - _ALLOWANCE * np.arange(len(lead), dtype=np.float32)
     return bool((lead - np.minimum.accumulate(lead)).max() < _MUCH_BETTER)
 
@@ -211,7 +211,7 @@ def _cover(first: range, second: range) -> range:
 
 _SEEMS = 0.4
 _FIRM = 2.0
-"""The evidence of words that makes a match a landmark."""
+"""The log likelihood ratio of its words from which a match is used as an anchor."""
 _SLACK = 3
 _MARGIN = 6
 _ASTRAY = 1.0

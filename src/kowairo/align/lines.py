@@ -36,8 +36,8 @@ class Links(NamedTuple):
     """How sure it is that the segment's passage is a translation."""
 
 
-class Liner:
-    """Reads lines off the links between segments."""
+class LineBuilder:
+    """Builds the aligned lines from the links between segments."""
 
     def __init__(self, links: Links, quotes: Sequence[Quote], text: str) -> None:
         self._segments, self._speeches, self._sources, self._inner, self._trust = links

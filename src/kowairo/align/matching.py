@@ -15,7 +15,7 @@ _Logs = NDArray[np.float64]
 
 
 class Steps(NamedTuple):
-    """The pairings that are worth knowing of."""
+    """The steps of the alignment whose posterior probability is not negligible."""
 
     shapes: Ints
     cells: Ints
@@ -65,7 +65,7 @@ def _sweep(starts: Iterable[int], sources: NDArray[np.int32], gains: Floats, alo
     return total
 
 
-# Every figure here is in log odds, against the segments' having nothing to do with each other.
+# The weights below are log odds, against the hypothesis that the segments are unrelated.
 _SHAPES = {
     (1, 1): 0.0,
     (1, 2): -1.3,

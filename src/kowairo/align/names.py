@@ -101,7 +101,7 @@ def _name_words(character: Character) -> set[str]:
 
 
 def _strength(word: str, term: str, count: int, shares: tuple[float, float], common: bool) -> float:
-    """The closer the two keep company, the less alike they need sound. Return 0 for no match."""
+    """Score a term as a word's spelling, or 0. The more they co-occur, the less sound matters."""
     if not KATAKANA.fullmatch(term):
         is_constant = not common and count >= 4 and min(shares) >= 0.6
         is_name = is_constant and all(w.tag.pos == "名詞" for w in morphology.words(term))

@@ -39,7 +39,7 @@ class Bag(IntEnum):
     SPOKEN = auto()
     CALLS = auto()
     CALLED = auto()
-    """Also the descriptions that stand for them."""
+    """What others call them, and the descriptions that stand for them."""
     RESUMED = auto()
     """The descriptions beside their name, or that take it up."""
     NAME = auto()

@@ -30,7 +30,7 @@ _WORTH_ASKING = 0.5
 """A question is kept if it is expected to put this many lines right."""
 _ASKED_BELOW = 0.9
 _AGE_ODDS = np.array([5, 1, 4], np.float32)
-"""In books that it has not seen, the network finds too few of the young and the old by so much."""
+"""Factors on the odds of each age. On unseen books the network finds too few young and old."""
 _AGE_MATTERS = 0.3
 """A wrong age spoils a line less than a wrong person or gender does."""
 

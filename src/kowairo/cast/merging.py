@@ -53,9 +53,9 @@ _APPOSED = _RELATIONS.index("apposed")
 _WELL_KNOWN = 50
 """In mentions."""
 _UNGROUNDED = 0.2
-"""What is left of the doubt about a pair that has too few signs to be merged."""
+"""Scales the probability of a duplicate where the pair has too few signs to be merged."""
 _SHARED_WORDS = 13
-"""So many of the comparisons in `_compare_words`, from the first, link two forms."""
+"""The first so many comparisons of `_compare_words` are signs that two forms are one person."""
 
 
 class Pairs(NamedTuple):

@@ -60,7 +60,7 @@ def mean_vectors(features: Features, vectors: Floats) -> Floats:
     means = np.zeros((len(features.counts) * len(Bag), vectors.shape[1]), np.float32)
     bags, starts = np.unique(features.bags, return_index=True)
     for bag, start, stop in zip(bags.tolist(), starts, [*starts[1:], None], strict=False):
-        if bag % len(Bag) != Bag.ENDING:  # That one holds hashed letters, and not words.
+        if bag % len(Bag) != Bag.ENDING:  # It holds hashed letters, and not words.
             weights = features.weights[start:stop]
             means[bag] = weights @ vectors[features.words[start:stop]]
     means /= np.sqrt(1 + np.bincount(features.bags, features.weights, len(means)) ** 2)[:, None]

@@ -13,7 +13,7 @@ from kowairo.mentions.names import Name
 from kowairo.mentions.records import GrammaticalRole, Mention, MentionKind
 
 Referents = dict[int, Identity]
-"""From the first token of a mention."""
+"""Each mention's person, by the mention's first token."""
 
 _ANYWHERE = -1
 _SCENE_GAP, _NEWCOMER_GAP = 40, 4

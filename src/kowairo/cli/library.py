@@ -96,9 +96,9 @@ def _duration(seconds: float) -> str:
 
 def _report(built: "Built", output: Path) -> Iterator[str]:
     # Nearly every book has a title page or a licence, which would bury the other messages.
-    left_out = [remark for remark in built.readings if remark.text.startswith("Left out")]
+    left_out = [remark for remark in built.remarks if remark.text.startswith("Left out")]
     unsaid = set(left_out[_MOST_LEFT_OUT:])
-    yield from (f"{r.source}: {r.text}" for r in (*built.readings, *built.notes) if r not in unsaid)
+    yield from (f"{r.source}: {r.text}" for r in (*built.remarks, *built.notes) if r not in unsaid)
     if unsaid:
         yield f"More books with parts left out: {len(unsaid):,}. See left_out in each analysis."
     yield from (f"Failed: {source}: {cause}" for source, cause in built.failures)

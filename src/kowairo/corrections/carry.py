@@ -255,7 +255,7 @@ def _without_removed(new: Analysis, removed: Iterable[CastCorrection], heirs: He
 def _with_ids_freed(
     new: Analysis, own: Mapping[str, list[Character]]
 ) -> tuple[Analysis, dict[str, str]]:
-    """Give the keys of `own` the lines of its values, and whoever else has such an id another."""
+    """Move the lines of each value of `own` to its key. Anyone else with that id gets a new one."""
     parts = {c.id: id for id, found in own.items() for c in found}
     others = [c for c in new.characters if c.id not in parts]
     clashing = [c for c in others if c.id in own]

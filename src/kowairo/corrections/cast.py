@@ -203,7 +203,7 @@ def _redirected(quote: Quote, ids: Mapping[str, str]) -> Quote:
     odds: dict[str, float] = {}
     for id, probability in quote.alternatives:
         odds[ids.get(id, id)] = odds.get(ids.get(id, id), 0.0) + probability
-    # Doubt between two names for one person is no longer doubt.
+    # After a merge, the probabilities of one person's two names add up.
     confidence = min(1.0, quote.confidence + odds.pop(speaker or "", 0.0))
     alternatives = sorted(map(Alternative._make, odds.items()), key=lambda a: -a.probability)
     return replace(

@@ -13,7 +13,7 @@ Words = tuple[str, ...]
 
 
 def link(old: Sequence[Words], new: Sequence[Words]) -> tuple[dict[int, int], set[int]]:
-    """Link equal paragraphs. Also return the old ones that have two equally good readings."""
+    """Link equal paragraphs. Also return the old ones that have two equally good matches."""
     if old == new:
         return {index: index for index in range(len(old))}, set()
     links: dict[int, int] = {}

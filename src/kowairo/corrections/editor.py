@@ -123,7 +123,7 @@ class BackgroundJobs:
     def prepare(self, analysis: Analysis) -> Future[Redecider]:
         if (basis := _basis(analysis)) != self._basis:
             self._prepared.cancel()
-            # The model outlives confirmations, which can be undone, so it is not prepared on them.
+            # Confirmations can be undone while the model is in use, so it is built without them.
             self._prepared = self._worker.submit(self._model, _unconfirmed(analysis))
             self._basis = basis
         return self._prepared
@@ -312,7 +312,7 @@ class Editor:
     def prepare(self, *, only_near: Sequence[int] = ()) -> None:
         """Start preparing the model, so that the next edit need not wait for it.
 
-        It is far sooner ready if that is `only_near` some quotes.
+        With `only_near`, it reads only the text around those quotes, and is ready far sooner.
         """
         if only_near:
             self._background.prepare_near(self.analysis, only_near)

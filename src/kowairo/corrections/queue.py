@@ -103,7 +103,7 @@ def _may_be_duplicate(quotes: list[Quote]) -> bool:
 
 _SURE = 0.98
 _SHARPNESS = 1.3
-"""Slight doubts come true less often than they say."""
+"""An exponent on a line's doubt: nearly sure lines are wrong less often than predicted."""
 _SHARED = [0.34 * 0.85**distance for distance in range(1, 12)]
 """At each distance, the part of two lines' common doubt that checking either one settles."""
 

@@ -139,7 +139,7 @@ def _kept_aside(path: Path) -> str:
 
 
 def _taught(fresh: Analysis, corrected: Analysis, model: Model) -> Analysis:
-    """Decide again wherever the same corrections, made by hand, would have."""
+    """Decide again the lines around the carried corrections, as the editor does after an edit."""
     found = {c.id: c for c in fresh.characters}
     was = {quote.start: found.get(quote.speaker or "") for quote in fresh.quotes}
     now = {c.id: c for c in corrected.characters}

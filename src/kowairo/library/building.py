@@ -84,7 +84,7 @@ class Built:
     failures: tuple[BookNote, ...]
     notes: tuple[BookNote, ...]
     """What became of the corrections to the books that were done again."""
-    readings: tuple[BookNote, ...]
+    remarks: tuple[BookNote, ...]
     """Of the books analysed now, each encoding that was guessed and the parts left out."""
     removed: tuple[Path, ...]
     """The analyses whose books have gone. They are kept, but are no longer in the tables."""
@@ -127,7 +127,7 @@ def build_library(
         analysed=sum(outcome.analysed for outcome in outcomes.values()),
         failures=tuple(BookNote(entry["source"], entry["cause"]) for entry in listed),
         notes=tuple(BookNote(s, text) for s, o in outcomes.items() for text in o.messages),
-        readings=tuple(BookNote(s, text) for s, o in outcomes.items() for text in o.remarks),
+        remarks=tuple(BookNote(s, text) for s, o in outcomes.items() for text in o.remarks),
         removed=tuple(map(folder.analysis, removed)),
         other_files=found.other_files,
     )

@@ -131,7 +131,7 @@ class Library:
         return sorted(found, key=lambda one: -one.likeness)[:count]
 
     def _credit(self, analysis: Analysis, source: str, editions: list[int]) -> Credit:
-        """The library knows a book better than the book knows itself."""
+        """Prefer the library's title and author, which were settled across all its books."""
         printed = {source.replace(".kowairo.", "."): Credit(analysis.title, analysis.author)}
         known = [*(self._credits[n] for n in editions), *settle_credits(printed).values()]
         return max(known, key=lambda credit: bool(credit.author))

@@ -38,7 +38,7 @@ def _render(source: str) -> str:
     parser.core.ruler.before("inline", "unclosed", _escape_unclosed)
     environment: dict[str, object] = {}
     tokens = parser.parse(_space_headings(source), environment)
-    # Past its limit the parser drops text without a word.
+    # Past its limit the parser drops text silently.
     if any(token.level >= limits.MARKDOWN_NESTING - 1 for token in tokens):
         raise Unreadable(f"its markup is nested more than {limits.MARKDOWN_NESTING} levels deep")
     _restore_markers(tokens)

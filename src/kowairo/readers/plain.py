@@ -163,7 +163,7 @@ def _is_heading(line: _Line) -> bool:
 
 
 def _stops_early(before: _Line, after: _Line, width: int) -> bool:
-    """Whether `before` ends of its own accord, and not because the line was full."""
+    """Whether `before` was ended on purpose, and not because the line was full."""
     if after.text[0].islower():
         return False
     if _is_heading(before):

@@ -30,7 +30,7 @@ FileRole = Literal["draft", "glossary", "voices"]
 _FILE_ROLES = get_args(FileRole)
 _SHOWN_TRAITS = ("first_person", "second_person", "politeness", "suffix")
 _stamps = itertools.count(1)
-"""Each change to what the page shows gets the next of these, and a page says the last it saw."""
+"""A counter of the changes to what the page shows. Each page sends the last value that it saw."""
 
 
 class DeskPage:

@@ -21,7 +21,7 @@ _SEVERAL = re.compile(
 )
 _CALLED = r"(?:^|(?<=[、。！？!?\s]))(?:{})(?=[、。！？!?…]|$)"
 _A_WORD = ("という", "って")
-"""After these, あなた is the word that is meant."""
+"""Where these follow, あなた is cited as a word, and addresses nobody."""
 
 
 class Addresser:

@@ -25,11 +25,11 @@ Source = Literal["user", "translator", "model"]
 Odds = dict[str, float]
 
 _PRIOR = 1.5
-"""The uses that each wider source is worth against the next narrower one."""
+"""Smoothing: the pseudo-count of each wider source, as a prior for the next narrower one."""
 _PEERS_PRIOR = 3.0
-"""The speakers that the guess is worth, against the translator's others of the same gender."""
+"""The guess's pseudo-count, in speakers, against the translator's others of the same gender."""
 _UNBELIEVED = 8.0
-"""The most uses that an unbelieved draft is worth."""
+"""A cap on the counts from a draft that is not believed."""
 _PLAIN_FROM, _PLAIN_BY_GUESS = 0.6, 0.7
 """The probability that the plain style needs, since です・ます is the safer mistake. It needs more
 where the translator has shown nothing."""
@@ -287,7 +287,7 @@ class Chooser:
     def _lean(self, speaker: str, trait: Trait, other: str | None) -> Odds:
         """Return, as counts, how much more of each word a speaker has than the unbelieved draft."""
         own = by_word(self._drafted.of(speaker, trait, other))
-        if self._uneven:  # The machine chose these by the English, so each counts, a default less.
+        if self._uneven:  # The machine chose these by the English. A default word counts half.
             counts = {word: count * (1 + (word != UNMARKED[trait])) for word, count in own.items()}
             return _capped(counts, 2 * _UNBELIEVED)
         everyone = by_word(self._drafted.of(ANYONE, trait))

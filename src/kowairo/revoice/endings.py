@@ -19,7 +19,7 @@ Fill = Callable[[Sequence[Turn]], list[list[dict[str, float]]]]
 """Gives the probabilities of the words for each mask of each turn."""
 
 _GUESS_WORTH, _DRAFT_WORTH = 12.0, 3.0
-"""The sentences that the guess is worth against everyone's, and both against the speaker's own."""
+"""Pseudo-counts: of the guess against everyone's endings, and of both against the speaker's."""
 _NEEDED = {False: (0.5, 0.35), True: (0.6, 0.5)}
 """The probability of a particle at which a sentence gets one, by whether it is polite and whether
 it ends the speech. A plain speech that ends on a bare verb sounds like narration."""
@@ -61,7 +61,7 @@ def set_endings(rewrites: Sequence[Rewrite], habits: Habits, fill: Fill) -> None
         plan, style = part.plans[index], rewrite.style
         kind = sentence_kind(plan.clause, polite=style.polite)
         own, everyone = (habits.of(who, "ending", kind) for who in (rewrite.line.speaker, ANYONE))
-        if style.manner == "masculine":  # The others' の is mostly a woman's.
+        if style.manner == "masculine":  # The other speakers' uses of の are mostly women's.
             everyone = Counter({e: count for e, count in everyone.items() if e != "の"})
         odds = _odds(_options(plan, style, own), guess, own, everyone)
         # わ。わ。わ。 is a caricature.
@@ -151,7 +151,7 @@ def _options(plan: Plan, style: Style, own: Counter[str]) -> list[str]:
         more = set(own)
     elif clause.is_statement:
         guessed = WORDS["polite_endings" if style.polite else "plain_endings"]
-        # After a verb or an adjective さ shrugs, which only the translator can intend.
+        # After a verb or an adjective, さ sounds dismissive, so it is never guessed there.
         shrugs = {"さ"} if clause.slot in ("verb", "inflected") else set()
         more = {*(guessed - shrugs), *own} - {""}
     else:

@@ -261,7 +261,7 @@ def _traits(reading: Reading, cast: Cast, hits: Ints) -> Floats:
 
 
 def _standing(reading: Reading, cast: Cast) -> Floats:
-    """Return how each person is styled, which tells "her mother" from "the girl"."""
+    """Return features of each person's titles, which help to tell "her mother" from "the girl"."""
     counts = np.zeros((len(cast.people), 7), np.float32)
     for mention in reading.mentions:
         if mention.kind == MentionKind.NAME and (person := cast.who(mention)) is not None:

@@ -73,7 +73,7 @@ def _signs(
 
 _HOPELESS = 0.1
 _WORTH_LISTING, _WORTH_MEETING = 0.02, 0.25
-"""The chance that an alternative needs: more for one who never speaks, and so swells the cast."""
+"""The least probability of a listed alternative: a speaker, and one who has no other line."""
 _ALTERNATIVES = 4
 _SURE_ADDRESSEE = 0.35
 
@@ -132,7 +132,7 @@ _DUPLICATE_DOUBT = 0.5
 """Below 1, since a line of the lesser person is often still theirs if the two are one."""
 _TAKES_PART = (Cue.TAGGED, Cue.CALLED, Cue.LISTENS, Cue.INTRODUCED, Cue.NARRATES)
 _UNPROVEN = 0.3
-"""Someone with none of those cues may be a mere allusion, and is not offered on a weak guess."""
+"""The least probability for someone with none of those cues, who may only be spoken of."""
 
 
 class Calibration(NamedTuple):

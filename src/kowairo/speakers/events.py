@@ -259,7 +259,7 @@ def _masked_words(reading: Reading, cast: Cast, vocabulary: Mapping[str, int]) -
         elif mention.kind == MentionKind.DESCRIPTION and mention.name.parts[-1] not in vocabulary:
             words[mention.stop - 1] = _ANY_OCCUPATION
         elif mention.gender == "neutral":
-            # Training has few of these, and what matters is only who agrees with them.
+            # Neutral pronouns are rare in training, and agreement is a separate feature.
             words[mention.first] = "she" if mention.role == GrammaticalRole.SUBJECT else "her"
     for before, passage in zip(document.passages, document.passages[1:], strict=False):
         if before.paragraph != passage.paragraph:

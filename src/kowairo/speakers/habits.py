@@ -105,7 +105,7 @@ def learn(bags: Bags, guesses: Guesses, timeline: Timeline, people: int) -> Habi
     profile[profiled] = np.arange(width - 1)
     speaker, addressee = profile[guesses.speaker], profile[guesses.addressee]
     heard = guesses.addressee_weight * is_quote
-    # A bag and whose it is; the channel of each smoothing of its lift; the channel of its share.
+    # Each row: a bag, whose it is, their weights, the smoothing by channel, its share's channel.
     tallies: list[tuple[Bag, Ints, Floats, dict[int, float], int | None]] = [
         (bags.words, speaker, spoken, {0: 8, 1: 60}, None),
         (bags.pairs, speaker, spoken, {2: 8}, None),

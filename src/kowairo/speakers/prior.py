@@ -56,7 +56,7 @@ def _guess(timeline: Timeline, share: Floats) -> tuple[Ints, Floats]:
 
 _ROUNDS = 2
 _SPOKE = 0.4
-"""What a quote given to someone is worth as a sighting of them."""
+"""Weight of a quote that is attributed to someone, as evidence that they are present."""
 _CALIBRATION = Calibration(inverse_temperature=0.75, ceiling=0.96)
 
 

@@ -27,17 +27,17 @@ _PROMINENCE = {
     GrammaticalRole.VOCATIVE: 0.0,
 }
 _SENTENCE, _PARAGRAPH, _SPEECH = 0.3, 0.6, 0.3
-"""What is left of someone's prominence after a sentence, a paragraph, and one of speech."""
+"""Decay of a person's prominence over a sentence, a paragraph, and a paragraph of speech."""
 _RECALL, _DESCRIBED_RECALL = 30.0, 4.0
-"""How strongly a pronoun, and a description, take up someone prominent."""
+"""Weight of prominence in resolving a pronoun, and a description."""
 _FORGOTTEN = 12
-"""The passages after which nothing worth counting is left."""
+"""After this many passages, prominence has decayed to almost nothing."""
 _OTHER_GENDER, _NO_GENDER = 0.005, 0.15
 _ONE_IN = 6.0
-"""How much likelier a mention makes its person, who was one of about so many."""
+"""The likelihood ratio of a mention for its person: about the number of people in a scene."""
 _VAGUE = lexicon.GENERIC_NOUNS | lexicon.FACELESS_NOUNS | lexicon.KIN_NOUNS
 _OWN_VAGUE, _OWN, _OWN_NEW = 0.7, 15.0, 40.0
-"""How strongly a description means a person of its own: "the girl", "the ferryman", "a girl"."""
+"""Weight for a description's being a separate person: "the girl", "the ferryman", "a girl"."""
 
 
 def gender_fits(cast: Cast) -> Floats:
@@ -116,10 +116,10 @@ _TRUST = {
 }
 _LEADS_IN, _ACTS_BEFORE, _ACTS_AFTER = 0.8, 0.7, 0.7
 _DESCRIBED = 0.1
-"""What a sighting is worth for someone nameless, who is often a named person after all."""
+"""Weight of a sighting of someone nameless, who is often a named person after all."""
 _CALL_GENDER = 0.4
 _ASKED, _ANSWERS = 2.0, 1.0
-"""What a call adds where it closes a question: for listening to it, and for the next turn."""
+"""Log weights for someone called at the end of a question: as listener, and as next speaker."""
 
 
 class Seeds(NamedTuple):

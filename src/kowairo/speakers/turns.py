@@ -30,7 +30,7 @@ _SIGNS = {
     "was asked": (1, 0.5, 0.5, 0.5, 0.6, 0.5, 0.5),
     "calls": (1, 1, 2, 2, 1, 1, 1.5),
 }
-"""What multiplies those weights."""
+"""Factors on those weights, for each sign in the text."""
 _VERBS = {
     "resumes": "added adds continued continues resumed resumes pursued proceeded went concluded",
     "answers": "replied replies reply answered answers answer returned rejoined retorted responded",
@@ -94,14 +94,14 @@ def _signs(reading: Reading, quote: int, placing: str) -> Iterator[str]:
 
 
 _NEAR, _FAR = 0.92, 0.985
-"""What is left of a sighting after one more quote."""
+"""Fast and slow decay, at each quote, of a sighting: any sign that someone is present."""
 _FAR_SHARE = 0.01
 _LATER = 0.6
-"""What a sighting is worth to the quotes before it."""
+"""Weight of a sighting for the quotes before it, relative to those after."""
 _SCENE = 400
-"""The tokens of narration that take nearly two thirds from a sighting."""
+"""The tokens of narration over which presence decays to 1/e."""
 _BREAK = 0.15
-"""What survives a new chapter, or any length of narration."""
+"""The share of presence that survives a new chapter, or any length of narration."""
 _ANYONE, _STRANGER = 0.002, 0.02
 _SHARPNESS = 1.3
 

@@ -69,7 +69,7 @@ class FeatureBuilder:
         self._words = stream(script.reading, script.cast, script.events, vocabulary)
 
     def after(self, last: Potentials | None = None) -> BookFeatures:
-        """Return the features that has learned from the last pass, or else from the seeds."""
+        """Return the features as learned from the last pass, or else from the seeds."""
         prior, habits = self._clustering.taught_by(last or self._clustering.seeded())
         script = self._script
         return BookFeatures(script.timeline, script.cues, self._words, prior, infer(prior), habits)

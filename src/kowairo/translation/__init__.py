@@ -114,7 +114,7 @@ def by_model(
     def check(draft: Draft) -> list[tuple[Span, str]]:
         checked.append(revoiced(story, draft, source.glossary, voices, rewrite))
         findings = (f for f in checked[0].findings if f.confidence >= _WORTH_ASKING_AGAIN)
-        # A misspelled name is mended here, for nothing.
+        # A misspelled name is mended here, with no request.
         return [(f.span, f.reason) for f in findings if f.kind not in ("name", "spelling", "term")]
 
     draft = source.draft(analysis, within, check, progress)

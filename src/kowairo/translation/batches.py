@@ -48,7 +48,7 @@ _SPARE_TOKENS = 64
 _MOST_VAIN_FAILURES = 20
 _MOST_BAD_BATCHES = 3
 _STOCK_SOURCES, _STOCK_SPREAD = 3, 3
-"""A text may be a stock reply once so many sources, this many times apart in length, got it."""
+"""A text is a suspected stock reply once this many sources, of this ratio of lengths, get it."""
 _SEAM_WORTH = 0.1
 """The share of a request's size by which a cut may move to reach a seam one grade better."""
 _BREAK = re.compile(rf"{SENTENCE_END.pattern}|[。！？]+[」』]*+(?!と)")

@@ -232,7 +232,7 @@ class Desk:
         return verdicts.read(span, offered)
 
     def _sign(self) -> object:
-        """Return what the alignment's paragraphs and quotes depend on."""
+        """Return a signature of the inputs on which the alignment depends."""
         analysis, stats = self.editor.analysis, []
         for path in self.files.paths:
             # A file that is being saved, or has gone, stays open as it was read.

@@ -71,7 +71,7 @@ class Item(NamedTuple):
 
     @property
     def id(self) -> str:
-        """A name that is its own within its paragraph."""
+        """An identifier that is unique within its paragraph."""
         own = self.suggestion
         facts = own.kind, own.span, own.replacements, own.reason
         return f"{zlib.crc32(repr(facts).encode()):08x}"

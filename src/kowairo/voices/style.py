@@ -95,7 +95,7 @@ class Vocabulary:
 SHIPPED = Path(__file__).parent.parent / "weights" / "style"
 ARRAYS, WORDS, MANIFEST = "encoder.npz", "words.txt", "manifest.json"
 SIZES = 12
-"""The steps, each a doubling from 16 words, by which the encoder knows how much was said."""
+"""The number of bins for how much was said, which double in size from 16 words."""
 NAME = "Xx"
 """What stands in a portrait for any name of the cast."""
 
