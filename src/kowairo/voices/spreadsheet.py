@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from kowairo.analysis import Analysis, Character
 from kowairo.analysis.voices import SETTINGS, Address, VoiceSheet
 from kowairo.cast.names import key
+from kowairo.dialogue import utterance
 from kowairo.errors import KowairoError
 from kowairo.files import as_cell
 from kowairo.japanese.styles import Style, in_style
@@ -53,7 +54,7 @@ def sheet_bytes(analysis: Analysis, headings: Mapping[str, str]) -> bytes:
     said: dict[tuple[str | None, str | None], list[str]] = {}
     for quote in analysis.quotes:
         for listener in {None, quote.addressee}:
-            said.setdefault((quote.speaker, listener), []).append(quote.words(analysis.text))
+            said.setdefault((quote.speaker, listener), []).append(utterance(analysis, quote))
     for character in analysis.characters:
         for listener, cells in _rows(character, said):
             cells |= {"speaker": headings[character.id], "listener": headings.get(listener, "")}
