@@ -196,3 +196,8 @@ def test_a_note_names_the_bare_entries_that_got_no_line():
     ]
     notes = kowairo.analyze(book, cast=cast).notes
     assert notes == ("No line was given to these entries of the cast list: Tom Quay.",)
+
+
+def test_a_folder_without_the_weights_is_named(tmp_path):
+    with pytest.raises(kowairo.KowairoError, match="lacks manifest.json"):
+        kowairo.analyze(from_text("“You are late,” said Nora."), weights=str(tmp_path))

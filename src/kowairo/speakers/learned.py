@@ -15,6 +15,7 @@ from kowairo.arrays import Floats
 from kowairo.cast import model as cast_model
 from kowairo.cast.model import CastModel
 from kowairo.cast.referents import INDEFINITE, is_vague
+from kowairo.errors import KowairoError
 from kowairo.networks import Network, network, threads
 from kowairo.speakers import windows
 from kowairo.speakers.crf import Potentials
@@ -45,6 +46,9 @@ class Model:
     """
 
     def __init__(self, folder: Path) -> None:
+        for name in MANIFEST, cast_model.FILE, QUICK:
+            if not (folder / name).is_file():
+                raise KowairoError(f"{folder} is not a folder of speaker weights: it lacks {name}.")
         self._folder = folder
         self.manifest = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest)
         self.cast = CastModel.load(folder / cast_model.FILE)
