@@ -5,6 +5,8 @@ import pytest
 from kowairo import analyze
 from kowairo.analysis import Character
 from kowairo.cast.discovery import find_cast
+from kowairo.cast.listing import is_passer_by
+from kowairo.cast.names import find_character
 from kowairo.mentions import read
 from kowairo.quotes import find_quotes
 from kowairo.readers import from_text
@@ -178,3 +180,104 @@ def test_a_silent_person_is_kept_and_a_capitalised_thing_is_not():
     analysis = analyze(from_text("\n\n".join([*story, *said("Nora", "Nora")])))
     names = {character.name for character in analysis.characters}
     assert {"Nora", "Ivo"} <= names and "Funds" not in names
+
+
+def analysed(*paragraphs, listed=None):
+    return analyze(from_text("\n\n".join(paragraphs)), cast=listed)
+
+
+def test_a_listed_office_draws_no_other_holder_into_the_entry():
+    inn = ['"Rum," said the captain.', '"No, Ivo," said Nora.', '"Rum, I say," said Ivo Ashby.']
+    ship = [
+        '"Are we ready, Captain Roe?" asked Nora.',
+        '"We are," said the captain.',
+        'Captain Roe nodded. The captain went below. "Cast off," said Captain Roe.',
+    ]
+    listed = [entry("Ivo Ashby", "the captain")]
+    analysis = analysed("CHAPTER I", *inn, "CHAPTER II", *ship * 12, listed=listed)
+    assert "Captain Roe" not in find_character(analysis, "Ivo Ashby").aliases
+    assert [quote.speaker for quote in analysis.quotes[-2:]] == ["captain-roe"] * 2
+
+
+def test_a_narrator_listed_by_their_office_still_narrates():
+    first = ['"Sit, Nora," said the doctor.', '"Yes," I said.', "The doctor sat. Dr. Roe slept."]
+    second = ['"Is it late, Dr. Roe?" asked Nora.', '"It is," I said.']
+    story = ["Chapter 1: Nora", *first * 6, "Chapter 2: Roe", *second * 2]
+    analysis = analysed(*story, listed=[entry("Roe", "Dr. Roe", "the doctor")])
+    assert [chapter.narrator for chapter in analysis.chapters] == ["nora", "Roe"]
+
+
+@pytest.mark.parametrize(
+    ("id", "name", "passes_by"),
+    [
+        ("captain-3", "the captain", True),
+        ("waiter-3-2", "the waiter (chapter 3, no. 2)", True),
+        ("man", "the man", True),
+        ("ferryman", "the ferryman", False),
+        ("nora-2", "Nora", False),
+    ],
+)
+def test_who_belongs_to_one_scene(id, name, passes_by):
+    assert is_passer_by(Character(id=id, name=name)) == passes_by
+
+
+def test_the_id_of_an_alias_finds_its_character():
+    analysis = analysed(*said("Mr. Penhale", "Walter Penhale", "Walter Penhale"))
+    assert find_character(analysis, "mr-penhale").id == "walter-penhale"
+
+
+def test_a_parent_who_only_ever_opens_a_sentence():
+    analysis = analysed('"Shoes off," Mom said.', 'Dad came in with a box. "Where is the tape?"')
+    assert [quote.speaker for quote in analysis.quotes] == ["mom", "dad"]
+
+
+def test_one_who_inherits_a_title():
+    analysis = analysed(
+        *said("Ivo Ashby", "Ashby"),
+        "In May, Ivo Ashby became Lord Tregear.",
+        *['"Are you proud, Ivo?" asked Nora.', '"Very," said Lord Tregear.'] * 2,
+    )
+    assert find_character(analysis, "Lord Tregear") == find_character(analysis, "Ivo Ashby")
+
+
+def test_what_she_does_to_her_own_things_outweighs_a_given_name():
+    beats = ['James checked her watch. "Late."', 'James rolled her sleeves up. "Come."']
+    assert find_character(analysed(*beats, *said("Nora")), "James").gender == "female"
+
+
+def test_a_name_in_capitals_keeps_its_inner_capital():
+    analysis = analysed(*said("O'Malley", "O'Malley", "O'MALLEY"))
+    assert analysis.characters[0].aliases == ("O'Malley",)
+
+
+def test_a_walk_on_is_young_or_old_only_on_some_sign():
+    analysis = analysed(
+        'Coach Bell stuck her head out. "You two. Inside."',
+        'Dev, fourteen, looked up from his phone. "In a minute."',
+        '"Coming," said Dev.',
+        'Grandma called that night. "How was school?"',
+    )
+    ages = {character.name: character.age for character in analysis.characters}
+    assert ages == {"Coach Bell": "adult", "Dev": "child", "Grandma": "old"}
+
+
+def test_a_letter_goes_to_whoever_signs_it():
+    analysis = analysed(
+        '"What news?" asked Mr. Penhale.',
+        "Nora took out her brother's letter and read:",
+        '"Dear Nora,',
+        '"I am well, and the ship is sound.',
+        '"Your loving brother, Edmund."',
+        '"A good lad," said Mr. Penhale.',
+    )
+    assert [quote.speaker for quote in analysis.quotes[1:4]] == ["edmund"] * 3
+
+
+def test_a_newcomer_who_gives_their_name():
+    analysis = analysed(
+        '"Shoes off," Nora said.',
+        '"They are clean," Ivo said.',
+        'On Monday the new teacher wrote on the board. "I\'m Ms. Okafor. Take out your books."',
+        '"We have none," said Ivo.',
+    )
+    assert analysis.quotes[2].speaker == "ms-okafor"

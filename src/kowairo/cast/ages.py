@@ -1,4 +1,4 @@
-"""Ages that the text states in years: "nine years old", "a girl of nine", "I'm nine"."""
+"""Ages that the text states in years: "nine years old", "a girl of nine", "Nora, nine,"."""
 
 from bisect import bisect
 from collections.abc import Iterator
@@ -32,7 +32,10 @@ def stated_ages(reading: Reading) -> Iterator[tuple[int, StatedAge]]:
     document, lower = reading.document, reading.document.lower
     years = np.array([_number(word.removesuffix("-year-old")) for word in document.types])
     years = years[document.type_numbers]
-    for at in [at for at in np.flatnonzero(years).tolist() if _is_age(lower, at)]:
+    ends = {mention.stop for mention in reading.mentions if mention.role == GrammaticalRole.SUBJECT}
+    for at in np.flatnonzero(years).tolist():
+        if not (_is_age(lower, at) or (at - 1 in ends and lower[at - 1] == lower[at + 1] == ",")):
+            continue
         age = AGES[bisect(_THRESHOLDS, years[at])]
         passage = document.passages[bisect(document.passages, at, key=lambda p: p.first) - 1]
         before = set(lower[max(at - 5, passage.first) : at])

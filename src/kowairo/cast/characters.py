@@ -15,6 +15,7 @@ from kowairo.cast.ages import AGES
 from kowairo.cast.attributes import Contexts, Evidence
 from kowairo.cast.model import CastModel
 from kowairo.cast.people import Cast, Person
+from kowairo.english import lexicon
 from kowairo.english.tokens import NARRATION, Passage
 from kowairo.mentions import Reading
 from kowairo.mentions.records import Agreement, GrammaticalRole, Mention, MentionKind
@@ -31,6 +32,9 @@ _WORTH_ASKING = 0.5
 _ASKED_BELOW = 0.9
 _AGE_ODDS = np.array([5, 1, 4], np.float32)
 """Factors on the odds of each age. On unseen books the network finds too few young and old."""
+_WELL_SEEN = 20
+"""The mentions at which those odds count in full. On less, they make walk-ons young or old."""
+_OFTEN = 5
 _AGE_MATTERS = 0.3
 """A wrong age spoils a line less than a wrong person or gender does."""
 
@@ -129,17 +133,20 @@ def _described(
         signs = [f"{words[g]} {count}" for g, count in counts.most_common() if g in words]
         doubts.append(("gender", genders.max(), ", ".join(signs) or "no pronoun refers to them"))
     if character.age == "unknown":
-        ages = ages * _AGE_ODDS / (ages @ _AGE_ODDS)
+        stated = contexts.stated_ages(evidence)
+        odds = _AGE_ODDS ** (1 if stated else _how_well_seen(evidence))
+        ages = ages * odds / (ages @ odds)
         age: Age = AGES[ages.argmax()] if ages.max() > 0.5 else "unknown"
         character = replace(character, age=age)
         nouns = Counter(
             m.name.parts[-1] for m in evidence.references if m.kind == MentionKind.DESCRIPTION
         )
         signs = [f"“{noun}” {count}" for noun, count in nouns.most_common(3)]
-        signs += [f"an age is given ({a})" for a in dict(contexts.stated_ages(evidence))]
-        doubts.append(
-            ("age", ages.max(), ", ".join(signs) or "only how they talk and are spoken of")
+        signs += [f"an age is given ({a})" for a in dict(stated)]
+        sure = (
+            min(ages.max(), _SURE) if age == "adult" and _is_called_young(evidence) else ages.max()
         )
+        doubts.append(("age", sure, ", ".join(signs) or "only how they talk and are spoken of"))
     return character, [
         Question(
             kind=kind,
@@ -151,6 +158,21 @@ def _described(
         for kind, chance, text in doubts
         if chance < _ASKED_BELOW
     ]
+
+
+def _how_well_seen(evidence: Evidence) -> float:
+    """Return how much there is to judge an age by, from 0 to 1. "Grandma" is enough by itself."""
+    words = {word for form in evidence.forms for word in (form.name.title, *form.name.parts)}
+    if not words.isdisjoint(lexicon.YOUNG_NOUNS | lexicon.OLD_WORDS):
+        return 1
+    return min(sum(usage.total for usage in evidence.forms.values()) / _WELL_SEEN, 1)
+
+
+def _is_called_young(evidence: Evidence) -> bool:
+    """Whether others often say "boy" or "child" to someone. A narrator may show no other sign."""
+    calls = [m.name.parts[-1] for m in evidence.references if m.role == GrammaticalRole.VOCATIVE]
+    young = sum(call in lexicon.YOUNG_NOUNS for call in calls)
+    return young >= max(_OFTEN, len(calls) / 3)
 
 
 def _voted_gender(known: Agreement, evidence: Evidence) -> Gender:

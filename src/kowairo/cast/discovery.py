@@ -33,7 +33,7 @@ def find_cast(
     distinct = dict.fromkeys(teller for teller in tellers if teller is not None)
     forms: dict[Teller, Form] = {teller: narrator_form(n) for n, teller in enumerate(distinct)}
     pinned = {
-        form: max(teller.forms, key=lambda name: teller.forms[name].total)
+        form: _commonest_name(teller)
         for teller, form in forms.items()
         if isinstance(teller, Identity)
     }
@@ -48,6 +48,12 @@ def find_cast(
         reading, gathered, who, [None if t is None else owners[forms[t]] for t in tellers]
     )
     return replace(cast, people=gatherer.described(cast))
+
+
+def _commonest_name(person: Identity) -> Form:
+    """Return a person's commonest form, but not "the doctor" while there is a name."""
+    forms = person.forms
+    return max(forms, key=lambda f: (not f.described and bool(f.name.parts), forms[f].total))
 
 
 def _by_rule(reading: Reading, listed: Sequence[Character], told: Sequence[bool]) -> Cast:

@@ -38,10 +38,7 @@ def candidate_forms(usages: Mapping[Form, Usage]) -> dict[Form, Usage]:
 
     "The captain" is left to whoever bears that title in each part of the book.
     """
-    held = lexicon.OFFICES & {form.name.title for form in usages if form.name.parts}
-    shared = lexicon.FACELESS_NOUNS | {
-        word for word, title in lexicon.TITLES.items() if title in held
-    }
+    shared = lexicon.FACELESS_NOUNS | _offices(usages)
     return {
         form: usage
         for form, usage in sorted(usages.items(), key=lambda item: -item[1].total - item[1].tags)
@@ -49,6 +46,12 @@ def candidate_forms(usages: Mapping[Form, Usage]) -> dict[Form, Usage]:
         or is_narrator_form(form)
         or ((usage.tags or (usage.subject and usage.apposed)) and form.name.parts[-1] not in shared)
     }
+
+
+def _offices(forms: Iterable[Form]) -> set[str]:
+    """Return the words for the offices that someone holds: "captain", if there is a Captain Roe."""
+    held = lexicon.OFFICES & {form.name.title for form in forms if form.name.parts}
+    return {word for word, title in lexicon.TITLES.items() if title in held}
 
 
 def tagged_evidence(reading: Reading, groups: Iterable[Mapping[Form, Usage]]) -> list[Evidence]:
@@ -85,6 +88,12 @@ class Gatherer:
         owners = {form: person for person in listed for form in person.forms}
         forms = {form: person.forms[form] for form, person in owners.items()}
         forms |= candidate_forms(usages)
+        # An alias such as "the captain" would draw every captain into its entry of the list.
+        offices = _offices(usages)
+        for form, person in owners.items():
+            words = form.name.parts if form.described else (form.name.title, *form.name.parts)
+            if words[-1] in offices and any(name.parts for name in person.names):
+                del forms[form]
         if not forms:
             return Gathered(listed)
         found = self._attributes({form: usage} for form, usage in forms.items())

@@ -20,6 +20,8 @@ from kowairo.mentions.names import name_of
 
 NARRATOR = "Narrator"
 _KEEPS_CAPITALS = re.compile(r"[IVX]+|.*\d.*")
+_PARTS = re.compile(r"^[OD]'|[^-]+")
+"""What starts with a capital in O'Malley and Mary-Ann."""
 
 
 def characters(identities: Sequence[Identity]) -> list[Character]:
@@ -105,7 +107,9 @@ def _spellings(form: Form, usage: Usage) -> list[str]:
 
 def _in_title_case(spelling: str) -> str:
     return " ".join(
-        word.capitalize() if word.isupper() and not _KEEPS_CAPITALS.fullmatch(word) else word
+        _PARTS.sub(lambda part: part[0].capitalize(), word)
+        if word.isupper() and not _KEEPS_CAPITALS.fullmatch(word)
+        else word
         for word in spelling.split()
     ).replace(" 's", "'s")
 
@@ -187,8 +191,10 @@ def recognise_passers_by(who: Referents, people: Sequence[Identity]) -> Referent
 
 def is_passer_by(character: Character) -> bool:
     """Whether a character of an earlier analysis is only "the man" of some scene."""
-    is_local = " (chapter " in character.name and character.name.startswith(("the ", "my "))
-    return is_local or is_vague_name(character.name)
+    name, has_chapter, _ = character.name.partition(" (chapter ")
+    # The name leaves out the chapter if no namesake takes part, but the id never does.
+    is_local = has_chapter or re.fullmatch(rf"{slug(name)}(-\d+)+", character.id)
+    return bool(is_local and name.startswith(("the ", "my "))) or is_vague_name(name)
 
 
 def is_vague_name(name: str) -> bool:

@@ -19,12 +19,16 @@ def key(name: str) -> str:
 
 
 def find_character(analysis: Analysis, name: str) -> Character:
-    """Return the character with this id, or else this name, or else this alias."""
+    """Return the character with this id, or else this name, or else this alias.
+
+    Last comes the id that an alias would make: another run may have shown them by that name.
+    """
     cast, wanted = analysis.characters, key(name)
     found = (
         [c for c in cast if c.id == name]
         or [c for c in cast if key(c.name) == wanted]
         or [c for c in cast if wanted in map(key, (c.id, *c.aliases))]
+        or [c for c in cast if name in map(slug, c.aliases)]
     )
     if not found:
         raise KowairoError(f"Nobody in this book is called {name!r}{_hint(cast, wanted)}")

@@ -22,7 +22,7 @@ _CROWD = 8
 _ARTICLES = ("the", "a", "an")
 _APPOSITIONS = frozenset(
     ["", "the", ", the", "was", "was the", ", or", ", alias", ", otherwise", "("]
-)
+) | {"became", "had become", "was now", ", now", ", known as", ", better known as", ", née"}
 _GENDERED: dict[str, Agreement] = {
     **dict.fromkeys(["he", "his", "himself"], "male"),
     **dict.fromkeys(["she", "her", "herself"], "female"),
@@ -30,6 +30,14 @@ _GENDERED: dict[str, Agreement] = {
     **dict.fromkeys(["they", "their", "themself", "ey", "eir", "xe", "xyr", "ze"], "neutral"),
 }
 _OWN = frozenset(["head", "eyes", "hand", "hands", "face", "voice", "own", "way", "lips", "feet"])
+_TO_ONESELF = frozenset(
+    [
+        *("shook", "rolled", "cleared", "crossed", "folded", "bit", "pursed", "narrowed", "sipped"),
+        *("wrinkled", "shrugged", "checked", "clenched", "gritted", "finished", "adjusted"),
+        *("lowered", "raised", "tossed", "tilted", "chewed", "resumed", "drummed", "licked"),
+    ]
+)
+"""After these verbs, as before the nouns of _OWN, "her" is nearly always the subject's own."""
 
 
 class Form(NamedTuple):
@@ -178,7 +186,7 @@ def _next_pronoun(reading: Reading, mention: Mention) -> Agreement | None:
     stop = min(next(rivals, document.passages[index].stop), mention.stop + _NEAR)
     for at in range(mention.stop, stop):
         word = document.lower[at]
-        if word in _GENDERED and (word != "her" or document.lower[at + 1] in _OWN):
+        if word in _GENDERED and (word != "her" or _is_own(document.lower, at)):
             return _GENDERED[word]
         if word in ("him", "her"):
             return None
@@ -188,6 +196,12 @@ def _next_pronoun(reading: Reading, mention: Mention) -> Agreement | None:
     paragraph = document.passages[index].paragraph
     told = [p for p in following if p.quote == NARRATION and p.paragraph == paragraph]
     return _GENDERED.get(document.lower[told[0].first]) if told else None
+
+
+def _is_own(lower: list[str], her: int) -> bool:
+    after = lower[her + 1]
+    is_noun = after.isalpha() and after not in lexicon.FUNCTION_WORDS
+    return after in _OWN or (is_noun and lower[her - 1] in _TO_ONESELF)
 
 
 def _compare_sentences(reading: Reading, forms: Forms, usages: dict[Form, Usage]) -> None:

@@ -61,6 +61,8 @@ FACELESS_NOUNS = _words("people", "faceless")
 KIN_NOUNS = _words("people", "kin")
 ADDRESS_TERMS = _words("people", "endearments") | (PERSON_NOUNS.keys() - FACELESS_NOUNS)
 AGE_TOPICS = [row.split() for row in _WORDS["age"]["topics"].splitlines()]
+YOUNG_NOUNS = frozenset(AGE_TOPICS[0])
+OLD_WORDS = frozenset(AGE_TOPICS[5] + AGE_TOPICS[6])
 TELLING_MODIFIERS = _words("people", "telling")
 DELIVERY_NOUNS = _words("delivery", "nouns")
 

@@ -222,6 +222,8 @@ def _is_proper(word: str, in_lower_case: int, within: int, acts: bool) -> bool:
         return within * (4 if lower in lexicon.GIVEN_NAMES else 1) >= in_lower_case
     if lower in lexicon.GIVEN_NAMES:
         return in_lower_case < 2
+    if lower in lexicon.KIN_NOUNS:
+        return acts and word.istitle()  # With no "my" or "the", it is a name: "Dad came in."
     is_word = lexicon.is_manner_adverb(lower) or lower.endswith(("ing", "ed"))
     return acts and not (
         in_lower_case or is_word or lower in lexicon.PERSON_NOUNS or word.isupper()

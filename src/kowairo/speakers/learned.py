@@ -16,6 +16,9 @@ from kowairo.cast import model as cast_model
 from kowairo.cast.model import CastModel
 from kowairo.cast.referents import INDEFINITE, is_vague
 from kowairo.errors import KowairoError
+from kowairo.mentions import signature
+from kowairo.mentions.records import MentionKind
+from kowairo.mentions.syntax import is_introduced
 from kowairo.networks import Network, network, threads
 from kowairo.speakers import windows
 from kowairo.speakers.crf import Potentials
@@ -76,6 +79,8 @@ _EDGE_WEIGHTS = np.minimum(np.minimum(np.arange(LENGTH) + 1, LENGTH - np.arange(
 _WALK_ON, _WALKS_IN = 1.5, 0.03
 """What a walk-on gains in log weight at their tag, and their least presence there."""
 _SUSPECTED = 0.15
+_SIGNED = 6.0
+"""What the signer of a letter gains in log weight in each of its paragraphs."""
 _ABSENT = 0.05
 """The presence of someone outside a window's candidates, as a share of a stranger's."""
 
@@ -92,6 +97,8 @@ def decoder(script: Script, model: Model, fast: bool, progress: Callable[[float]
         potentials = weigh(builder.after(potentials), net, report)
         _discount_long_speeches(script, potentials)
         _favour_walk_ons(script, potentials)
+        _favour_signers(script, potentials)
+        _favour_self_named(script, potentials)
     assert potentials is not None
     vouched = any(person.listed for person in script.cast.people)
     return Decoder(script, potentials, model.calibration(vouched))
@@ -143,8 +150,38 @@ def _favour_walk_ons(script: Script, potentials: Potentials) -> None:
         if tag and person is not None and cast.people[person].described and person not in suspected:
             is_indefinite = script.reading.document.lower[tag.subject.first] in INDEFINITE
             if is_indefinite or not any(map(is_vague, cast.people[person].identity.forms)):
-                potentials.speaks[row, person] += _WALK_ON
-                potentials.presence[row, person] = max(potentials.presence[row, person], _WALKS_IN)
+                _favour_newcomer(potentials, row, person)
+
+
+def _favour_signers(script: Script, potentials: Potentials) -> None:
+    """Give a letter to whoever signs it. The network takes a signature for a call."""
+    reading, first = script.reading, 0
+    for row, quote in enumerate(reading.document.quotes):
+        first = first if quote.continued else row
+        name = signature(reading, row) if quote.continued else None
+        if name and (person := script.cast.who(name)) is not None:
+            letter = slice(first, row + 1), person
+            potentials.speaks[letter] = potentials.speaks[letter[0]].max(1) + _SIGNED
+            potentials.presence[letter] = potentials.presence[letter].clip(_WALKS_IN)
+
+
+def _favour_self_named(script: Script, potentials: Potentials) -> None:
+    """Lean toward the Nora of "I'm Nora", whom the network may hardly have met yet."""
+    reading = script.reading
+    for row, tag in enumerate(reading.tags):
+        for name in () if tag and tag.subject.kind == MentionKind.NAME else reading.in_quote(row):
+            if (
+                name.kind == MentionKind.NAME
+                and reading.document.lower[name.stop] in (".", ",", "!")
+                and is_introduced(reading.document.lower, name.first)
+                and (person := script.cast.who(name)) is not None
+            ):
+                _favour_newcomer(potentials, row, person)
+
+
+def _favour_newcomer(potentials: Potentials, row: int, person: int) -> None:
+    potentials.speaks[row, person] += _WALK_ON
+    potentials.presence[row, person] = max(potentials.presence[row, person], _WALKS_IN)
 
 
 def _predictions(
