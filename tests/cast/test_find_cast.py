@@ -4,6 +4,7 @@ import pytest
 
 from kowairo import analyze
 from kowairo.analysis import Character
+from kowairo.cast.ages import stated_ages
 from kowairo.cast.discovery import find_cast
 from kowairo.cast.listing import is_passer_by
 from kowairo.cast.names import find_character
@@ -281,3 +282,15 @@ def test_a_newcomer_who_gives_their_name():
         '"We have none," said Ivo.',
     )
     assert analysis.quotes[2].speaker == "ms-okafor"
+
+
+def test_a_miss_is_not_the_doctor_of_her_surname():
+    story = [*said("Dr. Grimsby Roe", "Dr. Roe") * 3, '"Is Miss Roe in?" asked Nora.']
+    assert "Miss Roe" not in find_character(analysed(*story), "Dr. Roe").aliases
+
+
+def test_the_age_of_a_child_passes_over_an_officer():
+    book = from_text("Nora sat down. Captain Roe frowned. She was nine years old.")
+    reading = read(book, [])
+    [(token, stated)] = stated_ages(reading)
+    assert (reading.document.words[token], stated.age) == ("Nora", "child")

@@ -45,13 +45,13 @@ def stated_ages(reading: Reading) -> Iterator[tuple[int, StatedAge]]:
             continue
         place = bisect(reading.mentions, at + 1, key=lambda mention: mention.first)
         earlier = reading.mentions[max(place - _ANTECEDENTS, 0) : place]
-        if earlier and earlier[-1].first >= passage.first and (named := _antecedent(earlier)):
+        if earlier and earlier[-1].first >= passage.first and (named := _antecedent(earlier, age)):
             is_beside = at - earlier[-1].stop < _BESIDE and not is_recalled
             is_direct = earlier[-1].kind != MentionKind.DESCRIPTION or at - named.stop < 2 * _BESIDE
             yield named.first, StatedAge(age, is_beside and is_direct)
 
 
-def _antecedent(mentions: list[Mention]) -> Mention | None:
+def _antecedent(mentions: list[Mention], age: Age) -> Mention | None:
     """Return the last mention if it is a name or "I", or else the last named subject to fit."""
     last = mentions[-1]
     if last.kind in (MentionKind.NAME, MentionKind.NARRATOR):
@@ -62,6 +62,7 @@ def _antecedent(mentions: list[Mention]) -> Mention | None:
         if mention.kind == MentionKind.NAME
         and mention.role == GrammaticalRole.SUBJECT
         and {mention.gender, last.gender} != {"female", "male"}
+        and not (age == "child" and mention.name.title in lexicon.OFFICES)
     )
     return next(fitting, None)
 

@@ -47,7 +47,8 @@ _COUNTED = (
     "with_article",
 )
 _SCENE_BINS = 160
-_OTHER_FULL_NAME, _OTHER_TITLE = [14, 15], [22, 25]
+_OFFICE = 25
+_OTHER_FULL_NAME, _OTHER_TITLE = [14, 15], [22, _OFFICE]
 """The places of some comparisons in `_compare_words`."""
 _APPOSED = _RELATIONS.index("apposed")
 _WELL_KNOWN = 50
@@ -174,6 +175,8 @@ class FormTable:
         # common; "Nora, the cook" nearly always is.
         is_rival = (support[:, _OTHER_FULL_NAME] > 1).any(1)
         is_rival |= (4 * support[:, _OTHER_TITLE] >= counts[major, :1]).any(1)
+        # Miss Roe is Dr. Roe only if the book shows the doctor to be a woman.
+        is_rival |= (support[:, _OFFICE] > 0) & (np.abs(female[major] - female[minor]) > 0.5)
         is_bold = (shares_words == 0) & (counts[minor, 0] > _WELL_KNOWN) & (kinds == NAMES)
         is_defined = (signs[:, _APPOSED] > 0) & (signs[:, _FOR] == 0) & (kinds == DESCRIPTION)
         is_defined &= 8 * signs[:, _APPOSED] >= counts[minor, 0]
