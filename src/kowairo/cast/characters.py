@@ -134,7 +134,7 @@ def _described(
         doubts.append(("gender", genders.max(), ", ".join(signs) or "no pronoun refers to them"))
     if character.age == "unknown":
         stated = contexts.stated_ages(evidence)
-        odds = _AGE_ODDS ** (1 if stated else _how_well_seen(evidence))
+        odds: Floats = np.power(_AGE_ODDS, 1 if stated else _how_well_seen(evidence))
         ages = ages * odds / (ages @ odds)
         age: Age = AGES[ages.argmax()] if ages.max() > 0.5 else "unknown"
         character = replace(character, age=age)
@@ -162,7 +162,8 @@ def _described(
 
 def _how_well_seen(evidence: Evidence) -> float:
     """Return how much there is to judge an age by, from 0 to 1. "Grandma" is enough by itself."""
-    words = {word for form in evidence.forms for word in (form.name.title, *form.name.parts)}
+    names = [form.name for form in evidence.forms] + [m.name for m in evidence.references]
+    words = {word for name in names for word in (name.title, *name.parts)}
     if not words.isdisjoint(lexicon.YOUNG_NOUNS | lexicon.OLD_WORDS):
         return 1
     return min(sum(usage.total for usage in evidence.forms.values()) / _WELL_SEEN, 1)
