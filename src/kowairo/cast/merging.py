@@ -175,8 +175,9 @@ class FormTable:
         # common; "Nora, the cook" nearly always is.
         is_rival = (support[:, _OTHER_FULL_NAME] > 1).any(1)
         is_rival |= (4 * support[:, _OTHER_TITLE] >= counts[major, :1]).any(1)
-        # Miss Roe is Dr. Roe only if the book shows the doctor to be a woman.
-        is_rival |= (support[:, _OFFICE] > 0) & (np.abs(female[major] - female[minor]) > 0.5)
+        # A passing Miss Roe is Dr. Roe only if the book shows the doctor to be a woman.
+        is_passing = 4 * counts[minor, 0] < counts[major, 0]
+        is_rival |= is_passing & (support[:, _OFFICE] > 0) & (female[minor] - female[major] > 0.5)
         is_bold = (shares_words == 0) & (counts[minor, 0] > _WELL_KNOWN) & (kinds == NAMES)
         is_defined = (signs[:, _APPOSED] > 0) & (signs[:, _FOR] == 0) & (kinds == DESCRIPTION)
         is_defined &= 8 * signs[:, _APPOSED] >= counts[minor, 0]
