@@ -80,9 +80,10 @@ class Addresser:
         """Return some choices with the form of address for each あなた, and after the name."""
         forms, name = dict(chosen), self.name_in(calls.form, line)
         if name and calls.source != "user":
-            # A bare name, or one that is repeated, reads as that of someone who is not there.
+            # A guessed name with no title, or one that is repeated, reads as a third person's.
             yous = sum(use.trait == "second_person" for use in line.uses)
-            for_you = for_you and name != calls.form and yous == 1 and "!" not in line.english
+            has_title = calls.form.removeprefix(name) not in ("", *SUFFIXES)
+            for_you = for_you and has_title and yous == 1 and "!" not in line.english
         for use in line.uses:
             now = chosen.get(use)
             is_free = calls.source == "user" or not now or now.source == "model"

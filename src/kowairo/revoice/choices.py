@@ -30,7 +30,7 @@ _PEERS_PRIOR = 3.0
 """The guess's pseudo-count, in speakers, against the translator's others of the same gender."""
 _UNBELIEVED = 8.0
 """A cap on the counts from a draft that is not believed."""
-_PLAIN_FROM, _PLAIN_BY_GUESS = 0.6, 0.7
+_PLAIN_FROM, _PLAIN_BY_GUESS = 0.6, 0.8
 """The probability that the plain style needs, since です・ます is the safer mistake. It needs more
 where the translator has shown nothing."""
 _SURE_SUFFIX = 0.6
@@ -326,6 +326,10 @@ class Chooser:
         role, is_shown = self._role(line), self._believed.of(line.speaker, "ending").total()
         fits = role.pronoun("first_person", first) == first and role.manner in (None, manner)
         is_free = is_shown <= _ENOUGH and self.endings(line) is None
+        odds = sheet.roles if (sheet := self.sheet_for(line)) else {}
+        gentry = max(odds.get("gentleman", 0), odds.get("lady", 0))
+        if role.name == "servant" and 2 * gentry > odds.get("servant", 1):
+            return None  # The gentry say "sir" too, and ございます would demean them.
         return role if role.table and fits and is_free else None
 
     def _chance(self, line: Line, trait: str, form: str, guess: float) -> float:

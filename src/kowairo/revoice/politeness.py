@@ -79,6 +79,8 @@ class Standing:
         pair, own = self._believed.of(speaker, "politeness", other), self._shown[speaker]
         is_new = 1 / (1 + pair.total() / 3)
         listener = self._cast.get(other or "")
+        # Gender shows how a translator's habits extend. The sheet has weighed it for a whole draft.
+        by_gender = is_new * bool(self._everyone)
         return {
             "shown to this listener" if other else "shown to nobody": _log_odds(pair),
             "shown to anyone, for a new pair": _log_odds(own) * is_new,
@@ -90,8 +92,8 @@ class Standing:
             "wording to anyone": self._formality(speaker, "*"),
             "wording of the replies": self._formality(other, speaker),
             "wording of all to this listener": self._formality("*", other),
-            "from a woman": is_new * (self._cast[speaker].gender == "female"),
-            "to a woman": is_new * bool(listener and listener.gender == "female"),
+            "from a woman": by_gender * (self._cast[speaker].gender == "female"),
+            "to a woman": by_gender * bool(listener and listener.gender == "female"),
         }
 
     def _formality(self, speaker: str | None, other: str | None) -> float:

@@ -18,7 +18,6 @@ from kowairo.revoice.lines import PLAIN, POLITE, Line, Use, word_of
 from kowairo.revoice.omission import unneeded
 from kowairo.revoice.rewrite import Target
 from kowairo.revoice.slips import Slip, find_slips, is_reported, is_titled
-from kowairo.voices.sheets import SUFFIX
 
 SURE = 0.7
 """The confidence from which a slip is mended. Below it, the slip is only pointed out."""
@@ -177,15 +176,13 @@ class Planner:
         return self._addressed(index, self._believed(line, mended))
 
     def _addressed(self, index: int, target: Target | str) -> Target | str:
-        """Add the form of address. A guessed name replaces あなた only if there are too many."""
+        """Add the form of address. A guessed one gives way to the translator's own pronoun."""
         line, addresser = self.lines[index], Addresser(self.chooser, self.lines, self._spellings)
         calls = addresser.calls(index, line, guesses=self.flat[index] and not line.has_role)
         if isinstance(target, str) or not calls:
             return target
-        ending = word_of(calls.form.removeprefix(addresser.name_in(calls.form, line)))
-        is_due = 2 in self._dropped or ending not in SUFFIX.options
         is_shown = self.habits.of(line.speaker, "second_person", line.listener)
-        for_you = calls.source == "user" or (is_due and not is_shown)
+        for_you = calls.source == "user" or not is_shown
         forms = addresser.forms(line, calls, target.forms, for_you=for_you)
         return replace(target, forms=forms, calls=calls)
 
