@@ -74,7 +74,7 @@ def held_out_speakers(works, folds):
     found = {}
     for work in works:
         lines = defaultdict(list)
-        for tie, text in spoken_lines(work):
+        for tie, text, _ in spoken_lines(work):
             lines[tie.speaker].append(text)
         if chosen := [c for c in work.analysis.characters if len(lines[c.id]) >= ENOUGH_LINES]:
             trained = model.load(folds / str(work.pair.fold))

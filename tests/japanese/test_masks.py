@@ -33,6 +33,8 @@ def test_the_papers_masks(speech, masked, answers):
         ("船長が云った。", "云っ", "おっしゃっ", "言っ"),
         ("魚を食べます。", "食べ", "召し上がり", "食べ"),
         ("魚を食べた。", "食べ", "召し上がっ", "食べ"),
+        ("船長に逢った。", "逢っ", "お目にかかっ", "会っ"),
+        ("海を見た。", "見", None, "見"),
     ],
 )
 def test_a_verb_has_its_counterpart_as_the_wrong_answer(speech, answer, wrong, usual):

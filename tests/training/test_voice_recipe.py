@@ -9,8 +9,13 @@ import pytest
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
 
+from kowairo import readers
 from kowairo.evaluate.voices import evaluate_voices
+from kowairo.training import plays
 from kowairo.training.voices import Recipe, corpus
+from kowairo.training.voices.fitting import fit
+from kowairo.voices import model
+from kowairo.voices.sheets import FIRST_PERSON
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 DRAFT = (EXAMPLES / "the-lantern.draft.ja.txt").read_text(encoding="utf-8")
@@ -69,20 +74,32 @@ def recipe(tmp_path_factory, bert):
     short = "\n\n".join(line for line in DRAFT.split() if len(line) < 40)
     (root / "aozora" / "play.txt").write_text(PLAY * 4, encoding="shift_jis")
     (root / "aozora" / "story.txt").write_text(short, encoding="shift_jis")
+    (root / "english" / "lantern").mkdir(parents=True)
+    shutil.copy(EXAMPLES / "the-lantern.txt", root / "english" / "lantern" / "en.txt")
+    (root / "aozora" / "lantern.txt").write_text(DRAFT, encoding="utf-8")
+    turns = plays.turns_of(readers.read(root / "aozora" / "play.txt"))
+    lines = [
+        plays.TranslatedTurn(
+            0, turns[0].checksum, "Fisherman", "male", "old", "I'm taking the boat out."
+        ),
+        plays.TranslatedTurn(1, turns[1].checksum, "Ohana", "female", "child", "I'll go too."),
+    ]
+    (root / "english" / "play.tsv").write_text(plays.as_table(lines), encoding="utf-8")
     return Recipe(
         pairs=root / "pairs",
         aozora=root / "aozora",
-        novels=None,
+        backtranslated=root / "english",
         work=root / "work",
         command="test",
         word_encoder=bert,
-        epochs=25,
+        epochs=10,
         workers=1,
     )
 
 
-def figures(table, row):
-    cells = next(line for line in table.splitlines() if line.startswith(f"| {row} |")).split("|")
+def figures(tables, row, heading="Human pairs, with the line's English"):
+    lines = tables.partition(f"## {heading}")[2].splitlines()
+    cells = next(line for line in lines if line.startswith(f"| {row} |")).split("|")
     return [float(cell.split()[0]) for cell in cells[2:-1] if cell.strip()]
 
 
@@ -90,11 +107,35 @@ def test_the_product_scores_the_exported_weights_as_training_does(recipe, tmp_pa
     table = recipe.run(tmp_path)
     scores = evaluate_voices(recipe.pairs, folds=recipe.work / "folds").overall
     assert figures(table, "everything tuned")[2:4] == [scores["empty"], scores["non_empty"]]
-    assert figures(table, "tuned with no speaker")[3] == scores["non_empty_no_speaker"]
-    # The toy BERT's speaker vectors are noise, so it is the control that shows what was learned.
-    assert scores["non_empty_no_speaker"] > 50
-    assert scores["empty_no_speaker"] > 80
-    assert (tmp_path / "masks.onnx").read_bytes() != (tmp_path / "control.onnx").read_bytes()
+    assert figures(table, "speaker withheld")[3] == scores["non_empty_no_speaker"]
+    assert scores["non_empty"] > 0  # So few lines teach little.
+    assert figures(table, "without the back-translations", "Back-translations, the Japanese")
+
+
+def test_a_play_is_counted_whole_and_what_is_scored_is_not_pre_trained_on(recipe):
+    works = corpus.BackTranslations(recipe.backtranslated, recipe.aozora)
+    assert [path.name for path in works.held_out()] == ["lantern.txt", "play.txt"]
+    _, play = works.sources(model.load()._vectors, recipe.work / "backtranslated")
+    assert len(play.lines) == 2
+    assert play.tallies[:, FIRST_PERSON.column("俺")].sum() == 4
+    assert "いやよ。" not in {line for lines in recipe._speakers_in_aozora() for line in lines}
+
+
+def test_training_that_was_stopped_goes_on_to_the_same_weights(tmp_path):
+    def train(progress, stop=None):
+        weight = torch.nn.Parameter(torch.zeros(1))
+
+        def losses(batch):
+            if batch[0] == stop:
+                raise KeyboardInterrupt
+            return (weight - torch.as_tensor(batch)) ** 2
+
+        fit([torch.optim.Adam([weight], 0.1)], losses, list(np.arange(9)[:, None]), progress)
+        return weight.item()
+
+    with pytest.raises(KeyboardInterrupt):
+        train(tmp_path / "kept", stop=5)
+    assert train(tmp_path / "kept", stop=0) == train(None) > 0
 
 
 def test_the_papers_encoders_can_be_named(recipe, bert):

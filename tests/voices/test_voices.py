@@ -11,7 +11,7 @@ from kowairo.japanese.speech import Speech
 from kowairo.voices import features
 from kowairo.voices.features import Tie
 from kowairo.voices.inference import give_voices
-from kowairo.voices.model import Filler, Turn
+from kowairo.voices.model import Filler, Turn, source_words
 
 HOUSE = """\
 “If you please, my lady, the carriage is at the door,” said the maid.
@@ -87,6 +87,30 @@ def test_the_same_masks_are_filled_differently_for_each_speaker(house):
     hers, his, her_ending, his_ending = (masks[0] for masks in Filler(house)(turns))
     assert his["僕"] > 5 * hers.get("僕", 0.001)
     assert her_ending["わ"] > 3 * his_ending.get("わ", 0.001)
+
+
+def test_the_english_of_a_line_tells_its_pronouns_apart(house):
+    speech, boy = mask_voice(words("私は待っていた。")), named(house, "Tom").id
+    turns = [Turn(speech, boy, english=line) for line in ("I was waiting.", "He was waiting.")]
+    own, another = (masks[0] for masks in Filler(house)(turns))
+    assert own["僕"] > another["僕"] and another["彼"] > 2 * own.get("彼", 0)
+
+
+def test_a_speech_is_filled_alike_whatever_comes_with_it(house):
+    boy, fill = named(house, "Tom").id, Filler(house)
+    texts = "私は待っている。", "……", "それは船だよ。" * 40, "君は知っているね。"
+    turns = [Turn(mask_voice(words(text)), boy, english="It is a ship.") for text in texts]
+    for turn, masks in zip(turns, fill(turns), strict=True):
+        assert len(masks) == len(turn.speech.masks)
+        for together, alone in zip(masks, fill([turn])[0], strict=True):
+            assert max(together.values()) == pytest.approx(max(alone.values()), abs=1e-4)
+
+
+def test_each_sentence_is_given_the_english_that_lies_level_with_it():
+    speech = mask_voice(words("私は待つ。彼は来る。"))
+    turn = Turn(speech, english=f"I {'wait ' * 12}and {'so ' * 12}he")
+    rows = source_words([turn], {"i": 0, "he": 1}).toarray()[:, :2]
+    assert (rows > 0).tolist() == [[True, False]] * 2 + [[False, True]] * 2
 
 
 def test_what_people_call_each_other(house):

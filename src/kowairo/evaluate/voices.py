@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from kowairo.japanese.speech import Speech
 from kowairo.voices import model
 from kowairo.voices.features import Tie
 from kowairo.voices.inference import give_voices
-from kowairo.voices.model import Turn, by_word, contexts, tie_of_each_mask
+from kowairo.voices.model import Turn, by_word, tie_of_each_mask
 from kowairo.voices.sheets import FIRST_PERSON, tally
 
 Count = tuple[int, int]
@@ -110,35 +111,44 @@ def evaluate_voices(
 
 
 def score(work: PairedWork, weights: Path) -> dict[str, Count]:
-    turns = [Turn(mask_voice(morphology.words(text)), *tie) for tie, text in spoken_lines(work)]
+    turns = [
+        Turn(mask_voice(morphology.words(x.text)), *x.tie, x.english) for x in spoken_lines(work)
+    ]
     quotes = len(work.analysis.quotes)
     counts = {"lines": (len(turns), 1), "aligned": (round(work.aligned_share * quotes), quotes)}
     trained = model.load(weights)
-    around = contexts((turn.speech for turn in turns), trained.pieces)
     hidden = [mask for turn in turns for mask in turn.speech.masks]
     voices = np.zeros((0, 0), np.float32)
     if turns:
         voiced = trained.read(work.analysis)
         voices = voiced.neutral[tie_of_each_mask(voiced.features, turns)]
-    for label, given in ("", voices), ("_no_speaker", None):
-        judged = judge(hidden, trained.fill(around, given), trained.manifest.answers)
+    for label, given in ("", voices), ("_no_speaker", 0 * voices):
+        judged = judge(hidden, trained.fill(turns, given), trained.manifest.answers)
         counts[f"non_empty{label}"], counts[f"empty{label}"] = judged["non_empty"], judged["empty"]
         counts[f"first_person_masks{label}"] = judged["first_person"]
     return counts | _score_first_persons(work, weights)
 
 
-def spoken_lines(work: PairedWork) -> Iterator[tuple[Tie, str]]:
+class Spoken(NamedTuple):
+    tie: Tie
+    text: str
+    english: str
+
+
+def spoken_lines(work: PairedWork) -> Iterator[Spoken]:
     """Yield the Japanese lines that are surely paired, and whose speaker is not in doubt."""
     for line in work.sure_lines():
-        if line.speaker and not any(work.analysis.quotes[q].doubtful for q in line.quotes):
-            yield Tie(line.speaker, line.addressee), line.words(work.japanese.text)
+        quotes = [work.analysis.quotes[number] for number in line.quotes]
+        if line.speaker and not any(quote.doubtful for quote in quotes):
+            english = " ".join(quote.words(work.analysis.text) for quote in quotes)
+            yield Spoken(Tie(line.speaker, line.addressee), line.words(work.japanese.text), english)
 
 
 def first_persons(work: PairedWork, fewest_lines: int = ENOUGH_LINES) -> dict[str, str]:
     """Return the first person that the translator most often gave each character."""
     lines: Counter[str] = Counter()
     uses: defaultdict[str, np.ndarray] = defaultdict(lambda: np.zeros(len(FIRST_PERSON.options)))
-    for tie, text in spoken_lines(work):
+    for tie, text, _ in spoken_lines(work):
         lines[tie.speaker] += 1
         uses[tie.speaker] += tally(Speech(text))[FIRST_PERSON.columns]
     return {

@@ -17,6 +17,7 @@ _COUNTERPARTS = {
     verb: counterpart
     for plain, kinds in reversed(lexicon.HONORIFICS.items())
     for honorifics in [[verb for verbs in kinds.values() for verb in verbs]]
+    if honorifics
     for verb, counterpart in [(plain, honorifics[0]), *((each, plain) for each in honorifics)]
 }
 
@@ -96,8 +97,8 @@ def _mask_word(words: Sequence[Word], index: int) -> Mask | None:
     if tag.pos == "動詞" and tag.lemma in lexicon.VERBS:
         stem = stem_of(words[index], words[index + 1] if index + 1 < len(words) else None)
         verb = lexicon.VERBS[tag.lemma]
-        wrong, usual = verb_stem(_COUNTERPARTS[verb], stem), verb_stem(verb, stem)
-        return Mask(index, index + 1, "verb", surface, wrong, usual)
+        wrong = verb_stem(_COUNTERPARTS[verb], stem) if verb in _COUNTERPARTS else None
+        return Mask(index, index + 1, "verb", surface, wrong, verb_stem(verb, stem))
     return None
 
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from kowairo.japanese import honorifics
 from kowairo.japanese.grammar import WORDS
-from kowairo.japanese.masks import mask_endings, mask_voice
+from kowairo.japanese.masks import Masked, mask_endings, mask_voice
 from kowairo.japanese.styles import Style, describe, may_follow, role_endings, suits
 from kowairo.revoice.habits import ANYONE, Habits, sentence_kind
 from kowairo.revoice.rewrite import Part, Plan, Rewrite
@@ -42,7 +42,7 @@ def set_honorifics(rewrites: Sequence[Rewrite], fill: Fill) -> None:
                 for number, mask in enumerate(masked.masks)
                 if mask.kind == "verb"
             }
-            turns.append(Turn(masked, rewrite.line.speaker or "", rewrite.line.listener))
+            turns.append(_turn(masked, rewrite))
             rows = zip(part.plans, placed, raised, strict=True)
             waiting.append([(p, new, verbs[at]) for p, (at, _), new in rows if new and at in verbs])
     for turn, plans, answers in zip(turns, waiting, fill(turns), strict=True):
@@ -50,6 +50,10 @@ def set_honorifics(rewrites: Sequence[Rewrite], fill: Fill) -> None:
             odds, everyday = answers[mask], turn.speech.masks[mask].usual
             if odds.get(clause.predicate.polite.rpartition("ま")[0], 0) > odds.get(everyday, 0):
                 plan.clause = clause
+
+
+def _turn(masked: Masked, rewrite: Rewrite) -> Turn:
+    return Turn(masked, rewrite.line.speaker or "", rewrite.line.listener, rewrite.line.english)
 
 
 def set_endings(rewrites: Sequence[Rewrite], habits: Habits, fill: Fill) -> None:
@@ -125,7 +129,7 @@ def _guesses(
                 for number, mask in enumerate(masked.masks)
                 if mask.kind == "ending"
             }
-            turns.append(Turn(masked, rewrite.line.speaker or "", rewrite.line.listener))
+            turns.append(_turn(masked, rewrite))
             waiting.append((rewrite, part, [ends.get(span.end) for span in placed]))
     for (rewrite, part, masks), answers in zip(waiting, fill(turns), strict=True):
         for index, mask in enumerate(masks):

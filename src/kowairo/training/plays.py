@@ -43,7 +43,7 @@ _CASTING = (
 )
 
 
-class Turn(NamedTuple):
+class PlayTurn(NamedTuple):
     speaker: str
     text: str
 
@@ -63,13 +63,15 @@ class _Cast(msgspec.Struct):
     speakers: list[Speaker]
 
 
-def turns_of(book: Book) -> list[Turn]:
+def turns_of(book: Book) -> list[PlayTurn]:
     """Return a play's turns, without the stage directions. Prose has none."""
     text = book.text
-    return [Turn(q.label.of(text), one_line(q.words(text))) for q in find_quotes(book) if q.label]
+    return [
+        PlayTurn(q.label.of(text), one_line(q.words(text))) for q in find_quotes(book) if q.label
+    ]
 
 
-def sample(turns: Sequence[Turn], most: int) -> list[int]:
+def sample(turns: Sequence[PlayTurn], most: int) -> list[int]:
     """Choose up to `most` of each speaker's turns, evenly through the play."""
     by_speaker = defaultdict(list)
     for number, turn in enumerate(turns):
@@ -122,7 +124,9 @@ def translate(
     return lines, len(outcome.failures)
 
 
-def _cast(book: Book, turns: Sequence[Turn], engine: Engine, cache: Cache) -> dict[str, Speaker]:
+def _cast(
+    book: Book, turns: Sequence[PlayTurn], engine: Engine, cache: Cache
+) -> dict[str, Speaker]:
     """Ask who the speakers are. A model that only translates cannot say."""
     if not isinstance(engine, ChatEngine):
         return {}

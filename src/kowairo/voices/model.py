@@ -1,10 +1,13 @@
 """A folder of trained voice weights, and filling the masks of a Japanese speech with them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from array import array
+from bisect import bisect
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
 import numpy as np
@@ -13,52 +16,139 @@ from kowairo.analysis import Analysis, Gender
 from kowairo.arrays import Floats, Ints
 from kowairo.japanese.masks import Mask, Masked
 from kowairo.japanese.morphology import Word
+from kowairo.japanese.speech import sentences
 from kowairo.networks import Network, network
-from kowairo.voices.features import Features, Tie, WordVectors, features
+from kowairo.voices.features import Features, Tie, WordVectors, features, words
 from kowairo.voices.sheets import SUFFIX
 
-REACH = 24
-"""The pieces on either side of a mask that the encoder sees."""
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
 SPECIAL = (PAD := "[PAD]", UNKNOWN := "[UNK]", MASK := "[MASK]", ENDING := "[ENDING]")
+LONGEST = 96
+"""The most pieces that the encoder reads at once. A longer speech is cut into even parts."""
+_PADDING = 4
+"""A part is padded to a multiple of this, so that its batch never changes what is made of it."""
 
 
-def names(piece: Word | Mask) -> tuple[str, str]:
-    """Return a piece's name in the vocabulary, and that of its class if it is too rare."""
+def names(piece: Word | Mask) -> tuple[str, str, str]:
+    """Return the vocabulary's names for a piece, its grammatical class and its first character."""
     if isinstance(piece, Mask):
-        return (ENDING if piece.kind == "ending" else MASK), UNKNOWN
+        return (ENDING if piece.kind == "ending" else MASK), PAD, PAD
     surface, _, tag = piece
-    return f"{surface}/{tag.pos}", f"/{tag.pos}/{tag.detail}/{tag.conjugation}/{tag.form}"
+    kind = f"/{tag.pos}/{tag.detail}/{tag.finer}/{tag.conjugation}/{tag.form}"
+    return f"{surface}/{tag.pos}", kind, surface[0]
 
 
 @dataclass(frozen=True)
 class Contexts:
     pieces: Ints
-    """Those of all the speeches, end to end."""
+    """Those of all the speeches, end to end, with a column for each of their `names`."""
     masks: Ints
-    """For each mask: its place among the pieces, and where its speech starts and stops."""
+    """For each mask: its place among the pieces, and where its part starts and stops."""
 
-    def windows(self, masks: Ints | slice = slice(None)) -> Ints:
-        """Return [masks, 2 * REACH + 1] pieces, padded beyond the speech."""
-        place, start, stop = self.masks[masks].T[:, :, None]
-        around = place + np.arange(-REACH, REACH + 1)
-        inside = (start <= around) & (around < stop)
-        return np.where(inside, self.pieces[np.where(inside, around, place)], 0)
+    @classmethod
+    def of(cls, parts: Iterable[tuple[Sequence[int], Sequence[int]]], columns: int) -> "Contexts":
+        """Take each part's numbers, piece by piece, and the places of its masks."""
+        numbers, masks = array("i"), array("q")
+        for own, places in parts:
+            start = len(numbers) // columns
+            numbers.extend(own)
+            masks.extend(n for at in places for n in (start + at, start, len(numbers) // columns))
+        return cls(np.array(numbers).reshape(-1, columns), np.array(masks).reshape(-1, 3))
+
+    def batches(self, masks: Ints, size: int) -> Iterator[Ints]:
+        """Divide masks among batches of about `size` pieces, whose parts are of one length.
+
+        The order of the masks is kept within a length, and those of a part must be adjacent.
+        """
+        lengths = self._lengths(masks)
+        for length in np.unique(lengths):
+            own = masks[lengths == length]
+            firsts = np.flatnonzero(np.diff(self.masks[own, 1], prepend=-1))
+            count = min(len(firsts), -(-len(firsts) * length // size))
+            yield from np.split(own, [part[0] for part in np.array_split(firsts, count)[1:]])
+
+    def inputs(self, batch: Ints) -> tuple[Ints, Ints]:
+        """Return a batch's pieces, as [parts, length, columns], and each mask's flat place."""
+        place, start, stop = self.masks[batch].T
+        starts, firsts, rows = np.unique(start, return_index=True, return_inverse=True)
+        length = self._lengths(batch).max()
+        around = starts[:, None] + np.arange(length)
+        inside = around < stop[firsts, None]
+        pieces = self.pieces[around * inside] * inside[:, :, None]
+        return pieces.astype(np.int64), rows * length + place - start
+
+    def _lengths(self, masks: Ints) -> Ints:
+        lengths: Ints = self.masks[masks, 2] - self.masks[masks, 1]
+        return lengths + -lengths % _PADDING
+
+
+def parts_of(speeches: Iterable[Masked]) -> Iterator[list[Word | Mask]]:
+    for speech in speeches:
+        pieces = speech.pieces()
+        count = -(-len(pieces) // LONGEST)
+        for n in range(count):
+            yield pieces[n * len(pieces) // count : (n + 1) * len(pieces) // count]
 
 
 def contexts(speeches: Iterable[Masked], vocabulary: Mapping[str, int]) -> Contexts:
-    numbers: list[int] = []
-    masks = []
-    for speech in speeches:
-        pieces = speech.pieces()
-        start, stop = len(numbers), len(numbers) + len(pieces)
-        masks += [(at, start, stop) for at, p in enumerate(pieces, start) if isinstance(p, Mask)]
-        for name, kind in map(names, pieces):
-            numbers.append(vocabulary.get(name) or vocabulary.get(kind) or vocabulary[UNKNOWN])
-    return Contexts(np.array(numbers, np.int64), np.array(masks, np.int64).reshape(-1, 3))
+    unknown = vocabulary[UNKNOWN]
+    parts = (
+        (
+            [vocabulary.get(name, unknown) for piece in part for name in names(piece)],
+            [at for at, piece in enumerate(part) if isinstance(piece, Mask)],
+        )
+        for part in parts_of(speeches)
+    )
+    return Contexts.of(parts, 3)
+
+
+class Turn(NamedTuple):
+    speech: Masked
+    speaker: str = ""
+    addressee: str | None = None
+    english: str = ""
+    """What the speech translates, if that is known."""
+
+
+SOURCE_WORDS = 768
+"""The model knows this many of the most widespread words in a line's English."""
+_SLACK = 6
+"""The words over which a weight fades, beyond the English that lies level with a sentence."""
+
+
+def source_words(turns: Iterable[Turn], numbers: Mapping[str, int]) -> "csr_array":
+    """Return, for each mask, the weight of each English word near its sentence."""
+    from scipy.sparse import csr_array  # Slow to import, and `analyze` does not need it.
+
+    columns, weights, ends = array("i"), array("f"), [0]
+    rows: list[int] = []
+    for (japanese, masks), *_, line in turns:
+        english = [numbers.get(word, SOURCE_WORDS) for word in words(line)]
+        cuts = [0, *(each.first for each in sentences(japanese) if each.first), len(japanese)]
+        rows += [len(ends) - 1 + bisect(cuts[1:-1], mask.first) for mask in masks]
+        scale = len(english) / max(1, len(japanese))
+        for first, stop in pairwise(cuts):
+            near = _near(english, first * scale, stop * scale)
+            size = (1 + sum(near.values()) / 10) ** 0.5
+            columns.extend(near)
+            weights.extend(weight / size for weight in near.values())
+            ends.append(len(columns))
+    return csr_array((weights, columns, ends), (len(ends) - 1, SOURCE_WORDS), np.float32)[rows]
+
+
+def _near(english: Sequence[int], start: float, stop: float) -> dict[int, float]:
+    found: dict[int, float] = {}
+    for at in range(max(0, int(start) - _SLACK), min(len(english), int(stop) + _SLACK)):
+        weight = 1 - max(0, start - at - 0.5, at + 0.5 - stop) / _SLACK
+        if english[at] < SOURCE_WORDS and weight > found.get(english[at], 0):
+            found[english[at]] = weight
+    return found
 
 
 SHIPPED = Path(__file__).parent.parent / "weights" / "voices"
-SPEAKERS, MASKS, CONTROL = "speakers.onnx", "masks.onnx", "control.onnx"
+SPEAKERS, MASKS = "speakers.onnx", "masks.onnx"
 WORDS, VECTORS, PIECES, MANIFEST = "words.txt", "words.npy", "pieces.txt", "manifest.json"
 
 _BATCH = 4096
@@ -101,7 +191,7 @@ class VoiceModel:
         return msgspec.json.decode((self._folder / MANIFEST).read_bytes(), type=Manifest)
 
     @cached_property
-    def pieces(self) -> dict[str, int]:
+    def _pieces(self) -> dict[str, int]:
         return self._numbered(PIECES)
 
     def read(self, analysis: Analysis) -> Voiced:
@@ -119,18 +209,17 @@ class VoiceModel:
         voiced.shares[:, SUFFIX.columns] = shares[:, SUFFIX.columns]
         return voiced
 
-    def fill(self, contexts: Contexts, voices: Floats | None) -> Floats:
-        """Return each answer's probability in each mask. With no voices, the control gives it."""
+    def fill(self, turns: Sequence[Turn], voices: Floats) -> Floats:
+        """Return each answer's probability in each mask. A voice of zeros is no speaker."""
         from scipy.special import softmax  # Slow to import, and `analyze` does not need it.
 
-        run = self._network(CONTROL if voices is None else MASKS)
-        found = np.zeros((len(contexts.masks), len(self.manifest.answers)), np.float32)
-        for at in range(0, len(found), _BATCH):
-            part = slice(at, at + _BATCH)
-            inputs: dict[str, Floats | Ints] = {"windows": contexts.windows(part)}
-            if voices is not None:
-                inputs["voices"] = voices[part]
-            found[part] = softmax(run(inputs)[0], 1)
+        around = contexts((turn.speech for turn in turns), self._pieces)
+        source, run = source_words(turns, self._vectors.numbers), self._network(MASKS)
+        found = np.zeros((len(around.masks), len(self.manifest.answers)), np.float32)
+        for batch in around.batches(np.arange(len(found)), _BATCH):
+            pieces, places = around.inputs(batch)
+            given = {"voices": voices[batch], "source": source[batch].toarray()}
+            found[batch] = softmax(run({"pieces": pieces, "places": places, **given})[0], 1)
         return found
 
     @cached_property
@@ -157,12 +246,6 @@ def load(folder: Path = SHIPPED) -> VoiceModel:
 _RAREST = 0.001
 
 
-class Turn(NamedTuple):
-    speech: Masked
-    speaker: str
-    addressee: str | None = None
-
-
 class Filler:
     """Fills the masks of speeches in one book's voices. The English is read once, when needed."""
 
@@ -178,10 +261,9 @@ class Filler:
         if not turns:
             return []
         trained, voiced = self._model, self.voiced
-        around = contexts((turn.speech for turn in turns), trained.pieces)
-        found = trained.fill(around, voiced.today[tie_of_each_mask(voiced.features, turns)])
-        words, rows = by_word(found, trained.manifest.answers)
-        tables = (_likeliest(words, row) for row in rows)
+        found = trained.fill(turns, voiced.today[tie_of_each_mask(voiced.features, turns)])
+        spellings, rows = by_word(found, trained.manifest.answers)
+        tables = (_likeliest(spellings, row) for row in rows)
         return [[next(tables) for _ in turn.speech.masks] for turn in turns]
 
 

@@ -1,22 +1,24 @@
-"""The voice recipe: from three corpora to folders of voice weights, and the paper's table."""
+"""The voice recipe: from the corpora to folders of voice weights, and the paper's table."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
 from typing import TypeVar, get_args
 
 import torch
+from torch import Tensor
 
 from kowairo import files, readers
 from kowairo.analysis import Gender
 from kowairo.evaluate import pairs
 from kowairo.evaluate.pairs import Pair, PairedWork
+from kowairo.evaluate.roles import keyed_works
 from kowairo.evaluate.voices import first_persons
 from kowairo.japanese import morphology
-from kowairo.japanese.masks import mask_endings, mask_voice
+from kowairo.japanese.masks import Mask, mask_endings, mask_voice
 from kowairo.japanese.speech import Speech
 from kowairo.training import steps
 from kowairo.training.voices import corpus, saving, table
@@ -29,29 +31,37 @@ from kowairo.training.voices.english import (
     fit_suffixes,
     word_vectors,
 )
-from kowairo.training.voices.fitting import Examples, Frozen, fine_tune, make_examples, pretrain
+from kowairo.training.voices.fitting import (
+    Examples,
+    Frozen,
+    fine_tune,
+    make_examples,
+    paired_examples,
+    pretrain,
+)
 from kowairo.training.voices.japanese import MaskedLM, SmallEncoder, answers, pieces
 from kowairo.voices.features import WordVectors
 from kowairo.voices.model import Manifest
 
 T = TypeVar("T")
 WORD_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-EPOCHS = 3
+EPOCHS = 2
 
-_PRETRAINED, _CONTROL, _ALL = "pre-trained only", "tuned with no speaker", "everything tuned"
+_PRETRAINED, _CONTROL, _ALL = "pre-trained only", "gender only", "everything tuned"
+_HUMAN_ONLY = "without the back-translations"
 _FROZEN: dict[str, Frozen] = {
-    _ALL: "nothing",
     "Japanese body frozen": "body",
     "body and head frozen": "body and head",
 }
 _SHUFFLES = {"speakers shuffled within a work": True, "speakers shuffled across works": False}
-_SAMPLE = 60_000
+_SAMPLE = 100_000
 """The lines from which the Japanese vocabularies are drawn."""
 _CREDITS = [
     "Japanese fiction and plays from Aozora Bunko, public domain in Japan",
     "English works from Project Gutenberg and Standard Ebooks, public domain",
     "Japanese translations from Aozora Bunko, public domain or CC BY; see NOTICE",
-    "Model-labelled voices for the characters of public-domain English novels",
+    "Model-written English for plays and stories from Aozora Bunko",
+    "Model-labelled voices for the characters of public-domain English fiction",
     f"Word vectors distilled from {WORD_ENCODER}, Apache-2.0",
 ]
 
@@ -60,7 +70,9 @@ _CREDITS = [
 class Recipe:
     pairs: Path
     aozora: Path
-    novels: Path | None
+    backtranslated: Path | None = None
+    keys: Path | None = None
+    """Model-labelled casts, whose works are in the folder that holds `pairs`."""
     work: Path
     command: str
     english: str | None = None
@@ -82,19 +94,19 @@ class Recipe:
         in_parallel([self._sources, self._pretrained])
         in_parallel([self._examples])
         folds = sorted({pair.fold for pair in self._pairs()})
+        settings = [_PRETRAINED, _ALL, _CONTROL, *_FROZEN]
+        settings += [_HUMAN_ONLY] * bool(self.backtranslated)
+        in_parallel(partial(self._scores, setting, fold) for setting in settings for fold in folds)
         if output:
             folders = {None: output} | {fold: self.work / "folds" / str(fold) for fold in folds}
-            in_parallel(partial(self._tuned, s, f) for f in folders for s in (_ALL, _CONTROL))
             for fold, folder in folders.items():
                 self._export(fold, folder)
-        settings = [_PRETRAINED, _CONTROL, *_FROZEN]
-        in_parallel(partial(self._scores, setting, fold) for setting in settings for fold in folds)
-        rows: defaultdict[str, table.Scores] = defaultdict(dict)
+        tables: table.Tables = defaultdict(dict)
         for setting in settings:
             for fold in folds:
-                for name, scores in self._scores(setting, fold).items():
-                    rows[name] |= scores
-        made = table.table(rows, _CONTROL)
+                for key, scores in self._scores(setting, fold).items():
+                    tables[key] |= scores
+        made = table.report(tables, _CONTROL)
         files.write_bytes(self.work / f"{self._named('table')}.md", made.encode())
         return made
 
@@ -112,10 +124,17 @@ class Recipe:
     def _work(self, pair: Pair) -> PairedWork:
         return pairs.load_pair(pair, self.work / "pairs")
 
+    @property
+    def _back_translations(self) -> corpus.BackTranslations | None:
+        folder = self.backtranslated
+        return corpus.BackTranslations(folder, self.aozora) if folder else None
+
     def _speakers_in_aozora(self) -> list[list[str]]:
         def make() -> list[list[str]]:
-            held_out = corpus.long_paragraphs(map(readers.read, self.pairs.glob("*/ja.txt")))
-            return list(corpus.speakers(sorted(self.aozora.rglob("*.txt")), held_out))
+            scored = self._back_translations.held_out() if self._back_translations else []
+            texts = [*self.pairs.glob("*/ja.txt"), *scored]
+            others = sorted(set(self.aozora.rglob("*.txt")) - set(scored))
+            return list(corpus.speakers(others, corpus.long_paragraphs(map(readers.read, texts))))
 
         return self._checkpoint("aozora", make)
 
@@ -141,7 +160,8 @@ class Recipe:
             torch.manual_seed(0)
             lm, speakers = MaskedLM(SmallEncoder(pieces, len(known))), self._speakers_in_aozora()
             examples = make_examples(chain.from_iterable(speakers), lm.japanese, list(known))
-            pretrain(lm, examples, [len(speaker) for speaker in speakers], self.epochs)
+            progress = self.work / f"pretraining-{self.epochs}.pickle"
+            pretrain(lm, examples, [len(speaker) for speaker in speakers], self.epochs, progress)
             return lm
 
         return self._checkpoint(f"pretrained-{self.epochs}", make)
@@ -151,76 +171,93 @@ class Recipe:
         return self._checkpoint("vectors", lambda: word_vectors(analyses, self.word_encoder))
 
     def _sources(self) -> list[Source]:
-        def make() -> list[Source]:
+        def human() -> list[Source]:
             vectors = self._vectors()
-            made = [corpus.translated(self._work(pair), vectors) for pair in self._pairs()]
-            labels = corpus.labels()
-            for path in sorted(self.novels.glob("*.txt")) if self.novels else ():
-                if path.stem in labels:
-                    analysis = steps.analysed(self.work, path)
-                    made.append(corpus.labelled(analysis, labels[path.stem], vectors))
-            return made
+            return [corpus.translated(self._work(pair), vectors) for pair in self._pairs()]
 
-        return self._checkpoint("sources", make)
+        def labelled() -> list[Source]:
+            assert self.keys
+            works = keyed_works(self.keys, self.pairs.parent, self.work / "keyed")
+            labels, vectors = corpus.labels(), self._vectors()
+            return [
+                corpus.labelled(work, labels.get(Path(work.name).stem, {}), vectors)
+                for work in works
+                if work.people
+            ]
 
-    def _examples(self) -> Examples:
-        def make() -> Examples:
-            lines = Dataset(self._sources()).lines
-            return make_examples(lines, self._pretrained().japanese, list(self._vocabularies()[1]))
+        def back_translated() -> list[Source]:
+            assert self._back_translations
+            folder = self.work / "backtranslated"
+            return list(self._back_translations.sources(self._vectors(), folder))
+
+        given = {human: self.pairs, labelled: self.keys, back_translated: self.backtranslated}
+        made = (self._checkpoint(f"sources-{f.__name__}", f) for f in given if given[f])
+        return list(chain.from_iterable(made))
+
+    @cached_property
+    def _everything(self) -> Dataset:
+        torch.set_default_device(self.device)
+        return Dataset(self._sources())
+
+    def _dataset(self, setting: str) -> Dataset:
+        return self._everything.of_gender_alone() if setting == _CONTROL else self._everything
+
+    def _examples(self) -> tuple[Examples, list[Mask]]:
+        def make() -> tuple[Examples, list[Mask]]:
+            encoder, known = self._pretrained().japanese, list(self._vocabularies()[1])
+            return paired_examples(self._everything.lines, encoder, known, self._vectors())
 
         return self._checkpoint(self._named("examples"), make)
 
-    def _speakers(self, lm: MaskedLM, dataset: Dataset, fold: int | None) -> Speakers:
+    def _training_ties(self, setting: str, fold: int | None) -> Tensor:
+        dataset = self._everything
+        is_left_out = (dataset.eras == corpus.BACK_TRANSLATED) & (setting == _HUMAN_ONLY)
+        return dataset.is_training(fold) & ~is_left_out
+
+    def _speakers(self, lm: MaskedLM, setting: str, fold: int | None) -> Speakers:
         """Return the English side as it is before fine-tuning on the masks."""
+        dataset = self._dataset(setting)
         english: EnglishEncoder = PooledEncoder(dataset, lm.width)
-        if self.english:
+        if self.english and setting != _CONTROL:
             from kowairo.training.voices.pretrained import BertEnglish
 
             english = BertEnglish(self.english, lm.width)
         speakers = Speakers(dataset, english, lm.width)
-        if not self.is_small:
+        if not self.is_small or setting == _PRETRAINED:
             return speakers
 
         def make() -> Speakers:
-            fit_sheets(speakers, lm, dataset, dataset.is_training(fold).nonzero()[:, 0])
+            fit_sheets(speakers, lm, dataset, self._training_ties(setting, fold).nonzero()[:, 0])
+            if setting == _CONTROL:
+                speakers.english.noise = 0  # Gender is no less sure in a held-out work.
             return speakers
 
-        return self._checkpoint(f"speakers-fold-{fold}", make)
+        name = _ALL if setting in _FROZEN else setting
+        return self._checkpoint(self._named(f"speakers {name} fold {fold}"), make)
 
-    def _tuned(self, setting: str, fold: int | None) -> tuple[MaskedLM, Speakers | None]:
-        def make() -> tuple[MaskedLM, Speakers | None]:
-            lm, examples = self._pretrained().to(self.device), self._examples()
-            torch.set_default_device(self.device)
+    def _tuned(self, setting: str, fold: int | None) -> tuple[MaskedLM, Speakers]:
+        def make() -> tuple[MaskedLM, Speakers]:
+            lm, dataset = self._pretrained().to(self.device).eval(), self._dataset(setting)
             torch.manual_seed(0)
-            dataset, masks = Dataset(self._sources()), examples.labelled()
-            speakers = self._speakers(lm, dataset, fold) if setting in _FROZEN else None
-            allowed = (
-                dataset.is_training(fold).cpu().numpy()[dataset.line_ties[examples.lines[masks]]]
-            )
+            speakers = self._speakers(lm, setting, fold)
             if setting != _PRETRAINED:
-                fine_tune(
-                    lm,
-                    speakers,
-                    dataset,
-                    examples,
-                    masks[allowed],
-                    _FROZEN.get(setting, "nothing"),
-                )
+                ties, frozen = self._training_ties(setting, fold), _FROZEN.get(setting, "nothing")
+                fine_tune(lm, speakers, dataset, self._examples()[0], ties, frozen)
             return lm, speakers
 
-        is_shipped = self.is_small and setting in (_ALL, _CONTROL)
-        return (
-            self._checkpoint(self._named(f"{setting} fold {fold}"), make) if is_shipped else make()
-        )
+        if self.is_small and setting == _ALL:
+            return self._checkpoint(self._named(f"{setting} fold {fold}"), make)
+        return make()
 
-    def _scores(self, setting: str, fold: int) -> dict[str, table.Scores]:
-        def make() -> dict[str, table.Scores]:
-            tuned, dataset = self._tuned(setting, fold), Dataset(self._sources())
-            rows = {setting: dataset.line_ties}
+    def _scores(self, setting: str, fold: int) -> table.Tables:
+        def make() -> table.Tables:
+            tuned, dataset = self._tuned(setting, fold), self._dataset(setting)
+            rows = {setting: None if setting == _PRETRAINED else dataset.line_ties}
             if setting == _ALL:
+                rows["speaker withheld"] = None
                 rows |= {k: table.shuffled(dataset, within_work=v) for k, v in _SHUFFLES.items()}
-            score = partial(table.score, tuned, dataset, self._examples(), self._vocabularies()[1])
-            return {name: score(fold, ties) for name, ties in rows.items()}
+            answers = self._vocabularies()[1]
+            return table.score(tuned, dataset, self._examples(), answers, fold, rows)
 
         return self._checkpoint(self._named(f"scores {setting} fold {fold}"), make)
 
@@ -248,8 +285,6 @@ class Recipe:
             first_person_by_gender={g: counts.most_common(1)[0][0] for g, counts in chosen.items()},
             answers=known,
         )
-        (lm, speakers), (control, _) = self._tuned(_ALL, fold), self._tuned(_CONTROL, fold)
-        assert speakers
-        dataset = Dataset(self._sources())
+        (lm, speakers), dataset = self._tuned(_ALL, fold), self._everything
         fit_suffixes(speakers, dataset, dataset.is_training(fold).nonzero()[:, 0])
-        saving.save(folder, (lm, speakers), control, self._vectors(), pieces, manifest)
+        saving.save(folder, (lm, speakers), self._vectors(), pieces, manifest)

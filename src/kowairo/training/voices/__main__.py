@@ -13,7 +13,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m kowairo.training.voices", description=__doc__)
     parser.add_argument("pairs", type=Path, metavar="PAIRS_DIR", help="<slug>/en.txt and ja.txt")
     parser.add_argument("aozora", type=Path, metavar="AOZORA_DIR", help="Japanese *.txt works")
-    parser.add_argument("--novels", type=Path, metavar="DIR", help="the model-labelled novels")
+    parser.add_argument("--backtranslated", type=Path, metavar="DIR", help="English for AOZORA_DIR")
+    parser.add_argument(
+        "--keys", type=Path, metavar="FILE", help="model-labelled casts of works beside PAIRS_DIR"
+    )
     parser.add_argument("-o", "--output", type=Path, metavar="WEIGHTS_DIR")
     parser.add_argument("--work", type=Path, default=Path("build/voices"), help="for checkpoints")
     parser.add_argument("--english", metavar="NAME", help="such as google-bert/bert-base-uncased")
@@ -25,9 +28,10 @@ def main() -> None:
     parser.add_argument("--workers", type=int, help="models trained at once (default: one a core)")
     options = vars(parser.parse_args())
     output = options.pop("output")
-    novels = " --novels NOVELS_DIR" if options["novels"] else ""
+    data = {"backtranslated": "data/backtranslated", "keys": "data/keys/training.jsonl"}
+    given = "".join(f" --{name} {path}" for name, path in data.items() if options[name])
     command = (
-        f"{parser.prog} PAIRS_DIR AOZORA_DIR{novels} -o WEIGHTS_DIR --epochs {options['epochs']}"
+        f"{parser.prog} PAIRS_DIR AOZORA_DIR{given} -o WEIGHTS_DIR --epochs {options['epochs']}"
     )
     recipe = Recipe(command=command, **options)
     if output and not (recipe.is_small and recipe.device == "cpu"):

@@ -1,7 +1,9 @@
 """The training data: Aozora's speeches, and books' English features beside their Japanese."""
 
+import copy
 import csv
 import re
+import shutil
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -11,17 +13,22 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from kowairo import readers
+from kowairo import files, readers
 from kowairo.analysis import Analysis
 from kowairo.arrays import Floats, Ints
 from kowairo.book import Book
-from kowairo.evaluate.pairs import Pair, PairedWork
-from kowairo.evaluate.voices import spoken_lines
+from kowairo.cast.names import slug
+from kowairo.errors import KowairoError
+from kowairo.evaluate.pairs import FOLDS, Pair, PairedWork, list_pairs, load_pair
+from kowairo.evaluate.roles import KeyedWork
+from kowairo.evaluate.voices import Spoken, spoken_lines
 from kowairo.japanese import lexicon
 from kowairo.japanese.lexicon import NameFinder
 from kowairo.japanese.morphology import is_old_kana
 from kowairo.japanese.speech import Speech
 from kowairo.quotes import find_quotes
+from kowairo.readers.decoding import read_text
+from kowairo.training import plays
 from kowairo.voices import sheets
 from kowairo.voices.features import Features, Tie, WordVectors, features
 from kowairo.voices.sheets import CHOICES
@@ -63,7 +70,8 @@ def _by_speaker(book: Book) -> list[list[str]]:
 LABELS = Path(__file__).with_name("model-labelled.tsv")
 """Pronouns and politeness that a language model chose; see data/README.md."""
 
-PRESENT_DAY, PERIOD, MODEL_LABELLED = ERAS = range(3)
+PRESENT_DAY, PERIOD, MODEL_LABELLED, BACK_TRANSLATED = ERAS = range(4)
+NO_FOLD = -1
 
 _MAX_TEXTS = 100
 _TITLE = re.compile("氏|夫人|お?嬢|の?奥|先生|博士|卿|殿|[爺婆]さん|お[じば]さ[んま]")
@@ -85,47 +93,127 @@ class Source:
     """For each character, their first quotes and subject sentences, in the book's order."""
     tallies: Floats
     """For each tie."""
-    lines: Sequence[tuple[int, str]] = ()
-    """Each Japanese line, as (its tie's row, its text)."""
+    lines: Sequence[Spoken] = ()
 
 
-def translated(work: PairedWork, vectors: WordVectors) -> Source:
-    found = features(work.analysis, vectors)
-    tallies = np.zeros((len(found.ties), sheets.COLUMNS), np.float32)
-    names, lines = NameFinder(work.alignment.names), []
-    for tie, text in spoken_lines(work):
-        lines.append((found.row(tie), text))
-        tallies[found.row(tie)] += sheets.tally(Speech(text))
+def translated(work: PairedWork, vectors: WordVectors, era: int | None = None) -> Source:
+    found, lines = features(work.analysis, vectors), list(spoken_lines(work))
+    tallies = _tallies(found, ((tie, text) for tie, text, _ in lines))
+    names = NameFinder(work.alignment.names)
+    for tie, text, _ in lines:
         for named, match in names.find(text, tie.other):
             suffix, naming = _suffix(match), Tie(tie.speaker, named)
             if suffix is not None and naming in found.ties:
                 tallies[found.row(naming), sheets.SUFFIX.column(suffix)] += 1
-    era = PRESENT_DAY if work.pair.present_day else PERIOD
+    if era is None:
+        era = PRESENT_DAY if work.pair.present_day else PERIOD
     return Source(work.pair, era, found, _texts(work.analysis, found.ids), tallies, lines)
 
 
+def _tallies(found: Features, lines: Iterable[tuple[Tie, str]]) -> Floats:
+    tallies = np.zeros((len(found.ties), sheets.COLUMNS), np.float32)
+    for tie, text in lines:
+        tallies[found.row(tie)] += sheets.tally(Speech(text))
+    return tallies
+
+
+_HELD_OUT_PLAYS = 4
+"""One play in so many is kept out of pre-training, and so can be scored."""
+
+
+@dataclass(frozen=True)
+class BackTranslations:
+    """What `kowairo backtranslate` wrote, less the Japanese, which is found in `aozora` by name."""
+
+    folder: Path
+    aozora: Path
+
+    def held_out(self) -> list[Path]:
+        """Return the Japanese works that are scored."""
+        stories = [path.parent.name for path in self.folder.glob("*/en.txt")]
+        tables = [path.stem for path, fold in self._plays() if fold != NO_FOLD]
+        return [self._japanese(stem) for stem in (*stories, *tables)]
+
+    def sources(self, vectors: WordVectors, work: Path) -> Iterator[Source]:
+        if stories := sorted(self.folder.glob("*/en.txt")):
+            shutil.copytree(self.folder, work, dirs_exist_ok=True)
+            for stem in (path.parent.name for path in stories):
+                files.write_bytes(work / stem / "ja.txt", read_text(self._japanese(stem)).encode())
+            for pair in list_pairs(work):
+                yield translated(load_pair(pair, work), vectors, BACK_TRANSLATED)
+        for path, fold in self._plays():
+            book = readers.read(self._japanese(path.stem))
+            play = plays.read(path, book)
+            found = features(play.analysis, vectors)
+            stem, author = path.stem, book.author
+            pair = Pair(
+                stem,
+                self.folder,
+                stem,
+                author,
+                author,
+                present_day=False,
+                old_kana=False,
+                fold=fold,
+            )
+            texts, tallies = _texts(play.analysis, found.ids), _tallies(found, play.turns)
+            lines = [Spoken(*line) for line in play.translated]
+            yield Source(pair, BACK_TRANSLATED, found, texts, tallies, lines)
+
+    def _plays(self) -> Iterator[tuple[Path, int]]:
+        for number, path in enumerate(filter(plays.is_table, sorted(self.folder.glob("*.tsv")))):
+            turn, rest = divmod(number, _HELD_OUT_PLAYS)
+            yield path, NO_FOLD if rest else turn % FOLDS
+
+    def _japanese(self, stem: str) -> Path:
+        # A work's folders are part of its name, if it was not translated from its own folder.
+        for path in self.aozora.rglob(f"*{stem.rpartition('_')[2]}.txt"):
+            if f"_{stem}".endswith(f"_{path.stem}"):
+                return path
+        raise KowairoError(f"{self.aozora} lacks {stem}.txt, whose English is in {self.folder}.")
+
+
 def labels() -> dict[str, dict[str, Floats]]:
-    """Return a tally for each labelled character, by the stem of their book and their id."""
+    """Return each labelled character's tally, by their book's stem and their name's slug."""
     found: defaultdict[str, dict[str, Floats]] = defaultdict(dict)
     with LABELS.open(encoding="utf-8", newline="") as file:
         for row in csv.DictReader(file, delimiter="\t"):
-            tally = np.zeros(sheets.COLUMNS, np.float32)
-            for column, share in _shares(row):
-                tally[column] = _LABEL_WEIGHT * share
-            found[row["book"]][row["character"]] = tally
+            found[row["book"]][row["character"]] = _label(_shares(row))
     return found
 
 
-def labelled(analysis: Analysis, voices: dict[str, Floats], vectors: WordVectors) -> Source:
-    """Share each character's label among their ties, by their lines."""
+def labelled(work: KeyedWork, voices: dict[str, Floats], vectors: WordVectors) -> Source:
+    """Share each character's labels among their ties, by their lines."""
+    analysis = work.analysis
     found = features(analysis, vectors)
     lines = np.array(list(found.ties.values()), np.float32)
-    shares = lines / np.bincount(found.speakers, lines)[found.speakers].clip(1)
-    nothing = np.zeros(sheets.COLUMNS)
-    tallies = np.array([voices.get(tie.speaker, nothing) for tie in found.ties]) * shares[:, None]
-    return Source(
-        None, MODEL_LABELLED, found, _texts(analysis, found.ids), tallies.astype(np.float32)
-    )
+    spoken = np.bincount(found.speakers, lines)
+    given: defaultdict[str, Floats] = defaultdict(lambda: _label(()))
+    unclaimed = dict(voices)
+    for character in analysis.characters:
+        names = (character.id, *map(slug, (character.name, *character.aliases)))
+        if name := next((name for name in names if name in unclaimed), None):
+            given[character.id] += unclaimed.pop(name)
+    for id, entry in work.people.items():
+        firsts = map(lexicon.usual_spelling, entry.first_persons)
+        given[id] += _label(_split(sheets.FIRST_PERSON, list(firsts)))
+    shares = lines / spoken[found.speakers].clip(1)
+    tallies = np.array([given[tie.speaker] for tie in found.ties]) * shares[:, None]
+    texts = _texts(analysis, found.ids)
+    return Source(None, MODEL_LABELLED, found, texts, tallies.astype(np.float32))
+
+
+def _label(shares: Iterable[tuple[int, float]]) -> Floats:
+    tally = np.zeros(sheets.COLUMNS, np.float32)
+    for column, share in shares:
+        tally[column] = _LABEL_WEIGHT * share
+    return tally
+
+
+def _split(choice: sheets.Choice, words: Sequence[str]) -> Iterator[tuple[int, float]]:
+    """A label's first word counts for more than its second."""
+    known = [word for word in words if word in choice.options]
+    return zip(map(choice.column, known), (0.6, 0.4) if known[1:] else (1,), strict=False)
 
 
 def _suffix(name: re.Match[str]) -> str | None:
@@ -149,15 +237,11 @@ def _texts(analysis: Analysis, ids: Sequence[str]) -> list[list[str]]:
 
 def _shares(row: dict[str, str]) -> Iterator[tuple[int, float]]:
     for choice, cell in (sheets.FIRST_PERSON, "first"), (sheets.SECOND_PERSON, "second"):
-        options = row[cell].split("/")
-        for option, share in zip(options, (0.6, 0.4) if options[1:] else (1,), strict=True):
-            yield choice.column(option), share
+        yield from _split(choice, row[cell].split("/"))
     polite = (int(row["polite_tenths"]) + 0.5) / 10
     yield sheets.STYLE.column("polite"), polite
     yield sheets.STYLE.column("plain"), 1 - polite
 
-
-NO_FOLD = -1
 
 _SMOOTHING = 4
 """Added to a character's total, so that one with this many uses has half weight."""
@@ -184,11 +268,21 @@ class Dataset:
         self.folds = torch.tensor([pair.fold if pair else NO_FOLD for pair in pairs])
         self.translators = _numbered(pair and pair.translator for pair in pairs)
         self.eras = torch.tensor([s.era for s in sources for _ in s.features.ties])
-        self.lines = [text for source in sources for _, text in source.lines]
+        self.lines = [line for source in sources for line in source.lines]
         self.line_sources = np.repeat(np.arange(len(sources)), [len(s.lines) for s in sources])
         self.line_ties: Ints = np.array(
-            [at + row for s, at in zip(sources, first_ties, strict=False) for row, _ in s.lines]
+            [
+                at + source.features.row(line.tie)
+                for source, at in zip(sources, first_ties, strict=False)
+                for line in source.lines
+            ]
         )
+
+    def of_gender_alone(self) -> "Dataset":
+        """Return the control's data: nothing is known of anyone but their gender."""
+        control = copy.copy(self)
+        control.characters, control.ties = self.characters[:, :2], 0 * self.ties[:, :1]
+        return control
 
     def is_training(self, fold: int | None) -> Tensor:
         """Return whether each tie is training data when a fold is held out. None holds out none."""

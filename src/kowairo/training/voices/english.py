@@ -11,7 +11,7 @@ from kowairo.analysis import Analysis
 from kowairo.arrays import Floats
 from kowairo.english import lexicon
 from kowairo.training.networks import encode, zeroed
-from kowairo.training.voices.corpus import ERAS, Dataset
+from kowairo.training.voices.corpus import ERAS, MODEL_LABELLED, Dataset
 from kowairo.training.voices.japanese import MaskedLM, log_probabilities
 from kowairo.voices import features
 from kowairo.voices.features import WordVectors
@@ -55,7 +55,8 @@ _BY_GENDER = 0.7
 _PENALTIES = {"english": 60, "addressee": 200, "translators": 2, "eras": 300}
 _SUFFIX_PENALTY = 3
 _FINE_TUNING_RATE, _FINE_TUNING_NOISE = 1e-5, 0.5
-_LABELLED_WEIGHT = 3
+_LABELLED_WEIGHT = 0.5
+"""A model favours other first persons than translators do, so more weight fits them worse."""
 _FIRST_PERSON_WEIGHT = 2
 
 
@@ -107,6 +108,11 @@ class Speakers(nn.Module):
         """Return the voices when nothing is known of the translator."""
         return own + self.addressee(rows - self.mean)  # type: ignore[no-any-return]
 
+    def of(self, dataset: Dataset, ties: Tensor) -> Tensor:
+        """Return the neutral voices of some ties, which may repeat."""
+        distinct, inverse = torch.unique(ties, return_inverse=True)
+        return self.neutral(self.own(dataset, distinct), dataset.ties[distinct])[inverse]
+
     def offsets(self, dataset: Dataset, ties: Tensor) -> tuple[Tensor, Tensor]:
         """Return the era's and the translator's vectors, to be added to the neutral voices."""
         return self.eras(dataset.eras[ties]), self.translators(dataset.translators[ties])
@@ -121,7 +127,7 @@ def fit_sheets(speakers: Speakers, lm: MaskedLM, dataset: Dataset, ties: Tensor)
     Training on the masks alone would overfit the few leads who speak most of the lines.
     """
     tallies = dataset.balanced_tallies()[:, : SUFFIX.start]
-    tallies[dataset.folds < 0] *= _LABELLED_WEIGHT
+    tallies[dataset.eras == MODEL_LABELLED] *= _LABELLED_WEIGHT
     tallies[:, FIRST_PERSON.columns] *= _FIRST_PERSON_WEIGHT
     ties = ties[tallies[ties].any(1)]
     tallies, rows = tallies[ties], dataset.ties[ties]

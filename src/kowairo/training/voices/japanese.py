@@ -2,28 +2,27 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from kowairo.arrays import Ints
 from kowairo.japanese.masks import Masked
+from kowairo.training.networks import zeroed
 from kowairo.voices import model
-from kowairo.voices.model import REACH, Contexts, contexts
+from kowairo.voices.model import Contexts, contexts
 from kowairo.voices.sheets import CHOICES, COLUMNS, SUFFIX
 
-_PIECES, _CLASSES, _ANSWERS = 7000, 300, 640
+_PIECES = 11_000, 400, 1800
+"""The words, classes and first characters in the vocabulary."""
+_ANSWERS = 704
 
 
 def pieces(speeches: Sequence[Masked]) -> list[str]:
-    names = Counter(model.names(word) for speech in speeches for word in speech.words)
-    words: Counter[str] = Counter()
-    for (name, _), count in names.items():
-        words[name] += count
-    common = dict(words.most_common(_PIECES))
-    classes = Counter(kind for name, kind in names.elements() if name not in common)
-    return [*model.SPECIAL, *common, *dict(classes.most_common(_CLASSES))]
+    columns = zip(*(model.names(word) for speech in speeches for word in speech.words), strict=True)
+    common = (Counter(names).most_common(n) for names, n in zip(columns, _PIECES, strict=True))
+    return [*model.SPECIAL, *(name for counted in common for name, _ in counted)]
 
 
 def answers(speeches: Sequence[Masked]) -> dict[str, str]:
@@ -36,9 +35,11 @@ def answers(speeches: Sequence[Masked]) -> dict[str, str]:
     return {answer: usual[answer].most_common(1)[0][0] for answer in common}
 
 
-_LEFT, _RIGHT = 8, 5
-"""The pieces that are read in their order. The rest of the window is a bag."""
-_EMBEDDING, _WIDTH = 64, 256
+_NEAR = 3
+"""The pieces on each side of a mask that also bypass the LSTM."""
+_EMBEDDING, _STATE, _WIDTH = 96, 128, 256
+_ROUND = 128
+"""Masks are padded to a multiple of this, since each new shape costs a compiled kernel."""
 
 
 class JapaneseEncoder(nn.Module):
@@ -50,56 +51,61 @@ class JapaneseEncoder(nn.Module):
     learning_rate: float
     """For fine-tuning."""
     batch: int
-    """In masks."""
+    """In pieces."""
 
-    def prepare(self, speeches: Iterable[Masked]) -> Any:
+    def prepare(self, speeches: Iterable[Masked]) -> Contexts:
         raise NotImplementedError
 
-    def read(self, prepared: Any, masks: Ints) -> Tensor:
-        """Return the body's outputs at some of the prepared masks."""
-        raise NotImplementedError
+    def read(self, prepared: Contexts, batch: Ints) -> Tensor:
+        """Return the body's outputs at a batch of the prepared masks."""
+        return self.body(*map(torch.as_tensor, prepared.inputs(batch)))  # type: ignore[no-any-return]
+
+
+def rounded(batch: Ints) -> Ints:
+    return np.pad(batch, (0, -len(batch) % _ROUND), "edge")
 
 
 class SmallEncoder(JapaneseEncoder):
-    """An MLP on the window around each mask: some ten times as fast to train as a transformer."""
+    """A bidirectional LSTM over the line. On a CPU it learns faster than a transformer."""
 
-    learning_rate, batch = 3e-4, 512
+    learning_rate, batch = 1e-3, 4096
 
     def __init__(self, pieces: Sequence[str], answers: int) -> None:
         super().__init__()
         self.vocabulary = {piece: number for number, piece in enumerate(pieces)}
         self.width = _WIDTH
         self.body = _Body(len(pieces))
-        self.head = nn.Sequential(
-            nn.Linear(_WIDTH, _WIDTH), nn.GELU(), nn.LayerNorm(_WIDTH), nn.Linear(_WIDTH, answers)
-        )
+        self.head = nn.Sequential(_Block(), nn.LayerNorm(_WIDTH), nn.Linear(_WIDTH, answers))
 
     def prepare(self, speeches: Iterable[Masked]) -> Contexts:
         return contexts(speeches, self.vocabulary)
-
-    def read(self, prepared: Contexts, masks: Ints) -> Tensor:
-        return self.body(torch.as_tensor(prepared.windows(masks)))  # type: ignore[no-any-return]
 
 
 class _Body(nn.Module):
     def __init__(self, pieces: int) -> None:
         super().__init__()
         self.pieces = nn.Embedding(pieces, _EMBEDDING)
-        self.bag = nn.Embedding(pieces, _EMBEDDING // 2, padding_idx=0)
-        for table in self.pieces, self.bag:
-            table.weight.data *= 0.3
-        self.near = nn.Linear((_LEFT + 1 + _RIGHT) * _EMBEDDING, _WIDTH)
-        self.far = nn.Linear(_EMBEDDING // 2, _WIDTH, bias=False)
-        self.blocks = nn.ModuleList(_Block() for _ in range(2))
+        self.pieces.weight.data *= 0.2
+        self.lstm = nn.LSTM(_EMBEDDING, _STATE, batch_first=True, bidirectional=True)
+        self.mix = nn.Linear((2 * _NEAR + 1) * _EMBEDDING + 2 * _STATE, _WIDTH)
+        self.block = _Block()
         self.norm = nn.LayerNorm(_WIDTH)
 
-    def forward(self, windows: Tensor) -> Tensor:
-        near = self.pieces(windows[:, REACH - _LEFT : REACH + _RIGHT + 1]).flatten(1)
-        far = self.bag(windows).sum(1) / (windows > 0).sum(1, keepdim=True).sqrt()
-        hidden = self.near(near) + self.far(far)
-        for block in self.blocks:
-            hidden = hidden + block(hidden)
-        return self.norm(hidden)  # type: ignore[no-any-return]
+    def forward(self, pieces: Tensor, places: Tensor) -> Tensor:
+        embedded = self._embedded(pieces)
+        states = self.lstm(embedded)[0].flatten(0, 1).index_select(0, places)
+        padded = nn.functional.pad(embedded.to(states.dtype), (0, 0, _NEAR, _NEAR)).flatten(0, 1)
+        firsts = places + places // pieces.shape[1] * 2 * _NEAR
+        around = (firsts[:, None] + torch.arange(2 * _NEAR + 1)).flatten()
+        near = padded.index_select(0, around).view(-1, (2 * _NEAR + 1) * _EMBEDDING)
+        return self.norm(self.block(self.mix(torch.cat([near, states], 1))))  # type: ignore[no-any-return]
+
+    def _embedded(self, pieces: Tensor) -> Tensor:
+        if not self.training:
+            return self.pieces(pieces).sum(2)  # type: ignore[no-any-return]
+        # The same sum, which trains faster but is exported as a loop.
+        sums = nn.functional.embedding_bag(pieces.flatten(0, 1), self.pieces.weight, mode="sum")
+        return sums.view(*pieces.shape[:2], -1)
 
 
 class _Block(nn.Module):
@@ -111,7 +117,7 @@ class _Block(nn.Module):
 
     def forward(self, hidden: Tensor) -> Tensor:
         gate, value = self.up(self.norm(hidden)).chunk(2, dim=-1)
-        return self.down(nn.functional.silu(gate) * value)  # type: ignore[no-any-return]
+        return hidden + self.down(nn.functional.silu(gate) * value)  # type: ignore[no-any-return]
 
 
 VOICE = 32
@@ -127,10 +133,12 @@ class MaskedLM(nn.Module):
         same = width == japanese.width
         self.projection = nn.Identity() if same else nn.Linear(width, japanese.width, bias=False)
         self.sheet = nn.Linear(width, SUFFIX.start)
+        self.source = zeroed(nn.Linear(model.SOURCE_WORDS, japanese.width, bias=False))
 
-    def fill(self, outputs: Tensor, voices: Tensor | None) -> Tensor:
-        shifted = outputs if voices is None else outputs + self.projection(voices)
-        return self.japanese.head(shifted)  # type: ignore[no-any-return]
+    def fill(self, outputs: Tensor, voices: Tensor, source: Tensor | None = None) -> Tensor:
+        """A voice of zeros is no speaker. `source` has the words of the line's English."""
+        shifted = outputs + self.projection(voices)
+        return self.japanese.head(shifted if source is None else shifted + self.source(source))  # type: ignore[no-any-return]
 
 
 def log_probabilities(scores: Tensor) -> Tensor:

@@ -1,7 +1,6 @@
 """The paper's encoders, or any other pair of BERTs, by their names on the Hugging Face hub."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -9,18 +8,17 @@ from transformers import AutoModel, AutoModelForMaskedLM, AutoTokenizer
 
 from kowairo.arrays import Ints
 from kowairo.japanese.masks import Mask, Masked
+from kowairo.japanese.morphology import Word
 from kowairo.training.voices.corpus import Dataset
 from kowairo.training.voices.english import EnglishEncoder
 from kowairo.training.voices.japanese import JapaneseEncoder
+from kowairo.voices.model import Contexts, parts_of
 
 _LEARNING_RATE = 3e-5
 _MAX_TOKENS = 512
-_CHUNK_WORDS, _WORD_TOKENS = 120, 4
-"""Words in a chunk of speech, and tokens kept of a word, so that a chunk fits in BERT."""
+_WORD_TOKENS = 4
+"""The tokens kept of a word, so that a part of a speech fits in BERT."""
 _EMPTY = "[unused0]"
-
-Place = tuple[tuple[int, ...], int]
-"""The tokens of a chunk of speech, and the place of one mask among them."""
 
 
 class BertEnglish(EnglishEncoder):
@@ -48,7 +46,7 @@ class BertEnglish(EnglishEncoder):
 class BertJapanese(JapaneseEncoder):
     """A masked language model. An answer that is not one of its tokens is given a new one."""
 
-    learning_rate, batch = _LEARNING_RATE, 64
+    learning_rate, batch = _LEARNING_RATE, 512
 
     def __init__(self, name: str, answers: Sequence[str]) -> None:
         super().__init__()
@@ -66,29 +64,26 @@ class BertJapanese(JapaneseEncoder):
         head = next(part for part in bert.children() if part is not self.body)
         self.head = _Answers(head, [tokens[answer or _EMPTY] for answer in answers])
 
-    def prepare(self, speeches: Iterable[Masked]) -> list[Place]:
-        tokenizer = self.tokenizer
-        places: list[Place] = []
-        for speech in speeches:
-            pieces = speech.pieces()
-            for start in range(0, len(pieces), _CHUNK_WORDS):
-                tokens, masks = [tokenizer.cls_token_id], []
-                for piece in pieces[start : start + _CHUNK_WORDS]:
-                    if isinstance(piece, Mask):
-                        masks.append(len(tokens))
-                        tokens.append(tokenizer.mask_token_id)
-                    else:
-                        encoded = tokenizer.encode(piece.surface, add_special_tokens=False)
-                        tokens += encoded[:_WORD_TOKENS]
-                chunk = (*tokens, tokenizer.sep_token_id)
-                places += [(chunk, at) for at in masks]
-        return places
+    def prepare(self, speeches: Iterable[Masked]) -> Contexts:
+        return Contexts.of(map(self._encoded, parts_of(speeches)), 1)
 
-    def read(self, prepared: list[Place], masks: Ints) -> Tensor:
-        rows: dict[tuple[int, ...], int] = {}
-        places = [(rows.setdefault(prepared[m][0], len(rows)), prepared[m][1]) for m in masks]
-        inputs: Any = self.tokenizer.pad({"input_ids": list(map(list, rows))}, return_tensors="pt")
-        return self.body(**inputs).last_hidden_state[tuple(torch.tensor(places).T)]  # type: ignore[no-any-return]
+    def _encoded(self, part: Sequence[Word | Mask]) -> tuple[list[int], list[int]]:
+        """Tokens count from 1 here, since 0 is padding."""
+        tokenizer = self.tokenizer
+        tokens, places = [tokenizer.cls_token_id], []
+        for piece in part:
+            if isinstance(piece, Mask):
+                places.append(len(tokens))
+                tokens.append(tokenizer.mask_token_id)
+            else:
+                tokens += tokenizer.encode(piece.surface, add_special_tokens=False)[:_WORD_TOKENS]
+        return [token + 1 for token in (*tokens, tokenizer.sep_token_id)], places
+
+    def read(self, prepared: Contexts, batch: Ints) -> Tensor:
+        pieces, places = map(torch.as_tensor, prepared.inputs(batch))
+        tokens = pieces[:, :, 0] - 1
+        states = self.body(input_ids=tokens.clamp(0), attention_mask=tokens >= 0).last_hidden_state
+        return states.flatten(0, 1)[places]  # type: ignore[no-any-return]
 
 
 class _Answers(nn.Module):

@@ -14,7 +14,7 @@ from kowairo.training.voices.english import PooledEncoder, Speakers
 from kowairo.training.voices.japanese import MaskedLM, log_probabilities
 from kowairo.voices import model
 from kowairo.voices.features import WordVectors
-from kowairo.voices.model import REACH, Manifest
+from kowairo.voices.model import Manifest
 
 
 class _English(nn.Module):
@@ -35,15 +35,13 @@ class _Japanese(nn.Module):
         super().__init__()
         self.lm = lm
 
-    def forward(self, windows: Tensor, voices: Tensor | None = None) -> Tensor:
-        outputs = self.lm.japanese.body(windows)
-        return self.lm.fill(outputs, voices)
+    def forward(self, pieces: Tensor, places: Tensor, voices: Tensor, source: Tensor) -> Tensor:
+        return self.lm.fill(self.lm.japanese.body(pieces, places), voices, source)
 
 
 def save(
     folder: Path,
     tuned: tuple[MaskedLM, Speakers],
-    control: MaskedLM,
     vectors: WordVectors,
     pieces: Sequence[str],
     manifest: Manifest,
@@ -56,20 +54,17 @@ def save(
         "ties": speakers.mean.repeat(3, 1),
         "speakers": torch.zeros(3, dtype=torch.long),
     }
-    windows = {"windows": torch.ones(2, 2 * REACH + 1, dtype=torch.long)}
-    voices = {"voices": torch.zeros(2, lm.width)}
-    for module, inputs, outputs, name in (
-        (
-            _English(speakers, lm),
-            english,
-            ["own", "neutral", "today", "shares"],
-            model.SPEAKERS,
-        ),
-        (_Japanese(lm), windows | voices, ["scores"], model.MASKS),
-        (_Japanese(control), windows, ["scores"], model.CONTROL),
-    ):
-        axes = {each: {0: f"{each}_rows"} for each in inputs}
-        save_onnx(module, inputs, outputs, axes, folder / name)
+    japanese = {
+        "pieces": torch.ones(2, 4, 3, dtype=torch.long),
+        "places": torch.arange(5),
+        "voices": torch.zeros(5, lm.width),
+        "source": torch.zeros(5, model.SOURCE_WORDS),
+    }
+    axes = {each: {0: f"{each}_rows"} for each in english}
+    outputs = ["own", "neutral", "today", "shares"]
+    save_onnx(_English(speakers, lm), english, outputs, axes, folder / model.SPEAKERS)
+    axes = {each: {0: "masks"} for each in japanese} | {"pieces": {0: "parts", 1: "length"}}
+    save_onnx(_Japanese(lm), japanese, ["scores"], axes, folder / model.MASKS)
     np.save(folder / model.VECTORS, vectors.table.astype(np.float16))
     files.write_bytes(folder / model.WORDS, "\n".join(vectors.numbers).encode())
     files.write_bytes(folder / model.PIECES, "\n".join(pieces).encode())

@@ -9,15 +9,18 @@ import torch
 from kowairo.arrays import Ints
 from kowairo.evaluate import bootstrap
 from kowairo.evaluate.voices import Count, judge
-from kowairo.japanese import morphology
-from kowairo.japanese.masks import mask_voice
-from kowairo.training.voices.corpus import Dataset
+from kowairo.japanese.masks import Mask
+from kowairo.training.voices.corpus import BACK_TRANSLATED, Dataset
 from kowairo.training.voices.english import Speakers
 from kowairo.training.voices.fitting import Examples
 from kowairo.training.voices.japanese import MaskedLM
 
 Scores = dict[str, dict[str, Count]]
 """By group of works, and by measure."""
+Tables = dict[tuple[str, str], Scores]
+"""By the heading of a table, and the name of a row."""
+
+_VIEWS = {"the Japanese line alone": False, "with the line's English": True}
 
 
 def shuffled(dataset: Dataset, *, within_work: bool) -> Ints:
@@ -31,40 +34,47 @@ def shuffled(dataset: Dataset, *, within_work: bool) -> Ints:
 
 @torch.no_grad()
 def score(
-    tuned: tuple[MaskedLM, Speakers | None],
+    tuned: tuple[MaskedLM, Speakers],
     dataset: Dataset,
-    examples: Examples,
+    paired: tuple[Examples, Sequence[Mask]],
     answers: Mapping[str, str],
     fold: int,
-    line_ties: Ints,
-) -> Scores:
-    lm, speakers = tuned
-    groups: defaultdict[str, list[int]] = defaultdict(list)
+    rows: Mapping[str, Ints | None],
+) -> Tables:
+    """Score a fold. Each of `rows` has the tie to give with each line, or None for no speaker."""
+    (lm, speakers), (examples, gold) = tuned, paired
+    groups: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
     for number, source in enumerate(dataset.sources):
         if source.pair and source.pair.fold == fold and source.lines:
-            groups[source.pair.group].append(number)
-
-    def judged(sources: list[int]) -> dict[str, Count]:
-        lines = np.flatnonzero(np.isin(dataset.line_sources, sources))
-        chosen = examples.paper_masks[np.isin(examples.lines[examples.paper_masks], lines)]
-        parts = []
-        for batch in np.array_split(chosen, len(chosen) // lm.japanese.batch + 1):
-            ties = torch.as_tensor(line_ties[examples.lines[batch]])
-            voices = (
-                speakers.neutral(speakers.own(dataset, ties), dataset.ties[ties])
-                if speakers
-                else None
-            )
-            parts.append(lm.fill(lm.japanese.read(examples.prepared, batch), voices))
-        gold = [
-            m for line in lines for m in mask_voice(morphology.words(dataset.lines[line])).masks
-        ]
-        return judge(gold, torch.cat(parts).softmax(1).cpu().numpy(), answers)
-
-    return {group: judged(sources) for group, sources in groups.items()}
+            corpus = "Back-translations" if source.era == BACK_TRANSLATED else "Human pairs"
+            groups[corpus, source.pair.group].append(number)
+    owners = dataset.line_sources[examples.lines[examples.paper_masks]]
+    tables: Tables = defaultdict(dict)
+    for (corpus, group), sources in groups.items():
+        chosen = examples.paper_masks[np.isin(owners, sources)]
+        batches = list(examples.prepared.batches(chosen, lm.japanese.batch))
+        outputs = torch.cat([lm.japanese.read(examples.prepared, batch) for batch in batches])
+        masks = np.concatenate(batches)
+        english, hidden = examples.english(masks), [gold[mask] for mask in masks]
+        for row, ties in rows.items():
+            voices = torch.zeros(len(masks), lm.width)
+            if ties is not None:
+                voices = speakers.of(dataset, torch.as_tensor(ties[examples.lines[masks]]))
+            for view, is_given in _VIEWS.items():
+                odds = lm.fill(outputs, voices, english if is_given else None).softmax(1)
+                tables[f"{corpus}, {view}", row][group] = judge(hidden, odds.cpu().numpy(), answers)
+    return tables
 
 
-def table(rows: Mapping[str, Scores], control: str) -> str:
+def report(tables: Tables, control: str) -> str:
+    parts = []
+    for heading in sorted({heading for heading, _ in tables}, reverse=True):
+        rows = {row: scores for (own, row), scores in tables.items() if own == heading}
+        parts.append(f"## {heading}\n\n{_table(rows, control)}")
+    return "\n".join(parts)
+
+
+def _table(rows: Mapping[str, Scores], control: str) -> str:
     """Return Markdown: each percentage, then each gain over the control, with 95% intervals."""
     measures = list(next(iter(rows[control].values())))
 
