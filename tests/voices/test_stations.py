@@ -33,6 +33,7 @@ def called(line, name="Captain Smollett", gender="male"):
         ("Look, Mother!", "Mr. Ashby", "neutral", ""),
         ("Come, my dear Watson.", "Dr. Watson", "gentleman", "Watson君"),
         ("It is late.", "Dr. Watson", "gentleman", "Watson先生"),
+        ("It is late.", "Sir Walter Carey", "neutral", "Walter卿"),
         ("Oh, Lord! It is late.", "Mr. Ashby", "neutral", ""),
     ],
 )
@@ -57,6 +58,7 @@ def test_station_gives_the_role_and_rank_gives_the_politeness(house):  # noqa: F
     assert roles == ["servant", "lady", "boy", "rough"]
     up, down = maid.voice.ja.toward[lady.id], lady.voice.ja.toward[maid.id]
     assert (up.calls, up.rank) == ("奥さま", -down.rank) and up.rank > 0.3
+    assert boy.voice.ja.toward[sailor.id].second_person == "あなた"
 
 
 def test_no_cue_names_a_race_or_a_nation():

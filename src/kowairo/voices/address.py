@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from importlib.resources import files
 from typing import NamedTuple
 
@@ -139,7 +139,7 @@ def form_of_address(
         elif not title or title in _WITH_NAME:
             word = _WITH_NAME.get(title, suffix)
             is_served = role == "servant" and title and word == "さん"
-            part = name.split()[0 if title in ("", "sir", "uncle", "aunt") else -1]
+            part = _called_by(title, name.split())
             forms[part + ("さま" if is_served else own.get(word, word))] += 4 * count
     del forms[""]
     return next((form for form, count in forms.most_common(1) if count), _by_title(listener))
@@ -147,5 +147,12 @@ def form_of_address(
 
 def _by_title(name: str) -> str:
     first, *rest = name.split() or [""]
-    word = _WITH_NAME.get(lexicon.TITLES.get(first.lower().rstrip("."), ""), "さん")
-    return rest[0] + word if len(rest) == 1 and rest[0].isalpha() and word != "さん" else ""
+    title = lexicon.TITLES.get(first.lower().rstrip("."), "")
+    word = _WITH_NAME.get(title, "さん")
+    is_named = rest and all(part.isalpha() and part.istitle() for part in rest)
+    return _called_by(title, rest) + word if is_named and word != "さん" else ""
+
+
+def _called_by(title: str, name: Sequence[str]) -> str:
+    """Sir Walter Carey is Walter, and Captain John Smollett is Smollett."""
+    return name[0 if title in ("", "sir", "uncle", "aunt") else -1]

@@ -192,8 +192,13 @@ class _Stations:
     def _address(self, tie: Tie, part: Part) -> Address:
         id, listener = tie.speaker, self._evidence.cast[tie.other or ""]
         given, taken = self._politeness(id, listener.id), self._politeness(listener.id, id)
-        second = self._second_person(id, part, self._seconds(tie), given)
-        suffixes, used = self._suffixes(tie, given), self._evidence.vocatives.get(tie, Counter())
+        # A child has no pronoun for a grown-up, and あなた gives way to the form of address.
+        looks_up = part.role in ("boy", "girl") and listener.age in ("adult", "old")
+        second = self._second_person(id, part, self._seconds(tie), max(given, looks_up))
+        suffixes, used = (
+            self._suffixes(tie, max(given, looks_up)),
+            self._evidence.vocatives.get(tie, Counter()),
+        )
         suffix = next(iter(suffixes))
         calls = form_of_address(used, self._evidence.lines(tie), part.role, suffix, listener.name)
         if suffix_in(calls) == "さん" and (second, listener.gender) == ("君", "male"):
