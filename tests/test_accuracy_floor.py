@@ -13,4 +13,4 @@ def test_the_steppe(shared, fast):
     analysis = kowairo.analyze(annotated.book, fast=fast)
     figures = summarise([judge(annotated.as_novel("The Steppe"), analysis)])
     assert figures["found"] >= 98
-    assert figures["right"] >= 77
+    assert figures["right"] >= 79
