@@ -63,6 +63,13 @@ def test_two_who_talk_to_each_other_are_two(cast_of):
     }
 
 
+def test_two_who_both_speak_are_not_one_because_a_call_follows_a_line(cast_of):
+    first = ['"Is it far, Captain?" said Orme.', '"Not far, Orme," said Captain Roe.'] * 3
+    second = ['"Is that so, Pike?" said Dr. Lowe.', '"It is, Lowe," said Pike.'] * 2
+    people = named(cast_of(*first, '"I doubt it," said Orme.', *second))
+    assert {frozenset(["Orme"]), frozenset(["Pike"])} <= people
+
+
 def test_a_name_belongs_to_whoever_answers_to_it(cast_of):
     talk = ['"Is it far, Sparrow?" asked Ivo.', '"Not far," said Nora.', "They walked on."] * 5
     assert frozenset(["Nora", "Sparrow"]) in named(cast_of(*talk))

@@ -171,14 +171,15 @@ class FormTable:
         # In a short story many people merely never meet, and one chance sign is no ground.
         is_grounded = (shares_words > 0) | (signs[:, :_FOR] @ _SIGN_WEIGHTS >= _GROUNDS)
         # A wrong merge is more work to undo than a split. Two full names, or two titles that are
-        # both in real use, are seldom one person, nor are two well-known names with no word in
+        # both in real use, are seldom one person, nor are two well-used names with no word in
         # common; "Nora, the cook" nearly always is.
         is_rival = (support[:, _OTHER_FULL_NAME] > 1).any(1)
         is_rival |= (4 * support[:, _OTHER_TITLE] >= counts[major, :1]).any(1)
         # A passing Miss Roe is Dr. Roe only if the book shows the doctor to be a woman.
         is_passing = 4 * counts[minor, 0] < counts[major, 0]
         is_rival |= is_passing & (support[:, _OFFICE] > 0) & (female[minor] - female[major] > 0.5)
-        is_bold = (shares_words == 0) & (counts[minor, 0] > _WELL_KNOWN) & (kinds == NAMES)
+        is_known = (counts[minor, 0] > _WELL_KNOWN) | (counts[minor, _COUNTED.index("tags")] > 1)
+        is_bold = (shares_words == 0) & is_known & (kinds == NAMES)
         is_defined = (signs[:, _APPOSED] > 0) & (signs[:, _FOR] == 0) & (kinds == DESCRIPTION)
         is_defined &= 8 * signs[:, _APPOSED] >= counts[minor, 0]
         caution = np.select([is_rival, is_bold, is_defined], [4, 2, 0.5], 1).astype(np.float32)
