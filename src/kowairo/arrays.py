@@ -1,4 +1,6 @@
-"""Names for the kinds of array that pass between modules."""
+"""Names for the kinds of array that pass between modules, and Viterbi decoding."""
+
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,3 +8,24 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
+
+
+def viterbi(
+    start: Sequence[float], scores: Iterable[Sequence[float]], switch_costs: Iterable[float]
+) -> list[int]:
+    """Return the best sequence of states, where any change of state at one step costs the same.
+
+    `start` has each state's score before the first step. `scores` and `switch_costs` have an
+    entry for each step.
+    """
+    totals, origins = list(start), []
+    for row, cost in zip(scores, switch_costs, strict=True):
+        best = totals.index(max(totals))
+        switched = totals[best] - cost
+        origins.append([state if total >= switched else best for state, total in enumerate(totals)])
+        totals = [max(total, switched) + score for total, score in zip(totals, row, strict=True)]
+    state, path = totals.index(max(totals)), []
+    for origin in reversed(origins):
+        path.append(state)
+        state = origin[state]
+    return path[::-1]

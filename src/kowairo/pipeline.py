@@ -1,7 +1,7 @@
 """The order of the stages, for a new analysis and for deciding again after a correction."""
 
 import gc
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields, replace
 from functools import partial
@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Literal, get_args
 
 from kowairo import dialogue, readers
-from kowairo.analysis import Analysis, Character, Quote
+from kowairo.analysis import Analysis, Character, Progress, Quote, quietly
 from kowairo.book import Book
 from kowairo.cast.castfile import load_cast
 from kowairo.cast.characters import finish_characters
@@ -29,16 +29,9 @@ from kowairo.speakers.learned import Model
 from kowairo.speakers.script import prepare, volumes
 from kowairo.voices.inference import give_voices
 
-Progress = Callable[[str, float], None]
-"""Told what is being done, and how much of the whole work is over, from 0 to 1."""
-
 Method = Literal["learned", "label-free", "paper"]
 
 _JAPANESE = "This book is in Japanese: its quotes are found, but speakers only in English books."
-
-
-def _quietly(stage: str, done: float) -> None:
-    pass
 
 
 @contextmanager
@@ -61,7 +54,7 @@ def analyze(
     fast: bool = False,
     method: Method = "learned",
     weights: StrPath = learned.SHIPPED,
-    progress: Progress = _quietly,
+    progress: Progress = quietly,
 ) -> Analysis:
     """Find a book's quotes and its cast, and say who speaks each line.
 
@@ -158,7 +151,7 @@ def _decoders(
     cast: Cast,
     trained: Model | None,
     fast: bool = False,
-    progress: Progress = _quietly,
+    progress: Progress = quietly,
 ) -> Iterator[tuple[range, Decoder]]:
     """Yield a decoder for each volume where anyone might speak; label-free with no model."""
 

@@ -1,7 +1,7 @@
 """What is known about a book: its cast, its quotes and who speaks them."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from typing import Literal, NamedTuple
@@ -16,6 +16,13 @@ from kowairo.book import Book, Chapter, Span, mended, overlapping
 FORMAT_VERSION = 1
 DOUBTFUL_BELOW = 0.7
 _START = attrgetter("span.start")
+
+Progress = Callable[[str, float], None]
+"""A long call's callback: what is being done, and how much of the work is over, from 0 to 1."""
+
+
+def quietly(stage: str, done: float) -> None:
+    """The `Progress` that shows nothing."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -38,6 +38,14 @@ def find_character(analysis: Analysis, name: str) -> Character:
     return found[0]
 
 
+def find_id(analysis: Analysis, name: str) -> str:
+    """Return the id of the one character so called, or "" if there is none or are several."""
+    try:
+        return find_character(analysis, name).id
+    except KowairoError:
+        return ""
+
+
 def _hint(cast: Sequence[Character], wanted: str) -> str:
     # Those with the most lines come first, and so win a name that several have.
     owners = {key(name): c.name for c in reversed(cast) for name in (c.name, *c.aliases)}

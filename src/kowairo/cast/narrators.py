@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import accumulate
 
+from kowairo.arrays import viterbi
 from kowairo.cast.identity import Identity
 from kowairo.english import lexicon
 from kowairo.english.tokens import NARRATION
@@ -78,32 +79,20 @@ def find_narrators(
     for number in set(story):
         chapters = [c for c, told in enumerate(first_person) if told and story[c] == number]
         for chapter, narrator in zip(
-            chapters, _viterbi([scores[c] for c in chapters], naming), strict=True
+            chapters, _best_path([scores[c] for c in chapters], naming), strict=True
         ):
             narrators[chapter] = narrator
     return narrators
 
 
-def _viterbi(scores: Sequence[dict[Identity, float]], naming: float) -> list[Identity | None]:
+def _best_path(scores: Sequence[dict[Identity, float]], naming: float) -> list[Identity | None]:
     hopefuls = Counter[Identity]()
     for score in scores:
         hopefuls.update({p: s for p, s in score.items() if s > 0 and p.names})
     states: list[Identity | None] = [None, *(person for person, _ in hopefuls.most_common(16))]
-    totals = [0.0, *[-naming] * (len(states) - 1)]
-    origins = []
-    for score in scores:
-        best = max(range(len(states)), key=totals.__getitem__)
-        origins.append([s if t >= totals[best] - _CHANGE else best for s, t in enumerate(totals)])
-        totals = [
-            max(total, totals[best] - _CHANGE) + (score.get(state, 0) if state else 0)
-            for state, total in zip(states, totals, strict=True)
-        ]
-    path = []
-    state = max(range(len(states)), key=totals.__getitem__)
-    for origin in reversed(origins):
-        path.append(states[state])
-        state = origin[state]
-    return path[::-1]
+    start = [0.0, *[-naming] * (len(states) - 1)]
+    rows = [[score.get(state, 0) if state else 0 for state in states] for score in scores]
+    return [states[state] for state in viterbi(start, rows, [_CHANGE] * len(rows))]
 
 
 def _scores(reading: Reading, who: Resolver) -> list[dict[Identity, float]]:

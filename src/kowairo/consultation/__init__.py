@@ -10,7 +10,7 @@ from typing import NamedTuple
 import msgspec
 
 from kowairo import files
-from kowairo.analysis import Analysis
+from kowairo.analysis import Analysis, Progress
 from kowairo.analysis.consultation import Consultation
 from kowairo.consultation import lines
 from kowairo.corrections import consultation
@@ -20,7 +20,6 @@ from kowairo.files import StrPath, storage
 from kowairo.translation import casting, choose_engine
 from kowairo.translation.cache import key_of
 from kowairo.translation.engine import ChatEngine, Request, ask_round
-from kowairo.translation.records import Progress
 from kowairo.translation.request_files import RequestFiles
 from kowairo.voices.inference import with_current_voices
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from kowairo.arrays import viterbi
 from kowairo.revoice.lines import PLAIN, TRAITS, Line, Trait, word_of
 
 _RATES = np.array([[0.4, 0.45, 0.3], [0.015, 0.06, 0.02], [0.02, 0.85, 0.02]])
@@ -45,7 +46,7 @@ def flat_lines(lines: Sequence[Line]) -> list[bool]:
     forms = {use.form for line in spoken for use in line.uses}
     unmarked = {"あなた", "私" if "私" in forms else "わたし"}
     signs = [_signs(line, unmarked) for line in spoken]
-    states, start = _viterbi(spoken, signs, _RATES if len(overused(spoken)) == 2 else _RATES[:2]), 0
+    states, start = _states(spoken, signs, _RATES if len(overused(spoken)) == 2 else _RATES[:2]), 0
     flat: set[Line] = set()
     for state, run in groupby(states):
         stop = start + len(list(run))
@@ -71,7 +72,7 @@ def flat_lines(lines: Sequence[Line]) -> list[bool]:
 
 def _rough_remainder(lines: Sequence[Line], signs: Sequence[Signs]) -> Sequence[Line]:
     """Return the rest of a draft from where its speakers clearly lose the voices that they had."""
-    states = _viterbi(lines, signs, _ROUGH_RATES)
+    states = _states(lines, signs, _ROUGH_RATES)
     start = max((index + 1 for index, state in enumerate(states) if not state), default=0)
     run = range(start, len(lines))
     is_flat = (
@@ -105,21 +106,12 @@ def _signs(line: Line, unmarked: Collection[str]) -> Signs:
     return pronoun, style, particle
 
 
-def _viterbi(lines: Sequence[Line], signs: Sequence[Signs], rates: np.ndarray) -> list[int]:
+def _states(lines: Sequence[Line], signs: Sequence[Signs], rates: np.ndarray) -> list[int]:
     shown = np.array([[s is True, s is False] for row in signs for s in row]).reshape(-1, 3, 2)
     emissions = shown[..., 0] @ np.log(rates).T + shown[..., 1] @ np.log1p(-rates).T
-    scores, steps, chapter = [0.0] * len(rates), [], 0
-    for line, row in zip(lines, emissions.tolist(), strict=True):
-        best = scores.index(max(scores))
-        switched = scores[best] - (_SWITCH if line.chapter == chapter else _SWITCH_AT_CHAPTER)
-        steps.append([state if score >= switched else best for state, score in enumerate(scores)])
-        scores = [max(score, switched) + gain for score, gain in zip(scores, row, strict=True)]
-        chapter = line.chapter
-    state, states = scores.index(max(scores)), []
-    for step in reversed(steps):
-        states.append(state)
-        state = step[state]
-    return states[::-1]
+    chapters = pairwise([0, *(line.chapter for line in lines)])
+    costs = [_SWITCH if before == now else _SWITCH_AT_CHAPTER for before, now in chapters]
+    return viterbi([0.0] * len(rates), emissions.tolist(), costs)
 
 
 def _evidence(

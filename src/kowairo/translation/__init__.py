@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from kowairo import files
-from kowairo.analysis import Analysis, excerpt
+from kowairo.analysis import Analysis, Progress, excerpt, quietly
 from kowairo.book import Span
 from kowairo.corrections.saving import analyzed, is_analysis
 from kowairo.dialogue import choose_chapters
@@ -18,7 +18,7 @@ from kowairo.translation import glossary as glossaries
 from kowairo.translation import outputs
 from kowairo.translation.engine import Engine
 from kowairo.translation.glossary import Glossary
-from kowairo.translation.records import Draft, Progress, Translation, quietly
+from kowairo.translation.records import Draft, Translation
 from kowairo.translation.sources import ModelDraft, Workfiles
 from kowairo.translation.steps import read_draft, revoiced
 from kowairo.voices.file import VoicesFile, read_voices

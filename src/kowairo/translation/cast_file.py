@@ -13,7 +13,7 @@ import msgspec
 from kowairo.analysis import Analysis
 from kowairo.analysis.consultation import Consultation, Profile, Relation
 from kowairo.analysis.voices import VoiceCorrection
-from kowairo.cast.names import find_character, key
+from kowairo.cast.names import find_id, key
 from kowairo.errors import KowairoError
 from kowairo.readers.decoding import read_text
 from kowairo.voices.file import as_toml, quoted
@@ -56,22 +56,15 @@ def load(path: Path, analysis: Analysis) -> Consultation:
     except (msgspec.ValidationError, TypeError, AttributeError) as error:
         raise KowairoError(f"{path} is not a cast file that can be used ({error}).") from error
     for name in tomllib.loads(text).keys() - {"setting"}:
-        if not _id_of(analysis, name):
+        if not find_id(analysis, name):
             logging.getLogger("kowairo").warning(f"{path}: {name!r} is not in the book's cast.")
     return cast
-
-
-def _id_of(analysis: Analysis, name: str) -> str:
-    try:
-        return find_character(analysis, name).id
-    except KowairoError:
-        return ""
 
 
 def parse(text: str, analysis: Analysis) -> Consultation:
     """Whoever is not in the book is passed over, since the analysis may have been corrected."""
 
-    id_of = partial(_id_of, analysis)
+    id_of = partial(find_id, analysis)
 
     def record(shape: Any, fields: dict[str, Any]) -> Any:
         if unknown := fields.keys() - shape.__dataclass_fields__.keys():

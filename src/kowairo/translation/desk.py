@@ -12,7 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from kowairo.analysis import Analysis, Character
+from kowairo.analysis import Analysis, Character, Progress, quietly
 from kowairo.analysis.decisions import Anchor, Decision, Suggestion
 from kowairo.book import Span, overlapping
 from kowairo.corrections.editor import Editor
@@ -26,7 +26,7 @@ from kowairo.translation.decisions import verdicts
 from kowairo.translation.decisions.acts import Act, Forget
 from kowairo.translation.decisions.pairing import paired
 from kowairo.translation.decisions.placing import Placed
-from kowairo.translation.records import DraftParagraph, Progress, Translation, quietly
+from kowairo.translation.records import DraftParagraph, Translation
 from kowairo.translation.respelling import merge
 from kowairo.voices.file import VoicesFile, read_voices
 from kowairo.voices.inference import give_voices, with_current_voices

@@ -2,7 +2,7 @@
 
 import zlib
 from bisect import bisect_left
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from operator import attrgetter
@@ -15,13 +15,6 @@ from kowairo.analysis.decisions import Decision, Replacement, Suggestion, Verdic
 from kowairo.analysis.voices import Habit
 from kowairo.book import Book, Span
 from kowairo.revoice.records import Change, CharacterReport, Finding, Flag
-
-Progress = Callable[[str, float], None]
-"""Told what is being done, and how much of that is over, from 0 to 1."""
-
-
-def quietly(stage: str, done: float) -> None:
-    pass
 
 
 class Untranslated(NamedTuple):

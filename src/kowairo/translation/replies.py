@@ -9,6 +9,7 @@ from functools import cache, lru_cache
 import numpy as np
 
 from kowairo.align import lexicon
+from kowairo.arrays import viterbi
 from kowairo.book import Span
 from kowairo.translation.engine import EMPTY, CutShort, Failure, without_thought
 
@@ -175,20 +176,14 @@ def unfaithful(
         for column, at in enumerate((place + offsets).tolist() if text else ()):
             is_there = 0 <= at < len(sources)
             scores[place, column] = _log_odds(sources[at], text) if is_there else -np.inf
-    switches = _SWITCH * (offsets[:, None] != offsets)
-    best, steps = -switches[_REACH], []
-    for row in scores:
-        ways = best[:, None] - switches
-        steps.append(ways.argmax(0))
-        best = ways.max(0) + row
-    state, found = int(best.argmax()), set()
-    for place in reversed(range(len(texts))):
+    start = (-_SWITCH * (offsets != 0)).tolist()
+    found = set()
+    for place, state in enumerate(viterbi(start, scores.tolist(), [_SWITCH] * len(texts))):
         source, text = sources[place], texts[place]
         is_suspect = text in stock or _may_be_a_refusal(source, text)
         least = _SUSPECT_ODDS if is_suspect else -_slack(source, text)
         if state != _REACH or scores[place, _REACH] < least:
             found.add(place)
-        state = steps[place][state]
     return found
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from kowairo import files
 from kowairo.align.records import Bead
-from kowairo.analysis import Analysis
+from kowairo.analysis import Analysis, Progress
 from kowairo.analysis.consultation import Consultation
 from kowairo.book import Book, Chapter, Span, mended
 from kowairo.corrections.consultation import recast
@@ -25,7 +25,7 @@ from kowairo.translation.engine import ChatEngine, CutShort, Engine, Outage, Ref
 from kowairo.translation.glossary import Entry, Glossary
 from kowairo.translation.notes import Annotator, settled_voices
 from kowairo.translation.prompts import INTO_JAPANESE, NAMES, SourceParagraph
-from kowairo.translation.records import Draft, Progress, Untranslated
+from kowairo.translation.records import Draft, Untranslated
 from kowairo.translation.terms import find_names, find_terms
 from kowairo.voices.file import VoicesFile
 from kowairo.voices.inference import with_current_voices

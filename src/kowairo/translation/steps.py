@@ -8,7 +8,7 @@ from typing import NamedTuple
 from kowairo import readers
 from kowairo.align import align
 from kowairo.align.records import Alignment
-from kowairo.analysis import Analysis
+from kowairo.analysis import Analysis, Progress, quietly
 from kowairo.book import Book, Span
 from kowairo.errors import KowairoError
 from kowairo.files.memo import NO_MEMO, Memo
@@ -24,7 +24,7 @@ from kowairo.translation.decisions.pairing import paired
 from kowairo.translation.decisions.placing import Placed, Placer, describe
 from kowairo.translation.drafts import check_match, unwrapped, with_chapters, with_title
 from kowairo.translation.glossary import Glossary
-from kowairo.translation.records import Draft, Progress, Translation, quietly
+from kowairo.translation.records import Draft, Translation
 from kowairo.translation.respelling import merge, respell
 from kowairo.translation.sources import MARK
 from kowairo.voices.file import VoicesFile

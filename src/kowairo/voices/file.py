@@ -11,6 +11,7 @@ import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ import msgspec
 from kowairo import files
 from kowairo.analysis import Analysis
 from kowairo.analysis.voices import Address, Habit, VoiceCorrection, VoiceSheet
-from kowairo.cast.names import find_character, key
+from kowairo.cast.names import find_character, find_id, key
 from kowairo.errors import KowairoError
 from kowairo.readers import decoding
 from kowairo.voices import spreadsheet
@@ -90,13 +91,7 @@ def heading(analysis: Analysis, id: str) -> str:
     """Return a character's name, or their id if the name would not lead back to them."""
     character = find_character(analysis, id)
     is_usable = character.name.isprintable() and character.name not in (TERMS, LEARNED)
-    return character.name if is_usable and _id_of(analysis, character.name) == id else id
-
-
-def _id_of(analysis: Analysis, name: str) -> str | None:
-    with suppress(KowairoError):
-        return find_character(analysis, name).id
-    return None
+    return character.name if is_usable and find_id(analysis, character.name) == id else id
 
 
 def as_toml(text: str, path: files.StrPath) -> str:
@@ -236,10 +231,10 @@ def _habits(analysis: Analysis, table: object) -> Iterator[Habit]:
         raise KowairoError(
             f"[{LEARNED}] holds only the counts that --save-voices writes."
         ) from error
-    ids: dict[str, str | None] = {}
 
+    @cache
     def id_of(name: str) -> str | None:
-        return ids[name] if name in ids else ids.setdefault(name, _id_of(analysis, name))
+        return find_id(analysis, name) or None
 
     this = _volume(analysis)
     for volume, name, traits in (
