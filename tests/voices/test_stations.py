@@ -6,7 +6,7 @@ import pytest
 from kowairo.analysis import Character
 from kowairo.analysis.consultation import Consultation, Profile, Relation
 from kowairo.voices.address import Vocative, form_of_address, vocatives
-from kowairo.voices.cues import Evidence
+from kowairo.voices.cues import CueReader
 from kowairo.voices.features import Tie
 from kowairo.voices.inference import give_voices
 from kowairo.voices.stations import Part, cast_together
@@ -63,7 +63,7 @@ def test_station_gives_the_role_and_rank_gives_the_politeness(house):  # noqa: F
 
 def test_no_cue_names_a_race_or_a_nation():
     cast = [Character(id="tom", name="the Indian servant")]
-    evidence = Evidence(story.analysis("# One\n\n“{tom:Indian corn, for a black dog.}”", cast))
+    evidence = CueReader(story.analysis("# One\n\n“{tom:Indian corn, for a black dog.}”", cast))
     cues = " ".join(evidence.of_person("tom"))
     assert "servant" in cues and "indian" not in cues and "black" not in cues
 

@@ -30,7 +30,7 @@ _SENTENCE_REACH, _INTRODUCTION_REACH, _LINE_LENGTH = 10, 40, 24
 ENDING_BUCKETS = 2000
 
 
-class Bag(IntEnum):
+class BagKind(IntEnum):
     BEFORE = 0
     AFTER = auto()
     SECOND_AFTER = auto()
@@ -47,7 +47,7 @@ class Bag(IntEnum):
 
 
 @dataclass
-class Evidence:
+class PersonEvidence:
     """All that is known of one person, or of one form of a name."""
 
     forms: Mapping[Form, Usage]
@@ -93,7 +93,7 @@ class Attributes(NamedTuple):
     """[people, AGES]"""
 
 
-class Contexts:
+class Featurizer:
     """Turns the evidence about people in one book into features."""
 
     def __init__(self, reading: Reading, vocabulary: Mapping[str, int]) -> None:
@@ -117,7 +117,7 @@ class Contexts:
             self._topics[[vocabulary[word] for word in words if word in vocabulary]] = topic
         self._stated = dict(stated_ages(reading))
 
-    def features(self, people: Sequence[Evidence]) -> Features:
+    def features(self, people: Sequence[PersonEvidence]) -> Features:
         size = max(len(self._vocabulary), ENDING_BUCKETS)
         found = [*self._around_mentions(people), self._spoken(people), self._listed(people)]
         rows, kinds, words = (
@@ -125,20 +125,20 @@ class Contexts:
             for parts in zip(*(np.broadcast_arrays(*triple) for triple in found), strict=True)
         )
         keys, counts = np.unique(
-            ((rows * len(Bag) + kinds) * size + words)[words > 0], return_counts=True
+            ((rows * len(BagKind) + kinds) * size + words)[words > 0], return_counts=True
         )
         bags, weights = keys // size, np.log1p(counts)
         weights /= np.sqrt(np.bincount(bags, weights**2) + 1)[bags]
         dense = np.array([self._counts(person) for person in people], np.float32)
-        topics = np.zeros((2, len(people) * len(Bag), len(lexicon.AGE_TOPICS)), np.float32)
+        topics = np.zeros((2, len(people) * len(BagKind), len(lexicon.AGE_TOPICS)), np.float32)
         topic = self._topics[keys % size]
         for table, values in zip(topics, (weights, counts), strict=True):
             np.add.at(table, (bags[topic >= 0], topic[topic >= 0]), values[topic >= 0])
-        shares, totals = topics.reshape(2, len(people), len(Bag), -1)[:, :, : Bag.ENDING]
+        shares, totals = topics.reshape(2, len(people), len(BagKind), -1)[:, :, : BagKind.ENDING]
         dense = np.c_[dense, np.c_[np.sqrt(shares), np.log1p(totals) / 3].reshape(len(people), -1)]
         return Features(dense, bags, keys % size, weights.astype(np.float32))
 
-    def _around_mentions(self, people: Sequence[Evidence]) -> list[tuple[Ints, Ints, Ints]]:
+    def _around_mentions(self, people: Sequence[PersonEvidence]) -> list[tuple[Ints, Ints, Ints]]:
         table = []
         for number, person in enumerate(people):
             mentions = sorted(m for usage in person.forms.values() for m in usage.mentions)
@@ -152,18 +152,18 @@ class Contexts:
         inside = (near >= self._bounds[passage, :1]) & (near < self._bounds[passage, 1:])
         wide = start[is_first > 0, None] + np.arange(-_INTRODUCTION_REACH // 2, _INTRODUCTION_REACH)
         return [
-            (row, np.array(Bag.BEFORE), self._words[start - 1]),
-            (row, np.array(Bag.AFTER), self._words[stop]),
-            (row, np.array(Bag.SECOND_AFTER), self._words[stop + 1]),
-            (row[:, None], np.array(Bag.SENTENCE), self._words[near] * inside),
+            (row, np.array(BagKind.BEFORE), self._words[start - 1]),
+            (row, np.array(BagKind.AFTER), self._words[stop]),
+            (row, np.array(BagKind.SECOND_AFTER), self._words[stop + 1]),
+            (row[:, None], np.array(BagKind.SENTENCE), self._words[near] * inside),
             (
                 row[is_first > 0, None],
-                np.array(Bag.INTRODUCTION),
+                np.array(BagKind.INTRODUCTION),
                 self._narration[wide.clip(0, last)],
             ),
         ]
 
-    def _spoken(self, people: Sequence[Evidence]) -> tuple[Ints, Ints, Ints]:
+    def _spoken(self, people: Sequence[PersonEvidence]) -> tuple[Ints, Ints, Ints]:
         passages = self._reading.document.quote_passages
         table = [
             (row, passages[quote][-1])
@@ -174,9 +174,9 @@ class Contexts:
         at = np.minimum(
             self._bounds[passage, :1] + np.arange(_LINE_LENGTH), self._bounds[passage, 1:]
         )
-        return row[:, None], np.array(Bag.SPOKEN), self._words[at]
+        return row[:, None], np.array(BagKind.SPOKEN), self._words[at]
 
-    def _listed(self, people: Sequence[Evidence]) -> tuple[Ints, Ints, Ints]:
+    def _listed(self, people: Sequence[PersonEvidence]) -> tuple[Ints, Ints, Ints]:
         """Return the words of people's names, what they call others and what they are called."""
         table: list[tuple[int, int, int]] = []
         for row, person in enumerate(people):
@@ -186,18 +186,20 @@ class Contexts:
                 for mention in self._reading.in_quote(quote)
                 if mention.role == GrammaticalRole.VOCATIVE
             ]
-            words = [(Bag.CALLS, word) for mention in calls for word in self._telling(mention)]
-            words += [(Bag.CALLED, word) for m in person.references for word in self._telling(m)]
+            words = [(BagKind.CALLS, word) for mention in calls for word in self._telling(mention)]
+            words += [
+                (BagKind.CALLED, word) for m in person.references for word in self._telling(m)
+            ]
             for form, usage in person.forms.items():
                 for other, count in (usage.resumed + usage.apposed + usage.apposed).items():
                     words += [
-                        (Bag.RESUMED, word) for word in other.name.parts if other.described
+                        (BagKind.RESUMED, word) for word in other.name.parts if other.described
                     ] * count
                 name = (form.name.title, *form.name.parts)
-                words += [(Bag.NAME, word) for word in name] * min(usage.total, 8)
+                words += [(BagKind.NAME, word) for word in name] * min(usage.total, 8)
                 for part in () if form.described or form.name.title else form.name.parts[:1]:
                     endings = (zlib.crc32(part[-n:].encode()) % ENDING_BUCKETS for n in (1, 2, 3))
-                    table += [(row, Bag.ENDING, ending) for ending in endings]
+                    table += [(row, BagKind.ENDING, ending) for ending in endings]
             table += [(row, bag, self._vocabulary.get(word, 0)) for bag, word in words]
         rows, bags, words_ = np.array(table, np.int64).reshape(-1, 3).T
         return rows, bags, words_
@@ -208,7 +210,7 @@ class Contexts:
         words = self._reading.document.lower[mention.first : mention.stop]
         return words if mention.kind == MentionKind.DESCRIPTION else ()
 
-    def _counts(self, person: Evidence) -> list[float]:
+    def _counts(self, person: PersonEvidence) -> list[float]:
         """Return the counts on a log scale, and shares of the person's mentions."""
         tally = Counter[str]()
         for form, usage in person.forms.items():
@@ -246,7 +248,7 @@ class Contexts:
             np.log1p(len(self._words) / 10_000),
         ]
 
-    def stated_ages(self, person: Evidence) -> list[StatedAge]:
+    def stated_ages(self, person: PersonEvidence) -> list[StatedAge]:
         """Return the ages that are given just after someone's name, or in their own lines."""
         if not self._stated:
             return []

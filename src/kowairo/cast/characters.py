@@ -12,7 +12,7 @@ from kowairo.analysis import Age, Character, Gender, Question, Quote
 from kowairo.arrays import Floats
 from kowairo.book import Span
 from kowairo.cast.ages import AGES
-from kowairo.cast.attributes import Contexts, Evidence
+from kowairo.cast.attributes import Featurizer, PersonEvidence
 from kowairo.cast.model import CastModel
 from kowairo.cast.people import Cast, Person
 from kowairo.english import lexicon
@@ -68,7 +68,7 @@ def finish_characters(
     ]
     questions = [*_duplicates(cast, lines, set(kept)), *_narrators(reading, cast, quotes)]
     if model and kept:
-        contexts = Contexts(reading, model.vocabulary)
+        contexts = Featurizer(reading, model.vocabulary)
         found = model.attributes(contexts.features([evidence[number] for number in kept]))
         for row, number in enumerate(kept):
             genders = np.r_[found.gender[row, :2], found.gender[row, 2:].sum()]
@@ -88,10 +88,10 @@ def finish_characters(
     )
 
 
-def spoken_evidence(reading: Reading, cast: Cast, quotes: Sequence[Quote]) -> list[Evidence]:
+def spoken_evidence(reading: Reading, cast: Cast, quotes: Sequence[Quote]) -> list[PersonEvidence]:
     """Return each person's evidence, with their sure lines and what they are called in those."""
     numbers = cast.numbers
-    evidence = [Evidence(p.identity.forms | p.identity.told) for p in cast.people]
+    evidence = [PersonEvidence(p.identity.forms | p.identity.told) for p in cast.people]
     for index, (quote, tag) in enumerate(zip(quotes, reading.tags, strict=True)):
         if quote.speaker and quote.confidence >= _SURE:
             own = evidence[numbers[quote.speaker]]
@@ -122,7 +122,11 @@ def _distinct_name(cast: Cast, number: int, names: Counter[str]) -> str:
 
 
 def _described(
-    character: Character, genders: Floats, ages: Floats, evidence: Evidence, contexts: Contexts
+    character: Character,
+    genders: Floats,
+    ages: Floats,
+    evidence: PersonEvidence,
+    contexts: Featurizer,
 ) -> tuple[Character, list[Question]]:
     """Fill in the gender and the age that the user has not given, with any doubt about them."""
     doubts: list[tuple[Literal["gender", "age"], float, str]] = []
@@ -160,7 +164,7 @@ def _described(
     ]
 
 
-def _how_well_seen(evidence: Evidence) -> float:
+def _how_well_seen(evidence: PersonEvidence) -> float:
     """Return how much there is to judge an age by, from 0 to 1. "Grandma" is enough by itself."""
     names = [form.name for form in evidence.forms] + [m.name for m in evidence.references]
     words = {word for name in names for word in (name.title, *name.parts)}
@@ -169,14 +173,14 @@ def _how_well_seen(evidence: Evidence) -> float:
     return min(sum(usage.total for usage in evidence.forms.values()) / _WELL_SEEN, 1)
 
 
-def _is_called_young(evidence: Evidence) -> bool:
+def _is_called_young(evidence: PersonEvidence) -> bool:
     """Whether others often say "boy" or "child" to someone. A narrator may show no other sign."""
     calls = [m.name.parts[-1] for m in evidence.references if m.role == GrammaticalRole.VOCATIVE]
     young = sum(call in lexicon.YOUNG_NOUNS for call in calls)
     return young >= max(_OFTEN, len(calls) / 3)
 
 
-def _voted_gender(known: Agreement, evidence: Evidence) -> Gender:
+def _voted_gender(known: Agreement, evidence: PersonEvidence) -> Gender:
     if known in ("female", "male"):
         return "female" if known == "female" else "male"
     signs = Counter(mention.gender for mention in evidence.references)

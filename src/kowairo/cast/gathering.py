@@ -9,7 +9,7 @@ import numpy as np
 
 from kowairo.analysis import Character
 from kowairo.cast import listing, merging
-from kowairo.cast.attributes import GENDERS, Attributes, Contexts, Evidence
+from kowairo.cast.attributes import GENDERS, Attributes, Featurizer, PersonEvidence
 from kowairo.cast.identity import Identity
 from kowairo.cast.model import CastModel
 from kowairo.cast.people import Cast, Person
@@ -54,14 +54,16 @@ def _offices(forms: Iterable[Form]) -> set[str]:
     return {word for word, title in lexicon.TITLES.items() if title in held}
 
 
-def tagged_evidence(reading: Reading, groups: Iterable[Mapping[Form, Usage]]) -> list[Evidence]:
+def tagged_evidence(
+    reading: Reading, groups: Iterable[Mapping[Form, Usage]]
+) -> list[PersonEvidence]:
     """Return the evidence for some groups of forms, with the lines that tags give them."""
     tagged: defaultdict[int, list[int]] = defaultdict(list)
     for quote, tag in enumerate(reading.tags):
         if tag:
             tagged[tag.subject.first].append(quote)
     return [
-        Evidence(
+        PersonEvidence(
             forms, [q for u in forms.values() for m in u.mentions for q in tagged.get(m.first, ())]
         )
         for forms in groups
@@ -71,7 +73,7 @@ def tagged_evidence(reading: Reading, groups: Iterable[Mapping[Form, Usage]]) ->
 class Gatherer:
     def __init__(self, reading: Reading, listed: Sequence[Character], model: CastModel) -> None:
         self._reading, self._listed, self._model = reading, listed, model
-        self._contexts = Contexts(reading, model.vocabulary)
+        self._contexts = Featurizer(reading, model.vocabulary)
 
     def _attributes(self, groups: Iterable[Mapping[Form, Usage]]) -> Attributes:
         evidence = tagged_evidence(self._reading, groups)
@@ -170,7 +172,7 @@ class Gatherer:
             likeliest = (
                 GENDERS[int(genders.argmax())] if genders.max() > _SURE_GENDER else "unknown"
             )
-            pronouns = Evidence(person.identity.forms).pronouns()
+            pronouns = PersonEvidence(person.identity.forms).pronouns()
             if genders[2:].sum() > 0.5 and 2 * pronouns["neutral"] > max(pronouns.total(), 1):
                 likeliest = "neutral"
             gender: Agreement = likeliest if given == "unknown" else given

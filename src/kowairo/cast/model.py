@@ -7,7 +7,7 @@ from typing import BinaryIO
 import numpy as np
 
 from kowairo.arrays import Floats
-from kowairo.cast.attributes import GENDERS, Attributes, Bag, Features
+from kowairo.cast.attributes import GENDERS, Attributes, BagKind, Features
 
 FILE = "cast.npz"
 
@@ -32,8 +32,8 @@ class CastModel:
     def attributes(self, features: Features) -> Attributes:
         inputs = np.c_[features.counts, mean_vectors(features, self.vectors)]
         logits = self._run("attributes", inputs)
-        cells = self._arrays["word_logits"][features.bags % len(Bag), features.words]
-        np.add.at(logits, features.bags // len(Bag), cells * features.weights[:, None])
+        cells = self._arrays["word_logits"][features.bags % len(BagKind), features.words]
+        np.add.at(logits, features.bags // len(BagKind), cells * features.weights[:, None])
         person, gender, age = np.split(logits, [1, 1 + len(GENDERS)], axis=1)
         return Attributes(_sigmoid(person[:, 0]), _softmax(gender), _softmax(age))
 
@@ -57,14 +57,16 @@ class CastModel:
 
 def mean_vectors(features: Features, vectors: Floats) -> Floats:
     """Return [people, bags × width]: the weighted mean of each bag's word vectors."""
-    means = np.zeros((len(features.counts) * len(Bag), vectors.shape[1]), np.float32)
+    means = np.zeros((len(features.counts) * len(BagKind), vectors.shape[1]), np.float32)
     bags, starts = np.unique(features.bags, return_index=True)
     for bag, start, stop in zip(bags.tolist(), starts, [*starts[1:], None], strict=False):
-        if bag % len(Bag) != Bag.ENDING:  # It holds hashed letters, and not words.
+        if bag % len(BagKind) != BagKind.ENDING:  # It holds hashed letters, and not words.
             weights = features.weights[start:stop]
             means[bag] = weights @ vectors[features.words[start:stop]]
     means /= np.sqrt(1 + np.bincount(features.bags, features.weights, len(means)) ** 2)[:, None]
-    return means.reshape(len(features.counts), len(Bag) * vectors.shape[1])[:, : -vectors.shape[1]]
+    return means.reshape(len(features.counts), len(BagKind) * vectors.shape[1])[
+        :, : -vectors.shape[1]
+    ]
 
 
 def _sigmoid(logits: Floats) -> Floats:

@@ -10,7 +10,7 @@ from kowairo.japanese.morphology import Word
 from kowairo.japanese.pronouns import pronouns
 from kowairo.japanese.speech import Speech, sentences
 
-Kind = Literal["pronoun", "particle", "verb", "copula", "empty", "ending"]
+MaskKind = Literal["pronoun", "particle", "verb", "copula", "empty", "ending"]
 
 _FINAL = ("です", "ます", "だ")
 _COUNTERPARTS = {
@@ -26,7 +26,7 @@ class Mask(NamedTuple):
     first: int
     stop: int
     """The hidden words, as indexes. An empty slot hides none."""
-    kind: Kind
+    kind: MaskKind
     answer: str
     wrong: str | None = None
     """For a verb, its honorific or plain counterpart in the same form."""

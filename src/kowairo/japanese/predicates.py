@@ -13,13 +13,13 @@ from kowairo.japanese.grammar import FORMS, TABLES, WORDS, Form, Verb, verb_afte
 from kowairo.japanese.morphology import Word
 from kowairo.japanese.speech import Speech, is_mark
 
-Kind = Literal[
+PredicateKind = Literal[
     "verb", "inflected", "noun", "explanation", "guess", "proposal", "request", "joining", "phrase"
 ]
 """As in the table of endings. The て and たら forms are `joining`."""
 
 _ARU = Verb.of("ある")
-_KINDS: dict[str, Kind] = {"present": "verb", "volitional": "proposal", "guess": "guess"}
+_KINDS: dict[str, PredicateKind] = {"present": "verb", "volitional": "proposal", "guess": "guess"}
 _KINDS |= dict.fromkeys(("te", "tara", "negative tara"), "joining")
 _UNINFLECTED = frozenset({"助詞", "記号"})
 _INFLECTING = ("動詞", "形容詞", "助動詞")
@@ -44,7 +44,7 @@ class Predicate(NamedTuple):
     start: int
     text: str
     """As it stands, after `lead`."""
-    kind: Kind
+    kind: PredicateKind
     is_polite: bool
     polite: str
     plain: str

@@ -12,7 +12,7 @@ from kowairo.japanese.grammar import WORDS
 from kowairo.japanese.masks import Masked, mask_endings, mask_voice
 from kowairo.japanese.styles import Style, describe, may_follow, role_endings, suits
 from kowairo.revoice.habits import ANYONE, Habits, sentence_kind
-from kowairo.revoice.rewrite import Part, Plan, Rewrite
+from kowairo.revoice.rewrite import PassagePlan, Plan, Rewrite
 from kowairo.voices.model import Turn
 
 Fill = Callable[[Sequence[Turn]], list[list[dict[str, float]]]]
@@ -117,7 +117,7 @@ def _has_choice(plan: Plan) -> bool:
 
 def _guesses(
     rewrites: Sequence[Rewrite], fill: Fill
-) -> Iterator[tuple[Rewrite, Part, int, dict[str, float]]]:
+) -> Iterator[tuple[Rewrite, PassagePlan, int, dict[str, float]]]:
     """Yield the model's odds for the ending of each plan that has a choice."""
     turns, waiting = [], []
     for rewrite in rewrites:

@@ -6,7 +6,7 @@ from typing import Literal
 from kowairo.analysis.voices import Habit
 from kowairo.book import Span
 
-Kind = Literal[
+ChangeKind = Literal[
     "first person",
     "second person",
     "spelling",
@@ -25,7 +25,7 @@ class Change:
     span: Span
     """What is replaced. It never crosses a line end."""
     new: str
-    kind: Kind
+    kind: ChangeKind
     speaker: str
     reason: str
     """One sentence, for the translator."""
@@ -39,7 +39,7 @@ class Finding:
     """A place where the draft departs from a setting, from the glossary, or from its own habit."""
 
     span: Span
-    kind: Kind
+    kind: ChangeKind
     found: str
     expected: str
     confidence: float
@@ -79,7 +79,7 @@ class Reversal:
     listener: str | None
     name: str | None
     """For a suffix, the name that it follows. It then holds toward any listener."""
-    kind: Kind
+    kind: ChangeKind
     before: str
     after: str
     uses: int

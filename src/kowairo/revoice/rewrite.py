@@ -15,7 +15,7 @@ from kowairo.japanese.styles import Style, nearest_ending, prepare, restyle
 from kowairo.revoice.address import kin_edits
 from kowairo.revoice.choices import Choice
 from kowairo.revoice.lines import Line, Passage, Use, word_of
-from kowairo.revoice.records import Change, Kind
+from kowairo.revoice.records import Change, ChangeKind
 
 _ENDS_POLITELY = re.compile(
     "(?:です|でした|(?<!いただき)(?<!入り)ます|ません)[かねよ]{0,2}(?:[。！？!?]|$)"
@@ -60,22 +60,25 @@ class Plan:
 class WordEdit(NamedTuple):
     edit: Edit
     """In the passage."""
-    kind: Kind
+    kind: ChangeKind
     reason: str
     confidence: float
 
 
 @dataclass(slots=True)
-class Part:
+class PassagePlan:
     passage: Passage
     words: list[WordEdit] = field(default_factory=list)
     plans: list[Plan] = field(default_factory=list)
 
 
-def kind_of(use: Use, form: str) -> Kind:
+def kind_of(use: Use, form: str) -> ChangeKind:
     if word_of(form) == word_of(use.form):
         return "spelling"
-    kinds: dict[str, Kind] = {"first_person": "first person", "second_person": "second person"}
+    kinds: dict[str, ChangeKind] = {
+        "first_person": "first person",
+        "second_person": "second person",
+    }
     return kinds.get(use.trait, "suffix" if use.trait == "suffix" else "politeness")
 
 
@@ -89,7 +92,7 @@ class Rewrite:
         """
         self._gap = gap
         self.line, self.target, self._reasons = line, target, reasons
-        self.parts = [Part(passage) for passage in line.passages]
+        self.parts = [PassagePlan(passage) for passage in line.passages]
         self.obstacle = ""
         """Why the line cannot take the whole voice, and so takes none of it."""
         firsts = {word_of(c.form) for u, c in target.forms.items() if u.trait == "first_person"}
@@ -99,7 +102,7 @@ class Rewrite:
             self._set_words(part)
             self._set_style(part)
 
-    def _set_words(self, part: Part) -> None:
+    def _set_words(self, part: PassagePlan) -> None:
         passage, target = part.passage, self.target
         if target.dropped:
             reason = (
@@ -107,7 +110,7 @@ class Rewrite:
             )
             for pronoun, edit in omissions(passage.speech, passage.pronouns, passage.clauses):
                 if passage.start + pronoun.start in target.dropped:
-                    kind: Kind = "first person" if pronoun.person == 1 else "second person"
+                    kind: ChangeKind = "first person" if pronoun.person == 1 else "second person"
                     part.words.append(WordEdit(edit, kind, reason, 0.7))
         if calls := target.calls:
             reason = f"This speaker calls this listener {calls.form}."
@@ -122,7 +125,7 @@ class Rewrite:
                 )
                 part.words.append(WordEdit(edit, kind, self._reasons[use], choice.confidence))
 
-    def _set_style(self, part: Part) -> None:
+    def _set_style(self, part: PassagePlan) -> None:
         passage, target, style = part.passage, self.target, self.style
         if target.style:
             clauses, words, left = prepare(passage.speech, passage.clauses, style)
@@ -157,7 +160,7 @@ class Rewrite:
     def _confidence(self) -> float:
         return self.target.politeness.confidence if self.target.politeness else 1.0
 
-    def _word_edits(self, part: Part) -> Iterator[WordEdit]:
+    def _word_edits(self, part: PassagePlan) -> Iterator[WordEdit]:
         """Yield the edits to words, but for any that a clause or an earlier one has taken."""
         taken = {at for plan in part.plans for at in range(plan.clause.start, plan.clause.end)}
         for word in part.words:
@@ -166,7 +169,7 @@ class Rewrite:
                 taken.update(place)
                 yield word
 
-    def preview(self, part: Part) -> tuple[Speech, list[Span]]:
+    def preview(self, part: PassagePlan) -> tuple[Speech, list[Span]]:
         """Return a passage as it now stands, for the model to read, and where each plan lies.
 
         A name that is called at the end of a sentence is cut off from it, as the model looks for
@@ -221,10 +224,10 @@ class Rewrite:
             return "It would be left partly polite and partly plain."
         return ""
 
-    def _clause_edits(self, part: Part) -> Iterator[WordEdit]:
+    def _clause_edits(self, part: PassagePlan) -> Iterator[WordEdit]:
         for plan in part.plans:
             clause, style = plan.clause, self._reasons.get(None, "This speaker is not so formal.")
-            kind: Kind = "honorific" if clause.predicate.honorific else "politeness"
+            kind: ChangeKind = "honorific" if clause.predicate.honorific else "politeness"
             if kind == "politeness" and clause.predicate.is_polite == self.style.polite:
                 kind, style = "ending", "This ending is nearer to the speaker's voice."
             edit = restyle(clause, self.style, plan.ending)

@@ -53,7 +53,7 @@ class Bags(NamedTuple):
     """One and the same key at every quote."""
 
 
-class Habits(NamedTuple):
+class HabitScores(NamedTuple):
     scores: Floats
     """[events, profiles + 1, HABITS]. The last profile is that of anyone who has none."""
     profile: Ints
@@ -93,7 +93,7 @@ def collect(reading: Reading, events: list[Event], timeline: Timeline) -> Bags:
     )
 
 
-def learn(bags: Bags, guesses: Guesses, timeline: Timeline, people: int) -> Habits:
+def learn(bags: Bags, guesses: Guesses, timeline: Timeline, people: int) -> HabitScores:
     is_quote = np.zeros(len(timeline), np.float32)
     is_quote[timeline.of_quote] = 1
     spoken = guesses.speaker_weight * is_quote
@@ -133,7 +133,7 @@ def learn(bags: Bags, guesses: Guesses, timeline: Timeline, people: int) -> Habi
     scores[:, -1] = 0
     # The paragraphs of one long speech are not so many separate witnesses.
     scores[timeline.opening != np.arange(len(timeline))] *= _CARRIED_ON
-    return Habits(scores, profile[:-1])
+    return HabitScores(scores, profile[:-1])
 
 
 def _bag(events: Ints, keys: Ints, folds: Ints) -> Bag:

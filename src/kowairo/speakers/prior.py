@@ -10,7 +10,7 @@ from kowairo.speakers import habits, turns
 from kowairo.speakers.crf import Marginals, Potentials, infer
 from kowairo.speakers.decoder import Calibration, Decoder
 from kowairo.speakers.events import Timeline
-from kowairo.speakers.habits import Habits
+from kowairo.speakers.habits import HabitScores
 from kowairo.speakers.script import Script
 from kowairo.speakers.seeds import find_seeds
 
@@ -34,14 +34,14 @@ _WEIGHTS = np.array(
 )
 
 
-def learn(bags: habits.Bags, timeline: Timeline, marginals: Marginals) -> habits.Habits:
+def learn(bags: habits.Bags, timeline: Timeline, marginals: Marginals) -> habits.HabitScores:
     guesses = habits.Guesses(
         *_guess(timeline, marginals.speaks), *_guess(timeline, marginals.listens)
     )
     return habits.learn(bags, guesses, timeline, marginals.speaks.shape[1] - 1)
 
 
-def habit_potentials(learnt: habits.Habits, timeline: Timeline) -> tuple[Floats, Floats]:
+def habit_potentials(learnt: habits.HabitScores, timeline: Timeline) -> tuple[Floats, Floats]:
     """Return [quotes, people + 1] log weights for speaking and for listening."""
     weights = (learnt.scores[timeline.of_quote] @ _WEIGHTS)[:, np.r_[learnt.profile, -1]]
     return weights[..., 0], weights[..., 1]
@@ -88,7 +88,7 @@ class SelfTraining:
             self._transitions, turns.presence(sightings, self._fades), speaks, listens
         )
 
-    def taught_by(self, guess: Potentials) -> tuple[Potentials, Habits]:
+    def taught_by(self, guess: Potentials) -> tuple[Potentials, HabitScores]:
         """Add to the seeds who is present and how they talk, as a guess at the speakers has it."""
         seeds, timeline, marginals = self._seeds, self._script.timeline, infer(guess)
         habits = learn(self._script.bags, timeline, marginals)

@@ -10,7 +10,7 @@ from kowairo.arrays import Floats, Ints
 from kowairo.speakers.crf import TRANSITIONS, Marginals, Potentials, infer
 from kowairo.speakers.cues import REMEMBERED, TRAITS, Cue, Cues
 from kowairo.speakers.events import SHARED_FEATURES, Stream, Timeline, stream
-from kowairo.speakers.habits import HABITS, Habits
+from kowairo.speakers.habits import HABITS, HabitScores
 from kowairo.speakers.prior import SelfTraining
 from kowairo.speakers.script import Script
 
@@ -43,7 +43,7 @@ class BookFeatures:
     stream: Stream
     prior: Potentials
     marginals: Marginals
-    habits: Habits
+    habits: HabitScores
 
 
 class Window(NamedTuple):

@@ -5,11 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-import msgspec
 import torch
 from torch import Tensor, nn
 
-from kowairo import files
 from kowairo.arrays import Floats
 
 M = TypeVar("M", bound=nn.Module)
@@ -106,7 +104,3 @@ def save_onnx(
             dynamic_axes=axes,
             dynamo=False,
         )
-
-
-def save_manifest(manifest: object, path: Path) -> None:
-    files.write_bytes(path, msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")

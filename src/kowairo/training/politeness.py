@@ -6,16 +6,12 @@ Published translations are flattened after their opening, and the regressions le
 lines the translator had made polite.
 """
 
-import argparse
-import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import product
-from pathlib import Path
 from typing import NamedTuple
 
-from kowairo import files
 from kowairo.analysis import Character
 from kowairo.evaluate.pairs import PairedWork, list_pairs, load_pair
 from kowairo.japanese import honorifics
@@ -28,6 +24,7 @@ from kowairo.revoice.habits import Habits, is_sure
 from kowairo.revoice.lines import POLITE, TRAITS, UNMARKED, Line, Passage
 from kowairo.revoice.politeness import Standing, formality, wording
 from kowairo.revoice.reading import read_lines
+from kowairo.training import pair_arguments, pair_manifest, save_manifest
 from kowairo.training.stations import Example, fit, save
 from kowairo.voices.inference import give_voices
 
@@ -142,26 +139,15 @@ def fit_pairs(works: Sequence[Work]) -> Logistic:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("pairs", type=Path)
-    parser.add_argument("-o", "--output", type=Path, required=True)
-    parser.add_argument("--cache", type=Path)
-    parser.add_argument("--folds", type=int, nargs="+", default=[0, 1])
-    args = parser.parse_args()
+    args = pair_arguments(__doc__)
     works = [
         prepared(load_pair(pair, args.cache))
         for pair in list_pairs(args.pairs)
         if pair.fold in args.folds and pair.speeches in _SPEECHES and not pair.old_kana
     ]
     save({"wording": fit_wording(works), "pairs": fit_pairs(works)}, args.output)
-    manifest = {
-        "command": "python -m kowairo.training.politeness PAIRS_DIR -o WEIGHTS_DIR --folds "
-        + " ".join(map(str, args.folds)),
-        "credits": ["Japanese translations from Aozora Bunko, public domain or CC BY"],
-        "works": [work.slug for work in works],
-    }
-    content = json.dumps(manifest, indent=2).encode() + b"\n"
-    files.write_bytes(args.output / "manifest.json", content)
+    manifest = pair_manifest("politeness", args.folds) | {"works": [work.slug for work in works]}
+    save_manifest(manifest, args.output / "manifest.json")
 
 
 if __name__ == "__main__":

@@ -6,13 +6,10 @@ Published translations are taken to be right. Slips are planted in them, and the
 pick out each one with the form that it replaced, and to leave everything else.
 """
 
-import argparse
 import io
-import json
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import torch
@@ -23,6 +20,7 @@ from kowairo.revoice import slips
 from kowairo.revoice.habits import ANYONE, Habits, is_sure
 from kowairo.revoice.lines import PLAIN, POLITE, UNMARKED, Line, Use
 from kowairo.revoice.reading import read_lines
+from kowairo.training import pair_arguments, pair_manifest, save_manifest
 
 _COMMON = {
     "first_person": ["私", "わたし", "僕", "ぼく", "俺", "おれ", "あたし", "わたくし", "わし"],
@@ -127,12 +125,7 @@ def fit(found: Sequence[Example]) -> dict[str, np.ndarray]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("pairs", type=Path)
-    parser.add_argument("-o", "--output", type=Path, required=True)
-    parser.add_argument("--cache", type=Path)
-    parser.add_argument("--folds", type=int, nargs="+", default=[0, 1])
-    args = parser.parse_args()
+    args = pair_arguments(__doc__)
     rng, found, works = random.Random(0), list[Example](), []
     for pair in list_pairs(args.pairs):
         if pair.fold in args.folds and pair.is_ordinary_prose:
@@ -142,18 +135,10 @@ def main() -> None:
             works.append(pair.slug)
     arrays = io.BytesIO()
     np.savez(arrays, **fit(found))  # type: ignore[arg-type]
-    manifest = {
-        "command": "python -m kowairo.training.slips PAIRS_DIR -o WEIGHTS_DIR --folds "
-        + " ".join(map(str, args.folds)),
-        "credits": ["Japanese translations from Aozora Bunko, public domain or CC BY"],
-        "examples": len(found),
-        "works": works,
-    }
-    args.output.mkdir(parents=True, exist_ok=True)
+    files.make_folder(args.output)
     files.write_bytes(args.output / slips.ARRAYS, arrays.getvalue())
-    files.write_bytes(
-        args.output / "manifest.json", json.dumps(manifest, indent=2).encode() + b"\n"
-    )
+    manifest = pair_manifest("slips", args.folds) | {"examples": len(found), "works": works}
+    save_manifest(manifest, args.output / "manifest.json")
 
 
 if __name__ == "__main__":

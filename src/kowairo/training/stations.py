@@ -9,7 +9,6 @@ Politeness, second persons and suffixes are learned from both.
 import argparse
 import csv
 import io
-import json
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -35,7 +34,8 @@ from kowairo.revoice.habits import is_sure
 from kowairo.revoice.lines import Line, word_of
 from kowairo.revoice.omission import english_pronouns, line_before
 from kowairo.revoice.reading import read_lines
-from kowairo.voices.cues import Evidence
+from kowairo.training import save_manifest
+from kowairo.voices.cues import CueReader
 from kowairo.voices.features import Tie
 from kowairo.voices.sheets import SECOND_PERSON, SUFFIX
 from kowairo.voices.stations import role_odds
@@ -113,7 +113,7 @@ def _with_spoiled_ages(analysis: Analysis, rng: random.Random) -> Analysis:
 
 class Keyed(NamedTuple):
     work: KeyedWork
-    evidence: Evidence
+    evidence: CueReader
     cues: dict[str, Cues]
     """Of each of the work's keyed people."""
 
@@ -122,7 +122,7 @@ def read_keyed(key_file: Path, data: Path, folder: Path) -> Iterator[Keyed]:
     rng = random.Random(0)
     for work in keyed_works(key_file, data, folder):
         if work.people:
-            evidence = Evidence(_with_spoiled_ages(work.analysis, rng))
+            evidence = CueReader(_with_spoiled_ages(work.analysis, rng))
             yield Keyed(work, evidence, {id: evidence.of_person(id) for id in work.people})
 
 
@@ -178,7 +178,7 @@ def shown(work: PairedWork, role: Logistic) -> Shown:
             for use in (use for use in line.uses if use.trait in words):
                 word = use.pronoun.word if use.pronoun else word_of(use.form)
                 words[use.trait][Tie(line.speaker, use.named or line.listener)][word] += 1
-    evidence = Evidence(work.analysis)
+    evidence = CueReader(work.analysis)
     speakers = {quote.speaker for quote in work.analysis.quotes if quote.speaker}
     roles = {id: role_odds(role, evidence.of_person(id), evidence.cast[id]) for id in speakers}
     cues = cache(lambda tie: evidence.of_pair(tie, roles))
@@ -259,8 +259,7 @@ def main() -> None:
         ],
         "works": list(works),
     }
-    content = json.dumps(manifest, indent=2).encode() + b"\n"
-    files.write_bytes(args.output / "manifest.json", content)
+    save_manifest(manifest, args.output / "manifest.json")
 
 
 if __name__ == "__main__":

@@ -36,7 +36,7 @@ _PRIOR_LINES = 4
 """A rate is taken as if there were this many more lines without the cue."""
 
 
-class Evidence:
+class CueReader:
     """Reads a book once, and gives the cues for any speaker or pair."""
 
     def __init__(self, analysis: Analysis, styles: Mapping[str, Floats] | None = None) -> None:

@@ -58,7 +58,7 @@ def read_voices(path: files.StrPath, analysis: Analysis) -> VoicesFile:
         terms = {name: _spellings(name, v) for name, v in _table(TERMS, tables, {}).items()}
         learned = tuple(_habits(analysis, tables.pop(LEARNED, {})))
         rows = [
-            spreadsheet.Row(name, other, chapter, typed)
+            spreadsheet.SheetRow(name, other, chapter, typed)
             for name, other, table in _entries(tables)
             for chapter, typed in _by_chapter(table)
         ]

@@ -10,7 +10,7 @@ from kowairo.analysis import Analysis
 from kowairo.analysis.voices import Voice
 from kowairo.arrays import Floats
 from kowairo.voices import model
-from kowairo.voices.cues import Evidence
+from kowairo.voices.cues import CueReader
 from kowairo.voices.model import SHIPPED as SHIPPED
 from kowairo.voices.model import Voiced
 from kowairo.voices.overrides import override
@@ -29,7 +29,7 @@ def give_voices(analysis: Analysis, weights: Path = SHIPPED) -> Analysis:
         voiced = model.load(weights).read(analysis)
         voices = _voices(voiced)
         rows = zip(voiced.features.ids, voiced.features.styles, strict=True)
-        evidence = Evidence(analysis, {id: row for id, row in rows if id in voices})
+        evidence = CueReader(analysis, {id: row for id, row in rows if id in voices})
         sheets = with_stations(analysis, evidence, {id: voice.ja for id, voice in voices.items()})
         voices = {id: replace(voice, ja=sheets[id]) for id, voice in voices.items()}
     characters = tuple(replace(c, voice=voices.get(c.id)) for c in analysis.characters)

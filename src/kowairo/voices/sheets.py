@@ -15,7 +15,7 @@ from kowairo.japanese.speech import Speech, sentences
 OTHER = "other"
 
 
-class Choice(NamedTuple):
+class SheetChoice(NamedTuple):
     """One of a speaker's choices: its options, and where their columns start in a tally."""
 
     options: tuple[str, ...]
@@ -29,13 +29,13 @@ class Choice(NamedTuple):
         return self.start + self.options.index(option)
 
 
-FIRST_PERSON = Choice(tuple(dict.fromkeys(lexicon.FIRST_PERSONS.values())), 0)
-SECOND_PERSON = Choice(
+FIRST_PERSON = SheetChoice(tuple(dict.fromkeys(lexicon.FIRST_PERSONS.values())), 0)
+SECOND_PERSON = SheetChoice(
     tuple(dict.fromkeys(lexicon.SECOND_PERSONS.values())), FIRST_PERSON.columns.stop
 )
-STYLE = Choice(("plain", "polite"), SECOND_PERSON.columns.stop)
-ENDING = Choice(("", *lexicon.ENDINGS, OTHER), STYLE.columns.stop)
-SUFFIX = Choice(("", *dict.fromkeys(lexicon.SUFFIXES.values())), ENDING.columns.stop)
+STYLE = SheetChoice(("plain", "polite"), SECOND_PERSON.columns.stop)
+ENDING = SheetChoice(("", *lexicon.ENDINGS, OTHER), STYLE.columns.stop)
+SUFFIX = SheetChoice(("", *dict.fromkeys(lexicon.SUFFIXES.values())), ENDING.columns.stop)
 CHOICES = (FIRST_PERSON, SECOND_PERSON, STYLE, ENDING, SUFFIX)
 COLUMNS: int = SUFFIX.columns.stop
 
@@ -89,7 +89,7 @@ def sheet(ties: Mapping[str | None, tuple[int, Floats]]) -> VoiceSheet:
 
 
 def _address(lines: int, shares: Floats, first: str, second: str) -> Address:
-    def pronoun(choice: Choice, usual: str, lead: float) -> str:
+    def pronoun(choice: SheetChoice, usual: str, lead: float) -> str:
         best = next(iter(_table(shares, choice)))
         is_clear = shares[choice.column(best)] > lead * shares[choice.column(usual)]
         return best if is_clear else usual
@@ -109,7 +109,7 @@ def _politeness(shares: Floats) -> float:
     return round(float(shares[STYLE.column("polite")]), 2)
 
 
-def _table(shares: Floats, choice: Choice) -> dict[str, float]:
+def _table(shares: Floats, choice: SheetChoice) -> dict[str, float]:
     rows = zip(choice.options, shares[choice.columns].tolist(), strict=True)
     ranked = sorted(rows, key=lambda row: -row[1])
     return {option: round(share, 3) for option, share in ranked if share >= _RAREST}

@@ -28,7 +28,7 @@ _SAMPLE_LENGTH = 70
 _GUESS = ("?", "？")
 
 
-class Row(NamedTuple):
+class SheetRow(NamedTuple):
     speaker: str
     listener: str | None
     from_chapter: str | None
@@ -105,7 +105,7 @@ def _cell(name: str, value: Any, *, is_set: bool) -> str:
     return text if is_set else text + _GUESS[0]
 
 
-def read_rows(text: str) -> Iterator[Row]:
+def read_rows(text: str) -> Iterator[SheetRow]:
     """Yield what each row sets. Columns go by their headings, and unknown ones are the user's."""
     first = text.lstrip().partition("\n")[0]
     reader = csv.reader(io.StringIO(text), delimiter=max(",;\t", key=first.count), strict=True)
@@ -125,4 +125,4 @@ def read_rows(text: str) -> Iterator[Row]:
             raise KowairoError(f"a row sets {next(iter(typed.values()))}, and names no speaker.")
         if typed:
             speaker, listener, chapter = (cells.get(name) for name in _WHO)
-            yield Row(speaker or "", listener or None, chapter or None, typed)
+            yield SheetRow(speaker or "", listener or None, chapter or None, typed)

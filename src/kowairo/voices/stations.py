@@ -19,7 +19,7 @@ from kowairo.japanese.lexicon import FIRST_PERSONS, SECOND_PERSONS
 from kowairo.japanese.roles import role_of
 from kowairo.networks import Cues, Logistic
 from kowairo.voices.address import form_of_address, suffix_in, word_for_captain
-from kowairo.voices.cues import Evidence
+from kowairo.voices.cues import CueReader
 from kowairo.voices.features import Tie
 from kowairo.voices.overrides import fitted_to_role
 
@@ -81,7 +81,7 @@ def cast_together(odds: Mapping[str, Mapping[Part, float]]) -> dict[str, Part]:
 
 
 def with_stations(
-    analysis: Analysis, evidence: Evidence, sheets: Mapping[str, VoiceSheet]
+    analysis: Analysis, evidence: CueReader, sheets: Mapping[str, VoiceSheet]
 ) -> dict[str, VoiceSheet]:
     """Return the voice network's sheets with a role, and with each pair's standing."""
     stations = _Stations(analysis, evidence, sheets)
@@ -99,7 +99,7 @@ def with_stations(
 
 class _Stations:
     def __init__(
-        self, analysis: Analysis, evidence: Evidence, sheets: Mapping[str, VoiceSheet]
+        self, analysis: Analysis, evidence: CueReader, sheets: Mapping[str, VoiceSheet]
     ) -> None:
         self._evidence, self._sheets = evidence, sheets
         self.servants: set[str] = set()

@@ -18,7 +18,7 @@ from kowairo.cast.attributes import (
     REFERENCE_COLUMNS,
     TITLE_COLUMNS,
     Attributes,
-    Bag,
+    BagKind,
 )
 from kowairo.cast.model import CastModel, mean_vectors
 from kowairo.training.speakers.casts import OTHER_PERSON, SEVERAL, THING, UNLABELLED, CastExample
@@ -100,8 +100,8 @@ def fit_attributes(examples: Sequence[CastExample], vocabulary: Vocabulary) -> A
     words = sparse.vstack(
         [
             sparse.csr_array(
-                (f.weights, (f.bags // len(Bag), f.bags % len(Bag) * size + f.words)),
-                shape=(len(f.counts), len(Bag) * size),
+                (f.weights, (f.bags // len(BagKind), f.bags % len(BagKind) * size + f.words)),
+                shape=(len(f.counts), len(BagKind) * size),
             )
             for f, _, _ in groups
         ],
@@ -110,7 +110,7 @@ def fit_attributes(examples: Sequence[CastExample], vocabulary: Vocabulary) -> A
     answers = torch.from_numpy(targets[rows])
     torch.manual_seed(0)
     network = Ensemble(4, [counts.shape[1] + means.shape[1], 64, _OUTPUTS], 0.2)
-    table = nn.EmbeddingBag(len(Bag) * size, _OUTPUTS, mode="sum")
+    table = nn.EmbeddingBag(len(BagKind) * size, _OUTPUTS, mode="sum")
     nn.init.zeros_(table.weight)
 
     def loss(batch: Tensor) -> Tensor:
@@ -140,7 +140,7 @@ def fit_attributes(examples: Sequence[CastExample], vocabulary: Vocabulary) -> A
         torch.optim.AdamW(table.parameters(), 0.012, weight_decay=0.1, eps=1e-4, fused=True),
     ]
     _train(loss, optimizers, len(rows), 8)
-    word_logits = table.weight.detach().numpy().reshape(len(Bag), size, _OUTPUTS)
+    word_logits = table.weight.detach().numpy().reshape(len(BagKind), size, _OUTPUTS)
     return _words(vocabulary) | network.arrays("attributes") | {"word_logits": word_logits}
 
 

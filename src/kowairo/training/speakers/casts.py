@@ -9,7 +9,7 @@ import numpy as np
 from kowairo.arrays import Bools, Floats, Ints
 from kowairo.cast import discovery, gathering, narrators, referents
 from kowairo.cast.ages import AGES
-from kowairo.cast.attributes import GENDERS, Contexts, Evidence, Features
+from kowairo.cast.attributes import GENDERS, Features, Featurizer, PersonEvidence
 from kowairo.cast.characters import spoken_evidence
 from kowairo.cast.identity import Identity
 from kowairo.cast.listing import forms_of
@@ -51,7 +51,7 @@ def example(
     usages = survey(reading, [narrator_form(0) if own else None for own in told])
     forms = dict(list(gathering.candidate_forms(usages).items())[:_MOST_FORMS])
     owners = _owners(key, reading, gold, forms)
-    contexts = Contexts(reading, vocabulary)
+    contexts = Featurizer(reading, vocabulary)
     singles = gathering.tagged_evidence(reading, ({form: usage} for form, usage in forms.items()))
     if not singles:
         return None
@@ -76,7 +76,7 @@ def example(
 
 def _whole_people(
     reading: Reading, people: list[Identity], told: Sequence[bool]
-) -> list[list[Evidence]]:
+) -> list[list[PersonEvidence]]:
     """Return the evidence for the keyed people before any speaker is decided, and after."""
     teller = next((person for person in people if person.told), Identity())
     who = referents.resolve(reading, people)
@@ -138,7 +138,7 @@ def _owners(
     return owners
 
 
-def _target(key: Key, evidence: Evidence, owner: int) -> tuple[int, int, int]:
+def _target(key: Key, evidence: PersonEvidence, owner: int) -> tuple[int, int, int]:
     is_described = all(form.described for form in evidence.forms)
     if is_described:
         # The first target is then whether the description keeps to one person.
@@ -153,7 +153,7 @@ def _target(key: Key, evidence: Evidence, owner: int) -> tuple[int, int, int]:
     return person, _gender(character, evidence), age
 
 
-def _gender(character: KeyedCharacter, evidence: Evidence) -> int:
+def _gender(character: KeyedCharacter, evidence: PersonEvidence) -> int:
     if character.gender != "unknown":
         # With no sign in the text, the answer would be a guess from what old books are like.
         return GENDERS.index(character.gender if evidence.shows_gender() else "unknown")
@@ -164,6 +164,6 @@ def _gender(character: KeyedCharacter, evidence: Evidence) -> int:
     return GENDERS.index("neutral" if is_neutral else "unknown")
 
 
-def _weights(people: Sequence[Evidence]) -> Floats:
+def _weights(people: Sequence[PersonEvidence]) -> Floats:
     mentions = [sum(usage.total for usage in person.forms.values()) for person in people]
     return (np.log1p(mentions) / 3).astype(np.float32)

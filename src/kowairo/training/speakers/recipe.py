@@ -26,7 +26,8 @@ from kowairo.quotes import find_quotes
 from kowairo.speakers import learned
 from kowairo.speakers.decoder import Calibration
 from kowairo.speakers.learned import Manifest
-from kowairo.training.networks import encode, save_manifest
+from kowairo.training import save_manifest
+from kowairo.training.networks import encode
 from kowairo.training.speakers import cast_fitting, casts, examples, vocabulary
 from kowairo.training.speakers.examples import Example
 from kowairo.training.speakers.fitting import fit

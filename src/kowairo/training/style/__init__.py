@@ -12,8 +12,7 @@ import torch
 
 from kowairo import files, readers
 from kowairo.errors import KowairoError
-from kowairo.training import steps
-from kowairo.training.networks import save_manifest
+from kowairo.training import save_manifest, steps
 from kowairo.training.steps import analysed
 from kowairo.training.style import dataset
 from kowairo.training.style.dataset import Cell, cells, make_example

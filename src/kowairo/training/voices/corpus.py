@@ -210,7 +210,7 @@ def _label(shares: Iterable[tuple[int, float]]) -> Floats:
     return tally
 
 
-def _split(choice: sheets.Choice, words: Sequence[str]) -> Iterator[tuple[int, float]]:
+def _split(choice: sheets.SheetChoice, words: Sequence[str]) -> Iterator[tuple[int, float]]:
     """A label's first word counts for more than its second."""
     known = [word for word in words if word in choice.options]
     return zip(map(choice.column, known), (0.6, 0.4) if known[1:] else (1,), strict=False)

@@ -8,7 +8,8 @@ import torch
 from torch import Tensor, nn
 
 from kowairo import files
-from kowairo.training.networks import save_manifest, save_onnx
+from kowairo.training import save_manifest
+from kowairo.training.networks import save_onnx
 from kowairo.training.voices.corpus import PRESENT_DAY
 from kowairo.training.voices.english import PooledEncoder, Speakers
 from kowairo.training.voices.japanese import MaskedLM, log_probabilities
