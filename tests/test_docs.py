@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+import kowairo
 from kowairo.cli import main
 
 ROOT = Path(__file__).parents[1]
@@ -55,3 +56,18 @@ def test_every_link_leads_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+
+
+@pytest.mark.parametrize("page", ["README.md", "README.ja.md"])
+def test_the_readmes_voices_are_real_output(page):
+    examples = ROOT / "examples"
+    made = kowairo.translate(
+        examples / "the-lantern.txt", draft=examples / "the-lantern.draft.ja.txt"
+    )
+    rows = re.findall(
+        r"\| ([^|\n]*(?:です|ません)[^|\n]*) \| (.*) \|", (ROOT / page).read_text("utf-8")
+    )
+    assert len(rows) == 4
+    for drafted, revoiced in rows:
+        assert all(sentence in made.draft.text for sentence in drafted.split("。"))
+        assert all(sentence in made.text for sentence in revoiced.split("。"))
