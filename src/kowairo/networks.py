@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
@@ -53,7 +54,7 @@ class Logistic:
             return cls(arrays["cues"].tolist(), arrays["labels"].tolist(), weights)
 
     def __call__(self, cues: Cues) -> dict[str, float]:
-        known = [cue for cue in cues if cue in self._rows]
-        values = np.array([cues[cue] for cue in known], np.float32)
-        scores = values @ self.weights[[self._rows[cue] for cue in known]] + self.weights[-1]
+        rows = np.fromiter(map(self._rows.get, cues, repeat(-1)), np.int64, len(cues))
+        values, known = np.fromiter(cues.values(), np.float32, len(cues)), rows >= 0
+        scores = values[known] @ self.weights[rows[known]] + self.weights[-1]
         return dict(zip(self.labels, (0.5 + np.tanh(scores / 2) / 2).tolist(), strict=True))

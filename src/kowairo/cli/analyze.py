@@ -1,6 +1,7 @@
 """Find a book's dialogue and cast, and say who speaks each line."""
 
 import argparse
+import os
 import sys
 from collections import Counter
 from dataclasses import replace
@@ -55,6 +56,8 @@ def add_method(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    # The matrices are small, so BLAS's threads would only spin on the cores that the networks need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from kowairo import readers
     from kowairo.corrections.saving import save_over
     from kowairo.files import storage

@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from itertools import compress, count
 from typing import NamedTuple
 
 import numpy as np
@@ -22,10 +23,12 @@ SENTENCE_END = re.compile(rf"{FULL_STOP}[\"”’')_*]*\s+(?=[\"“‘'(_*]*[A-Z
 
 _LETTERS = r"[^\W\d_]+(?:[\u0300-\u036f\xad]+[^\W\d_]*)*"
 TOKEN = re.compile(
-    r"[a-z]++(?=[ ,.\n])|"  # Most tokens need nothing more, and this is much the quickest test.
+    # The first two lines only save time: they pass over spaces, and settle the commonest tokens.
+    r"(?=[^ ])(?:[a-z]++(?=[ ,.\n;!?])|[,;:!?\"“”]"
+    r"|[A-Z][a-z]*+(?=[ ,\n])|"
     rf"{ABBREVIATION}|[A-HJ-Z]\.(?=\s*[A-Z])"
     rf"|{_LETTERS}(?:(?:-|['’ʼ](?![sS]\b)){_LETTERS})*"
-    r"|['’ʼ][sS]\b|\d+(?:st|nd|rd|th|ST|ND|RD|TH)?|-{2,}|[—–―]+|\.(?:\s?\.){2,}|[^\s_*\u200b-\u200d\u2060\ufeff]"
+    r"|['’ʼ][sS]\b|\d+(?:st|nd|rd|th|ST|ND|RD|TH)?|-{2,}|[—–―]+|\.(?:\s?\.){2,}|[^\s_*\u200b-\u200d\u2060\ufeff])"
 )
 _PLAIN: dict[int, int | str | None] = {}
 _PLAIN |= str.maketrans("’ʼ‘`“”„«»‹›「」『』", "''''" + '"' * 11, "\xad")
@@ -35,6 +38,8 @@ _PLAIN |= {ord(ligature): unicodedata.normalize("NFKC", ligature) for ligature i
 @lru_cache(maxsize=1 << 17)
 def normal(token: str) -> str:
     """Return one spelling for the many ways to type a token."""
+    if token.isascii() and token.isalpha():
+        return token
     if token[0] in "—–―-":
         return "—"
     if token == "…" or (token[0] == "." and len(token) > 1):
@@ -44,6 +49,11 @@ def normal(token: str) -> str:
 
 def tokenize(text: str) -> list[str]:
     return [normal(token) for token in TOKEN.findall(text)]
+
+
+def places(items: Iterable[object], among: Container[object]) -> Iterator[int]:
+    """Yield the indexes of the items that are `among` some, without a loop in Python."""
+    return compress(count(), map(among.__contains__, items))
 
 
 NARRATION = -1

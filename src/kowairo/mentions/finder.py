@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator
+from itertools import compress
 
 from kowairo.english import lexicon
-from kowairo.english.tokens import NARRATION, Document, Passage
+from kowairo.english.tokens import NARRATION, Document, Passage, places
 from kowairo.mentions.names import Name, NameFinder, parse_name
 from kowairo.mentions.records import Agreement, GrammaticalRole, Mention, MentionKind
 from kowairo.mentions.syntax import is_call, is_tag_subject, role_of
@@ -156,10 +157,10 @@ class _Finder:
         # Most words can start no mention, and are passed over with one look-up.
         openers = {*lexicon.DETERMINERS, *lexicon.ADDRESS_TERMS, *lexicon.TITLES, *_PRONOUNS}
         openers |= lexicon.OPENING_PARTICLES
-        self._openers = {w for w in set(document.words) if w in openers or not w.islower()} - {
-            ",",
-            ".",
-        }
+        openers = {w for w in set(document.words) if w in openers or not w.islower()} - {",", "."}
+        self._may_open = list(map(openers.__contains__, document.words))
+        for at in places(document.starts, self._labels):
+            self._may_open[at] = True
 
     def in_narration(self, index: int) -> Iterator[Mention]:
         free = 0
@@ -194,10 +195,9 @@ class _Finder:
                     gender,
                 )
 
-    def _starts(self, index: int) -> list[int]:
-        passage, words = self._document.passages[index], self._document.words
-        tokens, starts = range(passage.first, passage.stop), self._document.starts
-        return [at for at in tokens if words[at] in self._openers or starts[at] in self._labels]
+    def _starts(self, index: int) -> Iterator[int]:
+        first, stop = self._document.passages[index][:2]
+        return compress(range(first, stop), self._may_open[first:stop])
 
     def _narrated(self, at: int, index: int) -> list[Mention]:
         document, word = self._document, self._lower[at]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from kowairo.analysis import Gender
 from kowairo.english import lexicon
-from kowairo.english.tokens import Document, tokenize
+from kowairo.english.tokens import Document, places, tokenize
 
 SENTENCE_HEADS = frozenset(["", ".", "!", "?", ":", "—", "…", '"', "'", "(", "["])
 _LOWER_TITLES = frozenset(["uncle", "aunt", "cousin"])
@@ -77,11 +77,8 @@ class NameFinder:
         self._nouns, known = nouns, list(known)
         self._words, self._lower = words, lower = document.words, document.lower
         everywhere = Counter(words)
-        within = Counter(
-            words[i]
-            for i, word in enumerate(words)
-            if word.istitle() and words[i - 1] not in SENTENCE_HEADS
-        )
+        titled = places(words, {word for word in everywhere if word.istitle()})
+        within = Counter(words[i] for i in titled if words[i - 1] not in SENTENCE_HEADS)
         self._capitals = {
             word
             for word in everywhere
@@ -89,9 +86,7 @@ class NameFinder:
             and _may_be_name(word, everywhere[word.lower()], within[word.title()])
         }
         vouched = {part for name in known for part in name_of(name).parts} - lexicon.FUNCTION_WORDS
-        acting = {
-            words[i] for i, word in enumerate(words) if word in self._capitals and self._acts(i)
-        }
+        acting = {words[i] for i in places(words, self._capitals) if self._acts(i)}
         self._proper = {
             word
             for word in self._capitals
@@ -106,9 +101,9 @@ class NameFinder:
             if words[i + 1] in (",", ".") and lower[i] not in lexicon.FUNCTION_WORDS
         }
         self._proper |= {
-            word
-            for i, word in enumerate(words)
-            if word in self._capitals and lower[i - 1] in lexicon.SPEECH_VERBS and not words[i - 2]
+            words[i]
+            for i in places(words, self._capitals)
+            if lower[i - 1] in lexicon.SPEECH_VERBS and not words[i - 2]
         }
         self._phrases: dict[str, list[list[str]]] = {}
         phrases = {*_tag_phrases(document), *(tuple(tokenize(name)) for name in known)}

@@ -86,12 +86,15 @@ def is_speech(text: str, quotation: Marked, paragraph: Span, previous: Span | No
     """Tell speech from scare quotes, titles and cited words. `previous` is the last speech."""
     span = quotation.span
     lead = text[max(paragraph.start, span.start - 80) : span.start].rstrip(_OPENING)
-    words = _WORD.findall(span.of(text))
     stopped = ends_in_stop(text, span)
+    opens_sentence = not lead or lead[-1] in '.!?"”’»'
+    if opens_sentence and stopped:
+        return True
+    words = _WORD.findall(span.of(text))
     personal = not _PERSONAL.isdisjoint(word.lower() for word in words)
-    if not lead or lead[-1] in '.!?"”’»':
+    if opens_sentence:
         rest = text[span.end + 1 : min(paragraph.end, span.end + 40)].lstrip()
-        runs_on = rest[:1].islower() and not stopped and not personal and len(words) < 6
+        runs_on = rest[:1].islower() and not personal and len(words) < 6
         return not runs_on or follows(text, span, paragraph)
     if not words:
         return False

@@ -21,6 +21,8 @@ from kowairo.readers.limits import Unreadable
 # would change the forms that names use.
 _SPLIT_KANA = re.compile("[ぁ-ヾ][\u3099\u309a]")
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
+_SHIFT = re.compile(rb"~\{|\+[A-Za-z0-9+/]{3}")
+"""HZ and UTF-7 write other scripts in ASCII, after one of these."""
 
 # A typed file may have only a word or two that are not ASCII, which fit dozens of code pages.
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
@@ -40,7 +42,8 @@ def decode(
     content: bytes, encoding: str | None = None, among: Sequence[str] | None = None
 ) -> Decoded:
     """Decode in the encoding given, or else in the one that chardet finds `among` some, or all."""
-    if encoding is None and not content.isascii() and not _CONTROL.search(content):
+    is_shifted = content.isascii() and _SHIFT.search(content)
+    if encoding is None and not is_shifted and not _CONTROL.search(content):
         # No other encoding makes valid UTF-8 of a whole text, and chardet is slow to load.
         with suppress(UnicodeDecodeError):
             return Decoded(normalise(content.decode()), None)

@@ -2,8 +2,6 @@
 
 import re
 
-import chardet
-
 from kowairo.book import Span
 from kowairo.readers.wording import word_set
 
@@ -52,6 +50,8 @@ def identify(text: str, paragraphs: tuple[Span, ...]) -> str:
             return "en"
     elif 10 * len(_KANA.findall(sample)) > other:
         return "ja"
+    import chardet  # Slow to import, and English and Japanese books do not need it.
+
     return chardet.detect(sample.encode(errors="replace"))["language"] or "und"
 
 

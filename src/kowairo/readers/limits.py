@@ -7,11 +7,12 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-
-from lxml import etree
-from lxml.etree import _Element as Element
+from typing import TYPE_CHECKING
 
 from kowairo.files import MEGABYTE as MEGABYTE
+
+if TYPE_CHECKING:
+    from lxml.etree import _Element as Element
 
 
 class Unreadable(Exception):
@@ -67,7 +68,9 @@ class Archive:
         """Open an archive that was a member of this one, and counts towards its limits."""
         return Archive(zipfile.ZipFile(io.BytesIO(content)), self._outermost)
 
-    def xml(self, name: str) -> Element:
+    def xml(self, name: str) -> "Element":
+        from lxml import etree  # Slow to import, and plain text does not need it.
+
         parser = etree.XMLParser(
             resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
         )

@@ -60,6 +60,8 @@ def describe(book: Book) -> str:
 
 def unmatched(book: Book) -> list[str]:
     """Return the names among the user's choices that fit nothing in the book."""
+    if not (book.choices.include or book.choices.exclude):
+        return []
     story = [c.title for c in book.chapters]
     story += [book.text[start : start + _OPENING] for start, _ in book.paragraphs]
     story += [book.text[c.span.start : c.span.start + _OPENING] for c in book.chapters]

@@ -219,8 +219,12 @@ def _contents_entries(sections: list[Section], page: float) -> set[int]:
 
 def _weight(section: Section) -> int | None:
     """How much prose a section has, or None if it has dialogue and so is story at any length."""
-    prose = [line for line in _lines(section) if _is_prose(line)]
-    return None if any(map(has_dialogue, prose)) else sum(map(len, prose))
+    weight = 0
+    for line in filter(_is_prose, _lines(section)):
+        if has_dialogue(line):
+            return None
+        weight += len(line)
+    return weight
 
 
 def _has_credits(section: Section) -> bool:

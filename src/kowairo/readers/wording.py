@@ -39,11 +39,9 @@ def has_dialogue(text: str) -> bool:
 
 def is_capitalised(text: str) -> bool:
     """Whether `text` is set like a title: in capitals, or With Each Main Word Capitalised."""
-    words = _WORD.findall(text)
-    return (
-        bool(words)
-        and words[0][0].isupper()
-        and all(word[0].isupper() or word in _MINOR_WORDS for word in words)
+    words = map(re.Match.group, _WORD.finditer(text))
+    return next(words, "")[:1].isupper() and all(
+        word[0].isupper() or word in _MINOR_WORDS for word in words
     )
 
 

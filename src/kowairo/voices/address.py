@@ -37,11 +37,12 @@ _NOT_NAMES = (_TERMS | lexicon.TITLES.keys()) - {"grace"}
 LATIN_NAME = re.compile(r"[A-Za-zÀ-ž][A-Za-zÀ-ž'’. -]*")
 """The part of a form of address that is still in English."""
 
-_WORD = r"(?:(?:Mrs?|Ms|Dr|Capt|Col|Prof|M)\.|[^\W\d_][\w'-]*)"
+_WORD = r"(?:(?:Mrs?|Ms|Dr|Capt|Col|Prof|M)\.|[^\W\d_][\w'-]*+)"
 _PHRASE = re.compile(
-    r"(?:^|(?<=[,!?;—])\s*|(?<![A-Z]r\.)(?<!Mrs\.)(?<=\.)\s+)"
+    r"[,.!?;—](?:(?<!\.)\s*|(?<![A-Z]r\.)(?<!Mrs\.)\s+)"
     rf"((?:{_WORD} ){{0,3}}{_WORD})(?=[,.!?;—]|$)"
 )
+"""Up to four words between two marks. A line is searched with a comma put before it."""
 _FILLERS, _AFTER_MY = (frozenset(_TABLES[name].split()) for name in ("fillers", "after_my"))
 
 
@@ -74,7 +75,7 @@ def vocatives(analysis: Analysis) -> dict[Tie, Counter[Vocative]]:
 
 
 def _vocatives(line: str, names: Mapping[str, object]) -> Iterator[Vocative]:
-    for phrase in _PHRASE.findall(line.replace("’", "'")):
+    for phrase in _PHRASE.findall("," + line.replace("’", "'")):
         words = phrase.split()
         is_only_dear = words[-1].lower() in ("dear", "dearest") and words[0].lower() != "oh"
         words = [word for word in words if word.lower() not in _FILLERS] or ["dear"] * is_only_dear
@@ -115,8 +116,11 @@ def in_role(form: str, role: str) -> str:
 
 
 def word_for_captain(text: str) -> str:
-    table, words = _TABLES["captain"], Counter(re.findall(r"[a-z]+", text[:200_000]))
-    ships, armies = (sum(words[w] for w in table[kind].split()) for kind in ("ships", "armies"))
+    table, opening = _TABLES["captain"], f" {text[:200_000]}"
+    ships, armies = (
+        len(re.findall(f"[^a-z](?:{table[kind].replace(' ', '|')})(?![a-z])", opening))
+        for kind in ("ships", "armies")
+    )
     return str(table["ashore"]) if armies > ships else _ALONE["captain"]
 
 

@@ -18,7 +18,7 @@ BY_GIVEN_NAME, BY_SURNAME = "<given name>", "<surname>"
 """Stand among the words for a name that is used without a title."""
 
 _WORD = re.compile(r"[a-z]+(?:'[a-z]+)?|[!?]")
-_CALL = re.compile(r"(?:^|[,.!?] )((?:[a-z']+ ){0,3}[a-z']+)(?=[,.!?;]|$)")
+_CALL = re.compile(r"[,.!?] ((?:[a-z']++ ){0,3}[a-z']++)(?=[,.!?;]|$)")
 _NAME = re.compile(r"[A-ZÀ-Þ][^\W\d_]*\.?(?: [A-ZÀ-Þ][^\W\d_]+)*")
 _STANDINGS = lexicon.ADDRESS_TERMS | lexicon.TITLES.keys()
 _NOT_IN_CALLS = (lexicon.FUNCTION_WORDS | {"i", "we", "he", "she"}) - {"my", "your"}
@@ -92,7 +92,7 @@ def _plain(text: str) -> str:
 
 
 def _calls(line: str) -> Iterator[str]:
-    for phrase in _CALL.findall(line):
+    for phrase in _CALL.findall(f", {line}"):
         parts = phrase.split()
         if parts[-1] in _STANDINGS and _NOT_IN_CALLS.isdisjoint(parts):
             yield from parts

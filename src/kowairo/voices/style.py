@@ -21,7 +21,8 @@ STRESS = "‼"
 """Precedes a word in italics or capitals, which are the same thing in different editions."""
 LENGTHS = 10
 
-_STRESSED = re.compile(r"_(?<![^\W_]_)(?=[^\W\d_])|\b(?=[A-Z]{2,}\b)")
+_ITALICS = re.compile(r"_(?<![^\W_]_)(?=[^\W\d_])")
+_CAPITALS = re.compile(r"[A-Z](?<!\w.)[A-Z]+\b")
 
 
 class Occurrences(NamedTuple):
@@ -33,7 +34,7 @@ class Occurrences(NamedTuple):
 
 def tokens(texts: Iterable[str]) -> list[str]:
     joined = "".join(f"{text.replace(END, ' ')} {END} " for text in texts)
-    return TOKEN.findall(_STRESSED.sub(f" {STRESS} ", joined))
+    return TOKEN.findall(_ITALICS.sub(f" {STRESS} ", _CAPITALS.sub(rf" {STRESS} \g<0>", joined)))
 
 
 def spelling(token: str) -> str:
@@ -64,7 +65,8 @@ class Vocabulary:
 
         @lru_cache(maxsize=1 << 16)
         def number(token: str) -> int:
-            return numbers.get(spelling(token), numbers.get(shape(token), len(words) - 1))
+            found = numbers.get(spelling(token))
+            return numbers.get(shape(token), len(words) - 1) if found is None else found
 
         self._number = number
 
@@ -156,9 +158,10 @@ def embed(portraits: Sequence[Portrait], weights: StrPath = SHIPPED) -> Floats:
         terms, counts = _counted(found)
         said[row] = (counts * arrays["scales"][terms]) @ arrays["terms"][terms].astype(np.float32)
         sizes[row] = np.count_nonzero(found < len(vocabulary.words))
-        words = vocabulary.words_of(portrait.sentences).terms
-        terms, counts = _counted(words[words < len(arrays["deeds"])])
-        told[row] = counts @ arrays["deeds"][terms]
+        if portrait.sentences:
+            words = vocabulary.words_of(portrait.sentences).terms
+            terms, counts = _counted(words[words < len(arrays["deeds"])])
+            told[row] = counts @ arrays["deeds"][terms]
     told /= np.sqrt(1 + np.square(told).sum(1, keepdims=True))
     inputs = np.hstack([unit(said), told, size_steps(sizes)])
     mixed = inputs @ arrays["mix"]
