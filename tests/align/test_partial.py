@@ -1,7 +1,6 @@
 """A draft of part of a book stays beside that part."""
 
-from kowairo.align.bitext import gather
-from kowairo.align.records import Bead
+from kowairo.align.records import Bead, gather
 
 
 def test_unmatched_japanese_stands_beside_the_matched_text():

@@ -9,7 +9,7 @@ from kowairo.align import lexicon, segments
 from kowairo.align.evidence import Corridor, Evidence
 from kowairo.align.lines import Links
 from kowairo.align.matching import Matches, Places, match
-from kowairo.align.records import Bead
+from kowairo.align.records import Bead, gather
 from kowairo.align.segments import SegmentKind, Segments
 from kowairo.analysis import Quote
 from kowairo.arrays import Floats, Ints
@@ -179,34 +179,6 @@ def is_as_good(bound: Matches, free: Matches, japanese: Segments) -> bool:
 def _running_evidence(matches: Matches, japanese: Segments) -> Floats:
     gains = matches.probabilities * matches.evidence
     return np.cumsum(np.bincount(matches.japanese[:, 1], gains, len(japanese) + 1))
-
-
-def gather(pairs: Sequence[tuple[int, int]], english: int, japanese: int) -> list[Bead]:
-    """Put linked paragraphs in one bead, and each of the others in a bead of its own."""
-    linked: list[Bead] = []
-    for i, j in pairs:
-        bead = Bead(range(i, i + 1), range(j, j + 1))
-        while linked and any(a.stop > b.start for a, b in zip(linked[-1], bead, strict=True)):
-            bead = Bead(*map(_cover, linked.pop(), bead))
-        linked.append(bead)
-    beads, i, j = [], 0, 0
-    for bead in [*linked, Bead(range(english, english), range(japanese, japanese))]:
-        rows, columns = range(i, bead.english.start), range(j, bead.japanese.start)
-        if len(rows) == len(columns) == 1:
-            beads.append(Bead(rows, columns))
-        else:
-            # Unmatched Japanese stands after the text before it, or else before the first match.
-            at, rest = (i, columns.stop) if beads or not linked else (rows.stop, j)
-            added = [Bead(range(at, at), range(n, n + 1)) for n in columns]
-            lacking = [Bead(range(n, n + 1), range(rest, rest)) for n in rows]
-            beads += added + lacking if at == i else lacking + added
-        beads.append(bead)
-        i, j = bead.english.stop, bead.japanese.stop
-    return beads[:-1]
-
-
-def _cover(first: range, second: range) -> range:
-    return range(min(first.start, second.start), max(first.stop, second.stop))
 
 
 _SEEMS = 0.4

@@ -135,6 +135,7 @@ _LEGAL = re.compile(
     r"share\s?alike|non-?commercial|attribution\b|derivative|redistribut|remix",
     re.I,
 )
+_LATIN = re.compile("[A-Za-z]")
 _LONGEST_CLAUSE_GAP = 2000
 _FEWEST_CLAUSES = 3
 
@@ -173,7 +174,10 @@ def _legal_runs(text: str, blocks: list[Block]) -> Iterator[list[int]]:
     for index, block in enumerate(blocks):
         words = one_line(block.span.of(text))
         is_far = bool(run) and block.span.start - blocks[run[-1]].span.end > _LONGEST_CLAUSE_GAP
-        is_legal = bool(_LEGAL.search(words)) or _names_licence(words)
+        # The first search is much the quicker, and settles most of a Japanese book.
+        is_legal = bool(_LATIN.search(words) and (_LEGAL.search(words) or _names_licence(words)))
+        if not (run or is_legal):
+            continue
         is_story = _is_story(words) and not (is_legal and _FORMAL.search(words))
         if run and (is_far or is_story):
             yield run

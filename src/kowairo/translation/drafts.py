@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
 from pathlib import Path
@@ -189,7 +189,8 @@ class Place(NamedTuple):
 def locate(translation: Translation, path: Path) -> Iterator[Place]:
     """Yield where each finding lies in the draft at `path`."""
     analysis, draft = translation.analysis, translation.draft
-    source, offsets = draft.text, {}
+    source = draft.text
+    offsets: Mapping[int, int] = {}
     if path.suffix.lower() in (".txt", ".md") and path.is_file():
         source = decoding.read(path, draft.encoding).text
         offsets = {} if source == draft.text else file_offsets(draft.text, source)

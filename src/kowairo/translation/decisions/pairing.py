@@ -4,8 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from kowairo.align import align
-from kowairo.align.bitext import gather
-from kowairo.align.records import Alignment, Bead
+from kowairo.align.records import Alignment, Bead, gather
 from kowairo.analysis import Analysis
 from kowairo.book import Book
 from kowairo.corrections.lines import touching

@@ -4,15 +4,17 @@ import html
 import re
 import tempfile
 import zipfile
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import accumulate, pairwise
 from pathlib import Path
 
+import numpy as np
 from lxml import etree
 
 from kowairo import files, readers
+from kowairo.arrays import Ints
 from kowairo.errors import KowairoError
-from kowairo.readers import docx
 from kowairo.readers.decoding import decode
 from kowairo.readers.limits import Unreadable, open_archive
 from kowairo.translation.outputs.text import markdown_text
@@ -99,7 +101,8 @@ def _markdown(translation: Translation, source: str) -> str:
 def _text(translation: Translation, source: str) -> str:
     characters = list(source)
     _patch(characters, _UNREAD.sub(lambda found: " " * len(found[0]), source), translation)
-    for ruby in _RUBY.finditer(source):
+    lines = (line for line in re.finditer(".+", source) if "《" in line[0])
+    for ruby in (ruby for line in lines for ruby in _RUBY.finditer(source, *line.span())):
         # The old reading would be wrong over a new word.
         if "".join(characters[slice(*ruby.span("word"))]) != ruby["word"]:
             for at in (*range(*ruby.span("bar")), *range(*ruby.span("reading"))):
@@ -108,6 +111,8 @@ def _text(translation: Translation, source: str) -> str:
 
 
 def _word(translation: Translation, draft: Path) -> bytes:
+    from kowairo.readers import docx  # Slow to import.
+
     with open_archive(draft) as archive:
         if not (part := docx.main_part(archive)):
             return b""
@@ -139,15 +144,15 @@ def _patch(characters: list[str], source: str, translation: Translation) -> None
             characters[at] = change.new + characters[at]
 
 
-def file_offsets(text: str, source: str) -> dict[int, int]:
+def file_offsets(text: str, source: str) -> Mapping[int, int]:
     """Say where the characters of a book's text lie in its plain-text or Markdown file."""
     return places_of(text, _UNREAD.sub(lambda found: " " * len(found[0]), source))
 
 
-def places_of(text: str, source: str) -> dict[int, int]:
+def places_of(text: str, source: str) -> Mapping[int, int]:
     """Say where the characters of a book's text lie in the source that it was read from."""
     (ours, wanted), (theirs, held) = _solid(text), _solid(source)
-    places: dict[int, int] = {}
+    offsets = np.full(len(text), -1)
     index = at = 0
     while index < len(wanted):
         if not held.startswith(wanted[index], at):
@@ -159,17 +164,39 @@ def places_of(text: str, source: str) -> dict[int, int]:
             at = found
         run = wanted[index : index + _RUN]
         size = len(run) if held.startswith(run, at) else 1
-        places.update(zip(ours[index : index + size], theirs[at : at + size], strict=True))
+        offsets[ours[index : index + size]] = theirs[at : at + size]
         index, at = index + size, at + size
+    places = _Places(offsets)
     # Spaces and marks were passed over, and an edit by hand may replace those too.
     for mark in re.finditer(r"[^\S\n]|[*_~#>]", text):
         beside = places.get(mark.start() - 1)
         if beside is not None and source[beside + 1 : beside + 2] == mark[0]:
-            places[mark.start()] = beside + 1
+            offsets[mark.start()] = beside + 1
     return places
 
 
-def _solid(text: str) -> tuple[list[int], str]:
+class _Places(Mapping[int, int]):
+    """A view of an array of offsets, in which -1 stands for none."""
+
+    def __init__(self, offsets: Ints) -> None:
+        self._offsets = offsets
+
+    def __getitem__(self, at: int) -> int:
+        if 0 <= at < len(self._offsets) and self._offsets[at] >= 0:
+            return int(self._offsets[at])
+        raise KeyError(at)
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(np.flatnonzero(self._offsets >= 0).tolist())
+
+    def __len__(self) -> int:
+        return int(np.count_nonzero(self._offsets >= 0))
+
+
+def _solid(text: str) -> tuple[Ints, str]:
     """Return the offsets of the characters that are no space or markup, and those characters."""
     runs = list(_SOLID.finditer(text))
-    return [at for run in runs for at in range(*run.span())], "".join(run[0] for run in runs)
+    is_solid = np.zeros(len(text), bool)
+    for run in runs:
+        is_solid[run.start() : run.end()] = True
+    return np.flatnonzero(is_solid), "".join(run[0] for run in runs)
