@@ -3,15 +3,17 @@
 This is IBM model 1 in both directions, as a log ratio against the words' being there by chance.
 """
 
-from collections import Counter
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from kowairo.align.lexicon import SHARED, Lexicon
 from kowairo.arrays import Floats, Ints
+from kowairo.networks import threads
 
 _WIDEST = 150
 
@@ -119,7 +121,8 @@ class Evidence:
         """Return [shape, cell]: the log ratio for the units that end at the cell."""
         reach = max(map(max, shapes))
         result = np.zeros((len(shapes), len(corridor)), np.float32)
-        for top in range(0, len(corridor.low), _BLOCK):
+
+        def fill(top: int) -> None:
             bottom = min(top + _BLOCK, len(corridor.low))
             rows = range(max(0, top - reach), bottom - 1)
             columns = range(max(0, corridor.low[top] - reach), corridor.high[bottom - 1] - 1)
@@ -131,15 +134,16 @@ class Evidence:
                 there, back = forward[m - 1], backward[n - 1]
                 score[cells] = there[j, i] - there[np.maximum(j - n, 0), i]
                 score[cells] += back[i, j] - back[np.maximum(i - m, 0), j]
+
+        with ThreadPoolExecutor(threads()) as pool:
+            list(pool.map(fill, range(0, len(corridor.low), _BLOCK)))
         result /= 2
         return result
 
 
 def weigh(english: Terms, japanese: Terms, lexicon: Lexicon) -> Evidence:
     """Return the evidence in the terms of two books' segments."""
-    english_seen, japanese_seen = (
-        Counter(t for s in side for t in s) for side in (english, japanese)
-    )
+    english_seen, japanese_seen = (dict.fromkeys(chain(*side)) for side in (english, japanese))
     links = [
         (term, other, count)
         for term in english_seen
@@ -187,19 +191,33 @@ class _Vocabulary:
         return _Side(self.bags, self.bags @ table, floors, self.bags.sum(axis=1))
 
 
+def _rows(matrix: csr_array, rows: range) -> tuple[Floats, Ints, Ints]:
+    """Return the data, indices and indptr of some rows. To slice the matrix is much slower."""
+    edges = matrix.indptr[rows.start : rows.start + len(rows) + 1]
+    cells = slice(edges[0], edges[-1])
+    return matrix.data[cells], matrix.indices[cells], edges - edges[0]
+
+
 def _running(source: _Side, given: range, target: _Side, told: range, reach: int) -> Floats:
     """Return [m - 1, t, s]: the log ratio of the first t `told`, given the m before `given[s]`."""
-    bags = target.bags[told.start : told.stop]
-    terms, local = np.unique(bags.indices, return_inverse=True)
-    bags = csr_array((bags.data, local, bags.indptr), shape=(len(told), len(terms)))
-    lifts = source.lifts[given.start : given.stop][:, terms].T.toarray(order="C")
+    counts, wanted, edges = _rows(target.bags, told)
+    is_told = np.zeros(target.bags.shape[1], bool)
+    is_told[wanted] = True
+    numbers, width = is_told.cumsum(dtype=np.int32) - 1, np.count_nonzero(is_told)
+    bags = csr_array((counts, numbers[wanted], edges), shape=(len(told), width))
+    values, terms, edges = _rows(source.lifts, given)
+    kept = np.flatnonzero(is_told[terms])
+    lifts = np.zeros((width, len(given)), np.float32)
+    lifts[numbers[terms[kept]], np.arange(len(given)).repeat(np.diff(edges))[kept]] = values[kept]
     sizes = source.sizes[given.start : given.stop]
     floors = target.floors[told.start : told.stop, None]
     result = np.zeros((reach, len(told) + 1, len(given) + 1), np.float32)
-    window, size = np.zeros_like(lifts), np.ones_like(sizes)
+    window, ratios, size = np.zeros_like(lifts), np.empty_like(lifts), np.ones_like(sizes)
     for back in range(min(reach, len(given))):
         window[:, back:] += lifts[:, : len(given) - back]
         size[back:] += sizes[: len(given) - back]
-        ratios = np.log(window / size + 1)  # Several times as fast as log1p.
+        np.divide(window, size, out=ratios)
+        ratios += 1
+        np.log(ratios, out=ratios)  # Several times as fast as log1p.
         np.cumsum(bags @ ratios + floors, axis=0, out=result[back, 1:, 1:])
     return result

@@ -116,7 +116,8 @@ SHARED = "#"
 """Starts a term that is the same in both languages: a number, or the sound of a name."""
 KATAKANA = re.compile("[ァ-ヺ][ァ-ヺー]+")
 
-_ENGLISH = re.compile(r"n['’]t\b|[^\W\d_]+?(?=n['’]t\b)|[^\W\d_]+|\d+|[?!]")
+_ENGLISH = re.compile(r"n['’]t\b|[^\W\d_]++(?!['’])|[^\W\d_]+?(?=n['’]t\b)|[^\W\d_]+|\d+|[?!]")
+"""The second branch only saves time: it takes most words before the slow third is tried."""
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|ly|ies|es|(?<!s)s|e|y)$")
 _EMPTY = frozenset(["the", "a", "an", "of", "to", "s", "and", "that", "in", "is", "was", "be"])
 _STEM = 7
