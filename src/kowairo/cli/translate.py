@@ -1,6 +1,7 @@
 """Translate a book into Japanese, with each character in their own voice."""
 
 import argparse
+import gc
 from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -95,6 +96,7 @@ def retry_advice(args: argparse.Namespace) -> str:
 
 def run(args: argparse.Namespace) -> None:
     findings.check_arguments(args)
+    gc.set_threshold(2_000_000)  # A draft's words are a million more records with no cycles.
     with progress_bar() as progress:
         from kowairo.translation import translate
 

@@ -35,7 +35,7 @@ def words(text: str) -> list[Word]:
     found = []
     for piece in _PIECE.finditer(text):
         at = piece.start()
-        for surface, tag in map(_parse, _rows(piece[0])):
+        for surface, tag in _cut(piece[0]):
             found.append(tuple.__new__(Word, (surface, at, tag)))  # Twice as fast as Word().
             at += len(surface)
     return found
@@ -43,12 +43,13 @@ def words(text: str) -> list[Word]:
 
 def tags(text: str) -> list[Tag]:
     """Return the tags of a text's words, where their places do not matter."""
-    return [_parse(row)[1] for piece in _PIECE.findall(text) for row in _rows(piece)]
+    return [tag for piece in _PIECE.findall(text) for _, tag in _cut(piece)]
 
 
-def _rows(piece: str) -> list[str]:
-    rows: list[str] = _tagger().parse(piece).split("\n")
-    return rows[:-1]
+@lru_cache(maxsize=1 << 15)
+def _cut(piece: str) -> tuple[tuple[str, Tag], ...]:
+    """Cached, since revoicing reads a speech several times, and changes few of its sentences."""
+    return tuple(map(_parse, _tagger().parse(piece).split("\n")[:-1]))
 
 
 @cache

@@ -12,6 +12,7 @@ from kowairo.japanese.lexicon import usual_spelling
 from kowairo.japanese.morphology import Word
 
 STOPS = "。．！？!?‼⁉"
+_STOPS = frozenset(STOPS)
 _STOP = re.compile(f"[{STOPS}.]")
 
 
@@ -35,7 +36,7 @@ def is_mark(word: Word) -> bool:
 def sentences(words: Sequence[Word]) -> Iterator[Sentence]:
     first = 0
     for index, word in enumerate(words):
-        if index + 1 < len(words) and set(word.surface).isdisjoint(STOPS):
+        if index + 1 < len(words) and _STOPS.isdisjoint(word.surface):
             continue
         stop = index + 1
         while stop > first and is_mark(words[stop - 1]):

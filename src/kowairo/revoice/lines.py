@@ -160,9 +160,10 @@ class Line:
         """Return whether a pronoun is a word of its own, unlike the わたし of わたし算."""
         passage = self.passage_of(use)
         end = use.span.end - passage.start
+        if not use.pronoun or AFTER_A_PERSON.match(passage.text, end):
+            return True
         following = passage.speech.word(passage.speech.index(end))
-        runs_on = following is not None and following.tag.pos == "名詞"
-        return not (use.pronoun and runs_on) or bool(AFTER_A_PERSON.match(passage.text, end))
+        return following is None or following.tag.pos != "名詞"
 
     def said_by(self, speaker: str | None, listener: str | None, certainty: float) -> "Line":
         uses = tuple(u if u.trait == "suffix" else u._replace(other=listener) for u in self.uses)

@@ -14,6 +14,7 @@ from pathlib import Path
 from statistics import fmean, pvariance
 
 from kowairo.analysis import Character
+from kowairo.japanese import morphology
 from kowairo.networks import Cues, Logistic
 from kowairo.revoice.habits import Habits
 from kowairo.revoice.lines import PLAIN, POLITE, Line
@@ -31,7 +32,7 @@ def trained(name: str) -> Logistic:
 
 def wording(line: Line) -> Cues:
     """Return the words of a line and their forms, but for names and numbers."""
-    tags = {word.tag for passage in line.passages for word in passage.speech.words}
+    tags = {tag for passage in line.passages for tag in morphology.tags(passage.speech.text)}
     words = [t for t in tags if t.pos != "記号" and t.detail not in ("固有名詞", "数")]
     names = {name for t in words for name in (t.lemma, f"pos:{t.pos}", f"form:{t.form}")}
     return dict.fromkeys(sorted(names), 2 / (len(names) + 4) ** 0.25)

@@ -9,7 +9,7 @@ words. `training/slips.py` fits it to published translations with slips planted 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from math import exp, log
 from pathlib import Path
 from typing import NamedTuple
@@ -127,11 +127,14 @@ def _style_keys(
 
 def is_titled(line: Line) -> bool:
     """Return whether a suffix may translate a Mr. or a Miss."""
-    return any(word.strip(".,“”\"'‘’") in _TITLES for word in line.english.split())
+    return bool(_TITLE.search(line.english))
 
 
-_TITLES = {"Mr", "Mrs", "Miss", "Ms", "Madam", "Madame", "Monsieur", "Mademoiselle", "M"}
-_TITLES |= {"Lady", "Lord", "Sir", "Dr", "Master"}
+_TITLE = re.compile(
+    r"(?<!\S)[.,“”\"'‘’]*"
+    r"(?:M|Mrs?|Miss|Ms|Madame?|Monsieur|Mademoiselle|Lady|Lord|Sir|Dr|Master)"
+    r"[.,“”\"'‘’]*(?!\S)"
+)
 
 
 def is_reported(line: Line, use: Use) -> bool:
@@ -234,15 +237,19 @@ def _rows(
     return rows
 
 
+_fit = lru_cache(maxsize=32)(fit)
+"""A long speech has many uses, and they all ask the same."""
+
+
 def _facts(lines: Sequence[Line], index: int, use: Use, habits: Habits) -> list[float]:
     """Describe the use, and how sure its speaker is from the English and the rest of its voice."""
     line = lines[index]
     around = lines[max(0, index - 2) : index + 3]
     others = {line.listener, *line.rivals, *(near.speaker for near in around)}
     others -= {line.speaker, NARRATION}
-    fits = [fit(line, who, habits, [use.trait]) for who in others if who]
-    with_it = [fit(line, who, habits) for who in others if who]
-    own = fit(line, line.speaker or "", habits, [use.trait])
+    fits = [_fit(line, who, habits, (use.trait,)) for who in others if who]
+    with_it = [_fit(line, who, habits) for who in others if who]
+    own = _fit(line, line.speaker or "", habits, (use.trait,))
     rest = [u for u in line.uses if u.trait != use.trait]
     agreeing = [_share(habits.of(line.speaker, u.trait, u.other), u.form) for u in rest]
     return [
@@ -264,7 +271,7 @@ def _facts(lines: Sequence[Line], index: int, use: Use, habits: Habits) -> list[
         np.log1p(len(line.styles)),
         len(set(line.styles)) > 1,
         min(agreeing, default=0.7),
-        *np.clip([own, max(fits, default=0), max(with_it, default=0)], -6, 6) / 2,
+        *(min(6, max(-6, x)) / 2 for x in (own, max(fits, default=0), max(with_it, default=0))),
     ]
 
 

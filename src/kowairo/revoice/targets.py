@@ -31,6 +31,9 @@ _ONE_MANNER = 0.75
 _PLAINLY = 0.9
 """The probability at which a line's voice overrules the English on who speaks."""
 
+_Voices = dict[int, dict[str, float]]
+"""By line, the probability of each speaker."""
+
 
 class Planner:
     """Reads a whole draft once, and then answers for each line on its own."""
@@ -49,7 +52,9 @@ class Planner:
         """`memo` must be given all that the lines are made from, and `earlier`."""
         self._memo = memo
         self._names = {character.id: character.name for character in analysis.characters}
-        self.flat = [True] * len(lines) if rewrite else belief.flat_lines(lines)
+        self.flat = [True] * len(lines)
+        if not rewrite:
+            self.flat = memo("flat", list[bool], lambda: belief.flat_lines(lines))
         self.uneven = {
             index
             for index, line in enumerate(lines)
@@ -60,13 +65,7 @@ class Planner:
         self.drifting = belief.drifting(self._sure(lines, flat=False))
         if "politeness" in self.drifting:
             self.flat = [True] * len(lines)
-        first = Habits(self._sure(lines, flat=False), earlier)
-        self._voices = {
-            index: likely_speakers(lines, index, first)
-            for index, line in enumerate(lines)
-            if not (self.flat[index] or self.drifting or line.obstacle)
-            and not (line.confirmed or line.is_narration)
-        }
+        self._voices = memo("voices", _Voices, lambda: self._likely_speakers(lines, earlier))
         self.lines = [self._settled(index, line) for index, line in enumerate(lines)]
         believed = [self._without_drift(line) for line in self._sure(self.lines, flat=False)]
         self.learned, self.habits = Habits(believed), Habits(believed, earlier)
@@ -96,6 +95,15 @@ class Planner:
         other._names = self._names | {c.id: c.name for c in analysis.characters}
         other.chooser = other._chooser(analysis)
         return other
+
+    def _likely_speakers(self, lines: Sequence[Line], earlier: Sequence[Habit]) -> _Voices:
+        habits = Habits(self._sure(lines, flat=False), earlier)
+        return {
+            index: likely_speakers(lines, index, habits)
+            for index, line in enumerate(lines)
+            if not (self.flat[index] or self.drifting or line.obstacle)
+            and not (line.confirmed or line.is_narration)
+        }
 
     def _chooser(self, analysis: Analysis) -> Chooser:
         unbelieved = self._sure(self.lines, flat=None if self.drifting else True)

@@ -280,4 +280,5 @@ def by_word(probabilities: Floats, answers: Mapping[str, str]) -> tuple[list[str
 
 def _likeliest(words: Sequence[str], row: Floats) -> dict[str, float]:
     kept = np.flatnonzero(row >= _RAREST)
-    return {words[at]: float(row[at]) for at in kept[np.argsort(-row[kept])]}
+    kept = kept[np.argsort(-row[kept])]
+    return {words[at]: p for at, p in zip(kept.tolist(), row[kept].tolist(), strict=True)}
