@@ -52,6 +52,7 @@ TRANSLATE = "translate {analysis} --draft {draft} -o {out}/book"
 TRANSLATIONS = {
     "translate -o .html": f"{TRANSLATE}.html",
     **{f"translate -o {s}*": TRANSLATE + s for s in (".txt", ".docx", ".epub", ".xlf")},
+    "translate --rewrite": f"{TRANSLATE}.txt --rewrite",
     "translate, again with one voice changed": f"{TRANSLATE}.txt --voices {{out}}/{{lead}}.toml",
     "kowairo.translate()*": "kowairo.translate(analysis, draft=draft)",
 }
