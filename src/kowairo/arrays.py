@@ -1,4 +1,4 @@
-"""Names for the kinds of array that pass between modules, and Viterbi decoding."""
+"""Names for the kinds of array that pass between modules, softmax, and Viterbi decoding."""
 
 from collections.abc import Iterable, Sequence
 
@@ -8,6 +8,12 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
+
+
+def softmax(logits: Floats) -> Floats:
+    """Normalise each row. SciPy's takes a tenth of a second to import."""
+    weights = np.exp(logits - logits.max(1, keepdims=True))
+    return np.asarray(weights / weights.sum(1, keepdims=True))
 
 
 def viterbi(

@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 import numpy as np
 
-from kowairo.arrays import Floats
+from kowairo.arrays import Floats, softmax
 from kowairo.cast.attributes import GENDERS, Attributes, BagKind, Features
 
 FILE = "cast.npz"
@@ -35,7 +35,7 @@ class CastModel:
         cells = self._arrays["word_logits"][features.bags % len(BagKind), features.words]
         np.add.at(logits, features.bags // len(BagKind), cells * features.weights[:, None])
         person, gender, age = np.split(logits, [1, 1 + len(GENDERS)], axis=1)
-        return Attributes(_sigmoid(person[:, 0]), _softmax(gender), _softmax(age))
+        return Attributes(_sigmoid(person[:, 0]), softmax(gender), softmax(age))
 
     def judge(self, pairs: Floats) -> Floats:
         """Return the probability that each pair of clusters is one person."""
@@ -71,8 +71,3 @@ def mean_vectors(features: Features, vectors: Floats) -> Floats:
 
 def _sigmoid(logits: Floats) -> Floats:
     return np.asarray(1 / (1 + np.exp(-logits.clip(-30, 30))))
-
-
-def _softmax(logits: Floats) -> Floats:
-    weights = np.exp(logits - logits.max(1, keepdims=True))
-    return np.asarray(weights / weights.sum(1, keepdims=True))

@@ -55,9 +55,13 @@ def add_method(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def run(args: argparse.Namespace) -> None:
-    # The matrices are small, so BLAS's threads would only spin on the cores that the networks need.
+def limit_blas_threads() -> None:
+    """The matrices are small, so BLAS's threads would only spin on the cores that others need."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+def run(args: argparse.Namespace) -> None:
+    limit_blas_threads()
     from kowairo import readers
     from kowairo.corrections.saving import save_over
     from kowairo.files import storage

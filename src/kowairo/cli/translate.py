@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kowairo.cli import findings
+from kowairo.cli.analyze import limit_blas_threads
 from kowairo.cli.display import progress_bar
 from kowairo.errors import KowairoError
 
@@ -96,6 +97,8 @@ def retry_advice(args: argparse.Namespace) -> str:
 
 def run(args: argparse.Namespace) -> None:
     findings.check_arguments(args)
+    if args.draft:
+        limit_blas_threads()
     gc.set_threshold(2_000_000)  # A draft's words are a million more records with no cycles.
     with progress_bar() as progress:
         from kowairo.translation import translate

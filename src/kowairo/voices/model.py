@@ -13,7 +13,7 @@ import msgspec
 import numpy as np
 
 from kowairo.analysis import Analysis, Gender
-from kowairo.arrays import Floats, Ints
+from kowairo.arrays import Floats, Ints, softmax
 from kowairo.japanese.masks import Mask, Masked
 from kowairo.japanese.morphology import Word
 from kowairo.japanese.speech import sentences
@@ -211,15 +211,13 @@ class VoiceModel:
 
     def fill(self, turns: Sequence[Turn], voices: Floats) -> Floats:
         """Return each answer's probability in each mask. A voice of zeros is no speaker."""
-        from scipy.special import softmax  # Slow to import, and `analyze` does not need it.
-
         around = contexts((turn.speech for turn in turns), self._pieces)
         source, run = source_words(turns, self._vectors.numbers), self._network(MASKS)
         found = np.zeros((len(around.masks), len(self.manifest.answers)), np.float32)
         for batch in around.batches(np.arange(len(found)), _BATCH):
             pieces, places = around.inputs(batch)
             given = {"voices": voices[batch], "source": source[batch].toarray()}
-            found[batch] = softmax(run({"pieces": pieces, "places": places, **given})[0], 1)
+            found[batch] = softmax(run({"pieces": pieces, "places": places, **given})[0])
         return found
 
     @cached_property
