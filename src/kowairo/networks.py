@@ -1,7 +1,7 @@
 """Running a trained network, or a logistic regression."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import repeat
 from pathlib import Path
 
@@ -35,6 +35,13 @@ def network(path: Path, *, is_threaded: bool = True) -> Network:
     return lambda inputs: list(session.run(None, inputs))
 
 
+def weighted_sum(weights: Mapping[str, float], numbers: Mapping[str, int], table: Floats) -> Floats:
+    """Add up the rows of a table that some names number. A name with no number is left out."""
+    rows = np.fromiter(map(numbers.get, weights, repeat(-1)), np.int64, len(weights))
+    values, known = np.fromiter(weights.values(), np.float32, len(weights)), rows >= 0
+    return values[known] @ table[rows[known]]
+
+
 Cues = dict[str, float]
 """Features by name."""
 
@@ -54,7 +61,5 @@ class Logistic:
             return cls(arrays["cues"].tolist(), arrays["labels"].tolist(), weights)
 
     def __call__(self, cues: Cues) -> dict[str, float]:
-        rows = np.fromiter(map(self._rows.get, cues, repeat(-1)), np.int64, len(cues))
-        values, known = np.fromiter(cues.values(), np.float32, len(cues)), rows >= 0
-        scores = values[known] @ self.weights[rows[known]] + self.weights[-1]
+        scores = weighted_sum(cues, self._rows, self.weights) + self.weights[-1]
         return dict(zip(self.labels, (0.5 + np.tanh(scores / 2) / 2).tolist(), strict=True))

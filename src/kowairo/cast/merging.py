@@ -118,7 +118,9 @@ class FormTable:
         ends = labels[self.links]
         rank = np.argsort(np.argsort(-counts[:, 0], kind="stable"))
         ends = np.where((rank[ends[:, 0]] < rank[ends[:, 1]])[:, None], ends, ends[:, ::-1])
-        major, minor = np.divmod(np.unique(ends[ends[:, 0] != ends[:, 1]] @ [size, 1]), size)
+        is_linked = np.zeros((size, size), bool)
+        is_linked[ends[:, 0], ends[:, 1]] = ends[:, 0] != ends[:, 1]
+        major, minor = np.divmod(np.flatnonzero(is_linked), size)
         index = np.full((size, size), -1, np.int64)
         index[major, minor] = np.arange(len(major))
         mass = _summed(weight, labels) + 1e-6

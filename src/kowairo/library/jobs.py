@@ -1,5 +1,6 @@
 """The work on one book. A job and its outcome are both small: the files carry the rest."""
 
+import gc
 import os
 import signal
 import socket
@@ -103,6 +104,7 @@ def prepare_process(parent: int) -> None:
             time.sleep(1)
         os._exit(0)
 
+    gc.freeze()  # The modules live as long as the process, so the collector need not search them.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if os.name == "posix":
         threading.Thread(target=watch, daemon=True).start()

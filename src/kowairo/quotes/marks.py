@@ -59,7 +59,7 @@ def scan(text: str, paragraph: Span, style: QuoteStyle, inside: bool = False) ->
     sides = [(at, _side(text, at, paragraph, style)) for at in marks]
     sides = [(at, side) for at, side in sides if side != "none"]
     found = _pair(text, sides, paragraph, style, inside)
-    return [m._replace(span=span) for m in found if (span := trimmed(text, m.span))]
+    return [Marked(span, m.opened, m.closed) for m in found if (span := trimmed(text, m.span))]
 
 
 def trimmed(text: str, span: Span) -> Span | None:

@@ -18,7 +18,8 @@ _TAG_AFTER = re.compile(
 _SUBJECT_FIRST = re.compile(
     rf"[_*]*[\"”’'»«›‹」』]?[\s,—–-]*{_SUBJECT}\s+(?:\w+ly\s+|had\s+|would\s+)?"
 )
-_RUN_ON_TAG = re.compile(
+# Compiled on first use: it is long, and most books never need it.
+_RUN_ON_TAG = (
     rf"(?:(?<=[,!?…])|(?<=\.\.\.))\s+(?:(?:{_PAST})\s+{_SUBJECT}"
     rf"|(?!I\b){_SUBJECT}\s+(?:\w+ly\s+)?(?:{_PAST}|went\s+on|broke\s+in|put\s+in))\b"
 )
@@ -126,7 +127,7 @@ def is_speech(text: str, quotation: Marked, paragraph: Span, previous: Span | No
 def split(text: str, span: Span) -> list[Span]:
     """Cut the tags out of speech that has no closing mark."""
     pieces, start = [], span.start
-    while tag := _RUN_ON_TAG.search(text, start, span.end):
+    while tag := re.compile(_RUN_ON_TAG).search(text, start, span.end):
         if text[tag.end() : tag.end() + 6].startswith((" that ", " he ", " she ", " it ")):
             break
         pieces.append(Span(start, tag.start()))

@@ -6,7 +6,8 @@ the network learns how dialogue is written and not who is in the cast.
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import chain, groupby
+from math import log1p
 from typing import NamedTuple
 
 import numpy as np
@@ -148,7 +149,7 @@ def _placings(reading: Reading, cast: Cast, events: list[Event]) -> Iterator[lis
             passage.paragraph != last.paragraph,
             min(passage.paragraph - last.paragraph, 6) / 3,
             passage == last,
-            np.log1p(max(passage.first - last.stop, 0)) / 4,
+            log1p(max(passage.first - last.stop, 0)) / 4,
             passage.paragraph in spoken,
             event.passage == 0
             or document.passages[event.passage - 1].paragraph != passage.paragraph,
@@ -172,7 +173,7 @@ def _quote_traits(reading: Reading, links: list[Link | None]) -> Iterator[list[f
         zip(document.quotes, reading.tags, links, strict=True)
     ):
         own = document.quote_passages[index]
-        tokens = [word for i in own for word in lower[passages[i].first : passages[i].stop]]
+        tokens = list(chain.from_iterable(lower[passages[i].first : passages[i].stop] for i in own))
         words = {word for word in tokens if len(word) > 3}
         mentions = reading.in_quote(index)
         gap = paragraphs[index] - paragraphs[index - 1] if index else 9
@@ -180,7 +181,7 @@ def _quote_traits(reading: Reading, links: list[Link | None]) -> Iterator[list[f
             quote.continued,
             quote.label is not None,
             len(own) > 1,
-            np.log1p(len(tokens)) / 4,
+            log1p(len(tokens)) / 4,
             tokens[-1:] == ["?"],
             "?" in tokens,
             tokens[-1:] == ["—"],
@@ -271,12 +272,9 @@ def stream(
     reading: Reading, cast: Cast, events: list[Event], vocabulary: Mapping[str, int]
 ) -> Stream:
     document = reading.document
-    words = np.array(
-        [
-            -1 if w is None else vocabulary.get(w, 1)
-            for w in _masked_words(reading, cast, vocabulary)
-        ]
-    )
+    masked = _masked_words(reading, cast, vocabulary)
+    numbers = {word: -1 if word is None else vocabulary.get(word, 1) for word in set(masked)}
+    words = np.fromiter(map(numbers.__getitem__, masked), np.int64, len(masked))
     marks = np.zeros(len(words), np.int64)
     keep = np.zeros(len(words), bool)
     for passage in document.passages:

@@ -156,7 +156,8 @@ def find_seeds(
 def _cued(cast: Cast, cues: Cues, of_quote: Ints) -> Floats:
     """Return the three tables of `Seeds`, as far as the names in the text fill them."""
     values = np.array([_CUES.get(cue, (0, 0, 0)) for cue in Cue], np.float32)
-    event, person, cue = np.unique(cues.hits, axis=0).T
+    hits = cues.hits[np.lexsort(cues.hits.T[::-1])]
+    event, person, cue = hits[np.diff(hits, axis=0, prepend=-1).any(1)].T  # Each counts once.
     quote = np.searchsorted(of_quote, event).clip(max=len(of_quote) - 1)
     # A narrator is marked at every event, and counts once a quote.
     counted = (cue != Cue.NARRATES) | (of_quote[quote] == event)

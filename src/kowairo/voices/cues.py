@@ -53,7 +53,7 @@ class CueReader:
                 line = quote.words(analysis.text).replace("’", "'")
                 self._said[quote.speaker, "*"].append(line)
                 self._said[quote.speaker, quote.addressee].append(line)
-                lowered = line.lower()
+                lowered = f". {line.lower()}"
                 shown = ["lines", *(name for name, p in _MANNERS.items() if p.search(lowered))]
                 self._add(Tie(quote.speaker, quote.addressee), Counter(shown))
         for tie, used in self.vocatives.items():

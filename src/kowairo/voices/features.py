@@ -12,6 +12,7 @@ import numpy as np
 from kowairo.analysis import Analysis, Character
 from kowairo.arrays import Floats, Ints
 from kowairo.english import lexicon
+from kowairo.networks import weighted_sum
 from kowairo.voices import style
 
 BY_GIVEN_NAME, BY_SURNAME = "<given name>", "<surname>"
@@ -125,9 +126,8 @@ class WordVectors:
         """Return the mean vector of each bag, shrunk toward nothing if it has few words."""
         sums = np.zeros((len(bags), self.table.shape[1]), np.float32)
         for row, bag in enumerate(bags):
-            if known := [word for word in bag if word in self.numbers]:
-                counts = np.array([bag[word] for word in known], np.float32)
-                sums[row] = counts @ self.table[[self.numbers[word] for word in known]]
+            if bag:
+                sums[row] = weighted_sum(bag, self.numbers, self.table)
         return sums[:, :-1] / (sums[:, -1:] + doubt)
 
 
