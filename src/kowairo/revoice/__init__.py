@@ -89,7 +89,9 @@ class Revoicer:
         )
         self._gap = gap_after_question(draft.text)
         self._variants = tuple(variant_names(draft.text, alignment.names))
-        self._fill: Fill = _no_guess if weights is None else model.Filler(analysis, Path(weights))
+        self._fill: Fill = (
+            _no_guess if weights is None else model.Filler(analysis, Path(weights), self._memo)
+        )
 
     def prepare(self) -> None:
         """Have the voice model read the English now, and not when a line first needs it."""

@@ -262,7 +262,10 @@ class Planner:
         }
         if line.is_narration:
             return Target(forms=forms)
-        dropped = unneeded(self.lines, index, self._dropped) - self._showing_settings(line)
+        dropped = self._memo(
+            ("unneeded", index), frozenset[int], lambda: unneeded(self.lines, index, self._dropped)
+        )
+        dropped -= self._showing_settings(line)
         if keeps_style and chooser.endings(line) is None and not chooser.role_as_set(line):
             return Target(forms=forms, dropped=dropped)
         return Target(

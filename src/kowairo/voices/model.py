@@ -7,13 +7,15 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
 from kowairo.analysis import Analysis, Gender
 from kowairo.arrays import Floats, Ints, softmax
+from kowairo.files.memo import NO_MEMO, Memo
 from kowairo.japanese.masks import Mask, Masked
 from kowairo.japanese.morphology import Word
 from kowairo.japanese.speech import sentences
@@ -242,13 +244,15 @@ def load(folder: Path = SHIPPED) -> VoiceModel:
 
 
 _RAREST = 0.001
+_Number = TypeVar("_Number", bound=np.number)
 
 
 class Filler:
     """Fills the masks of speeches in one book's voices. The English is read once, when needed."""
 
-    def __init__(self, analysis: Analysis, weights: Path = SHIPPED) -> None:
-        self._analysis, self._model = analysis, load(weights)
+    def __init__(self, analysis: Analysis, weights: Path = SHIPPED, memo: Memo = NO_MEMO) -> None:
+        """`memo` must be given the analysis and the weights."""
+        self._analysis, self._model, self._memo = analysis, load(weights), memo
 
     @cached_property
     def voiced(self) -> Voiced:
@@ -258,16 +262,23 @@ class Filler:
         """Return, for each mask of each turn, the likeliest words and their probabilities."""
         if not turns:
             return []
-        trained, voiced = self._model, self.voiced
-        found = trained.fill(turns, voiced.today[tie_of_each_mask(voiced.features, turns)])
-        spellings, rows = by_word(found, trained.manifest.answers)
+        voices = [self._voice(Tie(turn.speaker, turn.addressee)) for turn in turns]
+        found = self._model.fill(turns, _for_each_mask(np.array(voices), turns))
+        spellings, rows = by_word(found, self._model.manifest.answers)
         tables = (_likeliest(spellings, row) for row in rows)
         return [[next(tables) for _ in turn.speech.masks] for turn in turns]
+
+    def _voice(self, tie: Tie) -> Floats:
+        return self._memo(tie, np.ndarray, lambda: self.voiced.today[self.voiced.features.row(tie)])
 
 
 def tie_of_each_mask(features: Features, turns: Sequence[Turn]) -> Ints:
     rows = [features.row(Tie(turn.speaker, turn.addressee)) for turn in turns]
-    return np.repeat(np.array(rows, np.int64), [len(turn.speech.masks) for turn in turns])
+    return _for_each_mask(np.array(rows, np.int64), turns)
+
+
+def _for_each_mask(values: NDArray[_Number], turns: Sequence[Turn]) -> NDArray[_Number]:
+    return values.repeat([len(turn.speech.masks) for turn in turns], axis=0)
 
 
 def by_word(probabilities: Floats, answers: Mapping[str, str]) -> tuple[list[str], Floats]:
