@@ -79,6 +79,7 @@ def analyze(
     reading, people = _with_cast(book, quotes, listed, trained)
     for run, decoder in _decoders(reading, people, trained, fast, progress):
         quotes[run.start : run.stop] = decoder.settle()
+        del decoder  # Its tables are large, and the next volume's are about to be made.
     analysis = _finish(reading, people, quotes, method, trained)
     if not trained:
         return analysis  # Voices need trained weights, so whatever uses them adds them.
@@ -162,11 +163,13 @@ def _decoders(
     for run, part, people in volumes(reading, cast):
         if run and people.people:
             report(run, 0)
-            script = prepare(part, people)
             if trained:
-                yield run, learned.decoder(script, trained, fast, partial(report, run))
+                yield (
+                    run,
+                    learned.decoder(prepare(part, people), trained, fast, partial(report, run)),
+                )
             else:
-                yield run, prior.decoder(script)
+                yield run, prior.decoder(prepare(part, people))
 
 
 def _by_the_paper(book: Book, quotes: Sequence[Quote]) -> Analysis:

@@ -6,7 +6,7 @@ scored for each such person, and the best path through the chapters changes narr
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import accumulate
 
 from kowairo.arrays import viterbi
@@ -14,6 +14,7 @@ from kowairo.cast.identity import Identity
 from kowairo.english import lexicon
 from kowairo.english.tokens import NARRATION
 from kowairo.mentions import Reading
+from kowairo.mentions.names import Name
 from kowairo.mentions.records import GrammaticalRole, Mention, MentionKind
 from kowairo.mentions.syntax import is_introduced
 
@@ -113,10 +114,9 @@ def _scores(reading: Reading, who: Resolver) -> list[dict[Identity, float]]:
             scores[chapter][person] = scores[chapter].get(person, 0) + _sign(
                 reading, mention, spoke
             )
-    everyone = {person for score in scores for person in score}
+    everyone = {person: person.names for person in set[Identity]().union(*scores)}
     for part, score in zip(document.book.chapters, scores, strict=True):
-        words = re.findall(r"[^\W\d_]+", part.title.lower())
-        for person in (p for p in everyone if words and _heads(words, p)):
+        for person in _heading(part.title, everyone):
             # A chapter may also be named after someone whom its narrator describes.
             score[person] = score.get(person, 0) + _CHANGE * (1 if score.get(person, 0) < 0 else 2)
     return scores
@@ -152,14 +152,17 @@ def _sign(reading: Reading, mention: Mention, spoke: dict[int, bool]) -> float:
     return 1.5 if spoke.get(passage.paragraph - 1) or spoke.get(passage.paragraph + 1) else 0.4
 
 
-def _heads(words: list[str], person: Identity) -> bool:
-    """Whether a chapter's title gives it to a person: "Two: Nora", "Told by the Doctor"."""
+def _heading(title: str, people: Mapping[Identity, Sequence[Name]]) -> list[Identity]:
+    """Return those to whom a chapter's title gives it: "Two: Nora", "Told by the Doctor"."""
+    words = re.findall(r"[^\W\d_]+", title.lower())
     if not re.search(r"narrat|diary|journal|told by|statement|account", " ".join(words)):
-        words = [w for w in words if w not in lexicon.NUMBERS and not _NUMBERED.fullmatch(w)]
-        return any(list(name.parts) == words for name in person.names if name.parts)
-    words = [lexicon.TITLES.get(word, word) for word in words[:8]]
-    return any(
-        (name.title in lexicon.OFFICES and name.title in words)
-        or not set(name.parts).isdisjoint(words)
-        for name in person.names
-    )
+        parts = tuple(w for w in words if w not in lexicon.NUMBERS and not _NUMBERED.fullmatch(w))
+        found = [p for p, names in people.items() for name in names if name.parts == parts]
+        return list(dict.fromkeys(found)) if parts else []
+    opening = {lexicon.TITLES.get(word, word) for word in words[:8]}
+    offices = opening & lexicon.OFFICES
+    return [
+        person
+        for person, names in people.items()
+        if any(name.title in offices or not opening.isdisjoint(name.parts) for name in names)
+    ]

@@ -125,7 +125,8 @@ def weigh(
         trust[view.quotes] += weight
         progress(view.quotes.stop / len(of_quote))
     people /= trust
-    return Potentials(np.exp(transitions / trust), np.exp(people[0]), people[1], people[2])
+    np.exp(people[0], out=people[0])
+    return Potentials(np.exp(transitions / trust), *people)
 
 
 def _discount_long_speeches(script: Script, potentials: Potentials) -> None:

@@ -104,6 +104,8 @@ _BREAK = 0.15
 """The share of presence that survives a new chapter, or any length of narration."""
 _ANYONE, _STRANGER = 0.002, 0.02
 _SHARPNESS = 1.3
+_TINY = 1e-20
+"""Keeps a decaying sum above the subnormal numbers, on which arithmetic is very slow."""
 
 
 def fading(reading: Reading) -> Floats:
@@ -124,9 +126,13 @@ def presence(sightings: Floats, fades: Floats) -> Floats:
 
 def _spread(sightings: Floats, kept: Floats) -> Floats:
     """Return [rates, quotes, people] for [quotes, rates] of decay. Both ways share one loop."""
-    sums = np.stack([sightings, sightings[::-1]], 1)[:, :, None].repeat(kept.shape[1], 2)
+    sums = np.empty((len(kept), 2, kept.shape[1], sightings.shape[1]), sightings.dtype)
+    sums[:, 0] = sums[::-1, 1] = sightings[:, None]
+    sums += _TINY
     steps = np.stack([kept[1:], kept[:0:-1]], 1)[..., None]
     for before, row, step in zip(sums, sums[1:], steps, strict=False):
         row += step * before
-    spread: Floats = sums[:, 0] + _LATER * (sums[::-1, 1] - sightings[:, None])
+    spread: Floats = sums[::-1, 1] - sightings[:, None]
+    spread *= _LATER
+    spread += sums[:, 0]
     return spread.swapaxes(0, 1)
