@@ -83,7 +83,8 @@ class Addresser:
             # A guessed name with no title, or one that is repeated, reads as a third person's.
             yous = sum(use.trait == "second_person" for use in line.uses)
             has_title = calls.form.removeprefix(name) not in ("", *SUFFIXES)
-            for_you = for_you and has_title and yous == 1 and "!" not in line.english
+            is_clear = has_title or _owns_after_call(line, name, calls.form)
+            for_you = for_you and is_clear and yous == 1 and "!" not in line.english
         for use in line.uses:
             now = chosen.get(use)
             is_free = calls.source == "user" or not now or now.source == "model"
@@ -102,6 +103,18 @@ def _is_called(line: Line, use: Use) -> bool:
     start, end = (at - passage.start for at in use.span)
     pattern = re.compile(_CALLED.format(re.escape(passage.text[start:end])))
     return bool(pattern.match(passage.text, start))
+
+
+def _owns_after_call(line: Line, name: str, form: str) -> bool:
+    """Return whether あなたの follows a call such as アシュビーさん, which shows who is meant."""
+    calls = [use.span.start for use in line.uses if use.other == name and _is_called(line, use)]
+    return form != name and any(
+        use.trait == "second_person"
+        and use.pronoun
+        and line.passage_of(use).text.startswith("の", use.pronoun.end)
+        and any(start < use.span.start for start in calls)
+        for use in line.uses
+    )
 
 
 def _stands_for_you(line: Line, use: Use, word: str, form: str) -> bool:
