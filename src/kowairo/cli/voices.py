@@ -157,7 +157,10 @@ def _briefly(sheet: "CharacterSheet") -> list[object]:
 
 
 def _with_odds(words: Sequence[str], odds: Mapping[str, float]) -> str:
-    return ", ".join(f"{word} {odds[word]:.0%}" if word in odds else word for word in words)
+    shares = (f" {odds[word]:.0%}" if word in odds else "" for word in words)
+    return ", ".join(
+        word + share * (share != " 0%") for word, share in zip(words, shares, strict=True)
+    )
 
 
 def _lines(count: int) -> str:
