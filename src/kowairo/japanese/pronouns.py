@@ -110,7 +110,8 @@ def omissions(
     """Yield each pronoun that the rest of the speech makes plain, and how to drop it.
 
     That is a sentence's only topic, where nobody else could be meant; the owner of what the topic
-    handles, as in 私は私の傘を; and the 私に of a request, or of what the listener has said.
+    handles, as in 私は私の傘を, or of what the listener is asked for, as in あなたの名前を教えて;
+    and the 私に of a request, or of what the listener has said.
     """
     finals = {speech.index(clause.end): clause for clause in clauses if clause.place == "final"}
     topics: dict[int, Person] = {}  # By the index at which their sentence stops.
@@ -131,8 +132,7 @@ def omissions(
                 or (pronoun.person == 1 and _tells_of_self(clause, speech.words[:index], rest))
             )
         elif particle == "の" and _is_possession(rest):
-            is_kin = pronoun.person == 1 and rest[0].surface in WORDS["own_kin"]
-            is_plain = is_kin or (topics.get(stop) == pronoun.person and rest[1].surface in "をも")
+            is_plain = _owner_is_plain(pronoun.person, earlier, rest, clause)
         elif particle == "に" and clause and pronoun.person == 1 and rest:
             is_plain = _is_told(clause, rest, topics.get(stop))
         if is_plain:
@@ -170,6 +170,31 @@ def _is_possession(rest: Sequence[Word]) -> bool:
     if len(rest) < 2 or rest[0].surface in WORDS["relative_nouns"]:
         return False
     return rest[0].tag.detail in ("一般", "サ変接続") and rest[1].tag.pos == "助詞"
+
+
+def _owner_is_plain(
+    who: Person, earlier: Sequence[Word], rest: Sequence[Word], clause: Clause | None
+) -> bool:
+    """Return whether the noun that starts `rest` would be taken for this person's anyway."""
+    noun, case = rest[0].surface, rest[1].surface
+    if sum(word.surface == noun for word in (*earlier, *rest)) > 1:
+        return False  # 私の傘をあなたの傘と間違えた.
+    if who == 1 and noun in WORDS["own_kin"]:
+        return True
+    pairs = list(pairwise(earlier))
+    subjects = [a for a, b in pairs if b.surface in ("は", "が", "も") and a.tag.pos == "名詞"]
+    others = any(
+        w.tag.detail in ("代名詞", "固有名詞") and tagged_person(w) != who for w in earlier
+    )
+    if subjects and tagged_person(subjects[-1]) == who and not others:
+        # Before で it is stressed, as in 私の目で見た.
+        is_place = case == "の" and any(word.surface in ("上", "中", "下") for word in rest[2:3])
+        return is_place or case in ("を", "も", "に", "へ", "から")
+    if who == 1 or case != "を" or others or clause is None:
+        return False
+    if noun in WORDS["own_kin"] or noun in WORDS["own_people"]:
+        return False
+    return clause.predicate.kind == "request" or clause.vocative
 
 
 def _is_told(clause: Clause, rest: Sequence[Word], topic: Person | None) -> bool:
