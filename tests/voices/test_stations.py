@@ -9,7 +9,7 @@ from kowairo.voices.address import Vocative, form_of_address, vocatives
 from kowairo.voices.cues import CueReader
 from kowairo.voices.features import Tie
 from kowairo.voices.inference import give_voices
-from kowairo.voices.stations import Part, cast_together
+from kowairo.voices.stations import Part, _Stations, cast_together
 
 from .. import story
 from .test_voices import house, named  # noqa: F401
@@ -76,3 +76,9 @@ def test_a_consulted_model_has_the_last_word_on_a_guess():
     sheet = give_voices(replace(analysis, corrections=said)).characters[0].voice.ja
     assert (sheet.role, sheet.first_person) == ("royal", "余")
     assert (sheet.toward["nora"].calls, sheet.toward["nora"].politeness) == ("Noraさま", 0.95)
+
+
+def test_someone_who_says_boku_is_not_guessed_to_say_omae(house, monkeypatch):  # noqa: F811
+    monkeypatch.setattr(_Stations, "parts", lambda *_: {Part("neutral", "僕"): 1.0})
+    sailor = named(give_voices(house), "Dunn").voice.ja
+    assert {way.second_person for way in (sailor, *sailor.toward.values())} <= {"君", "あなた"}

@@ -178,7 +178,9 @@ class _Stations:
         own = role_of(part.role, gender=gender).pronouns("second_person")
         words = own or (["あなた", "あんた"] if gender == "female" else list(odds))
         # A man's plain あなた is cold, or a woman's word.
-        fitting = (word for word in words if word != "あなた" or gender != "male")
+        fitting = [word for word in words if word != "あなた" or gender != "male"]
+        if part.first_person == "僕" and "君" in fitting:
+            return "君"  # お前 would be an insult from someone so mild.
         return max(fitting, key=lambda word: odds.get(word, 0), default="あなた")
 
     def _suffixes(self, tie: Tie, polite: float) -> Odds:
