@@ -99,6 +99,14 @@ def choose_chapters(book: Book, choice: str) -> list[int]:
     return sorted(chosen)
 
 
+def numeral_value(numeral: str) -> int | None:
+    """Return 12 for XII, twelve or 十二; or None for what is no numeral."""
+    if found := re.fullmatch("(?:([二三四五六七八九])?(十))?([一二三四五六七八九])?", numeral):
+        tens, units = ("〇一二三四五六七八九".index(found[n] or "〇") for n in (1, 3))
+        return 10 * max(tens, bool(found[2])) + units or None
+    return _value(numeral.lower()) if re.fullmatch(_NUMBER, numeral.lower()) else None
+
+
 def _value(number: str) -> int:
     if number.isdecimal():
         return int(number)

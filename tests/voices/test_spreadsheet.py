@@ -75,3 +75,19 @@ def test_a_name_is_no_formula_and_still_comes_back(tmp_path):
     )
     assert rows_of(tmp_path / "v.csv")[0]["speaker"] == "'=Tom"
     assert read_voices(tmp_path / "v.csv", analysis).corrections == SET[:1]
+
+
+@pytest.mark.parametrize("chapter", ["2", "II", "Chapter 2", "chapter two", "第２章", "第二章"])
+def test_a_chapter_is_named_as_either_book_numbers_it(tmp_path, chapter):
+    (tmp_path / "v.csv").write_text(f"speaker,from chapter,first person\nTom,{chapter},俺", "utf-8")
+    assert read_voices(tmp_path / "v.csv", voiced()).corrections == SET[2:]
+
+
+@pytest.mark.parametrize(
+    ("heading", "message"),
+    [('from."第九十章"', "no chapter '第九十章'"), ('from."2".toward."Nora"', "chapter goes last")],
+)
+def test_a_chapter_that_is_set_wrongly_is_explained(tmp_path, heading, message):
+    (tmp_path / "v.toml").write_text(f'["Tom".{heading}]\nrole = "elder"', "utf-8")
+    with pytest.raises(kowairo.KowairoError, match=message):
+        read_voices(tmp_path / "v.toml", voiced())

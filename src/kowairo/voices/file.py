@@ -174,6 +174,8 @@ def _by_chapter(table: dict[str, Any]) -> Iterator[tuple[str | None, dict[str, A
             isinstance(t, dict) for t in chapters.values()
         ):
             raise KowairoError(f'A chapter goes in the heading, as in ["Nora".{FROM}."5"].')
+        if any(key(label) == TOWARD for table in chapters.values() for label in table):
+            raise KowairoError(f'The chapter goes last, as in ["Nora".{TOWARD}."Tom".{FROM}."5"].')
         yield from chapters.items()
 
 

@@ -18,7 +18,7 @@ from kowairo.analysis.voices import (
     VoiceSheet,
 )
 from kowairo.cast.names import find_character, key
-from kowairo.dialogue import chapter_names, choose_chapters
+from kowairo.dialogue import chapter_names, choose_chapters, numeral_value
 from kowairo.errors import KowairoError
 from kowairo.japanese.roles import LABELS, Role, role_of
 from kowairo.voices.address import in_role
@@ -58,9 +58,13 @@ def checked(
 
 
 def _chapter(analysis: Analysis, name: str) -> int:
-    return choose_chapters(analysis, re.sub(r"(?i)^chapter (?=\d)|^第(?=\d)|(?<=\d)章$", "", name))[
-        0
-    ]
+    """Return the index of a chapter, named by its title or as 12, XII, Chapter 12 or 第十二章."""
+    with suppress(KowairoError):
+        return choose_chapters(analysis, name)[0]
+    bare = re.sub(r"(?i)^chapter |^第|章$", "", name.strip())
+    with suppress(KowairoError):
+        return choose_chapters(analysis, str(numeral_value(bare) or bare))[0]
+    raise KowairoError(f"The book has no chapter {name!r}; give one chapter's number or title.")
 
 
 def read_settings(name_of_speaker: str, typed: Mapping[str, object]) -> dict[str, Any]:
