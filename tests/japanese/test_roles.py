@@ -112,3 +112,16 @@ def test_a_rule_keeps_off_what_only_looks_like_its_construction(text, name, expe
 def test_what_would_clash_with_a_blunt_role_is_left(text):
     speech, style = Speech(text), Style(False).in_role(role_of("rough", "full"))
     assert prepare(speech, clauses(speech), style).left
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("rough", "すまねえ"),
+        ("royal", "すまぬ"),
+        ("servant", "申し訳ございません"),
+        ("girl", "ごめんなさい"),
+    ],
+)
+def test_a_role_apologises_in_its_own_words(name, expected):
+    assert said("ごめんなさい！", name) == f"{expected}！"

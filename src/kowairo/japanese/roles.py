@@ -82,7 +82,7 @@ class Role:
             before, after = speech.word(index - 1), speech.text[word.end : word.end + 2]
             if word.start in taken:
                 continue
-            opens = (before is None or is_stop(before)) and after[:1] in ("", "、", "。")
+            opens = (before is None or is_stop(before)) and after[:1] in ("", "、", "。", "！")
             if opens and (new := self._phrase(word.surface, polite)):
                 yield Edit(word.start, word.end, new)
             elif has_ja and word.surface == "だ" and word.tag.conjugation == "特殊・ダ":
