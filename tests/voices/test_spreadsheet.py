@@ -56,6 +56,7 @@ def test_columns_go_by_their_headings(tmp_path, delimiter):
     [
         ("Tom,elder", "one column named speaker"),
         ("speaker,role,role\nTom,boy,elder", "two columns are named role"),
+        ("speaker,first person\nTom,??", "save it as CSV UTF-8"),
         ("speaker,role\n,elder", "names no speaker"),
         ("speaker,role\nTom,pirate", "role cannot be “pirate”"),
         ('speaker,role\n"Tom" x,elder', "line 2"),
@@ -91,3 +92,22 @@ def test_a_chapter_that_is_set_wrongly_is_explained(tmp_path, heading, message):
     (tmp_path / "v.toml").write_text(f'["Tom".{heading}]\nrole = "elder"', "utf-8")
     with pytest.raises(kowairo.KowairoError, match=message):
         read_voices(tmp_path / "v.toml", voiced())
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("v.txt", "speaker\tendings\r\nTom\tかい\r\n".encode("utf-16")),
+        ("v.csv", "sep=;\r\nspeaker;endings\r\nTom;かい\r\n".encode()),
+        ("v.csv", "speaker,endings\r\nTom,かい？\r\n".encode()),
+    ],
+)
+def test_a_sheet_is_read_however_excel_saved_it(tmp_path, name, content):
+    (tmp_path / name).write_bytes(content)
+    [correction] = read_voices(tmp_path / name, voiced()).corrections
+    assert correction == VoiceCorrection(character="tom", endings=("かい",))
+
+
+def test_a_workbook_is_refused_with_the_remedy(tmp_path):
+    with pytest.raises(kowairo.KowairoError, match="save its sheet as CSV"):
+        read_voices(tmp_path / "v.xlsx", voiced())

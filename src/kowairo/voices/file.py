@@ -51,8 +51,11 @@ def read_voices(path: files.StrPath, analysis: Analysis) -> VoicesFile:
     Either may go on with `.from."5"`, for what holds from that chapter on. A CSV file is read
     as `spreadsheet` writes it.
     """
+    if Path(path).suffix.lower() in (".xlsx", ".xls", ".ods"):
+        raise KowairoError(f"{path} is a workbook; save its sheet as CSV UTF-8, and name that.")
     text, encoding = decoding.read(path, among=decoding.JAPANESE)
-    tables = {} if is_spreadsheet(path) else tomllib.loads(as_toml(text, path))
+    has_rows = is_spreadsheet(path) or spreadsheet.has_headings(text)
+    tables = {} if has_rows else tomllib.loads(as_toml(text, path))
     absent: dict[str, str] = {}
     try:
         terms = {name: _spellings(name, v) for name, v in _table(TERMS, tables, {}).items()}
@@ -62,7 +65,7 @@ def read_voices(path: files.StrPath, analysis: Analysis) -> VoicesFile:
             for name, other, table in _entries(tables)
             for chapter, typed in _by_chapter(table)
         ]
-        rows += spreadsheet.read_rows(text) if is_spreadsheet(path) else ()
+        rows += spreadsheet.read_rows(text) if has_rows else ()
         found = [each for row in rows if (each := _correction(analysis, *row, absent))]
     except KowairoError as error:
         raise KowairoError(f"{path}: {error}") from error

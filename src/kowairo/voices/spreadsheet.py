@@ -26,6 +26,8 @@ _NOTES = ("lines", "rank", "closeness", "sample_in_english", "sample_in_japanese
 _SAMPLE = "私は何も知りません。あなたはどこへ行くのですか？　ここで待ってください。もう夜です。"
 _SAMPLE_LENGTH = 70
 _GUESS = ("?", "？")
+_LOST = re.compile(r"\?{2,}")
+"""What an Excel that is not Japanese makes of 私? or 先生, when it saves a plain CSV."""
 
 
 class SheetRow(NamedTuple):
@@ -105,8 +107,14 @@ def _cell(name: str, value: Any, *, is_set: bool) -> str:
     return text if is_set else text + _GUESS[0]
 
 
+def has_headings(text: str) -> bool:
+    """Return whether a file starts as a sheet does. Excel names its "Unicode text" .txt."""
+    return bool(re.match(r'(?i)\s*(?:[^\n#=]*\t)?"?speaker"?\t', text))
+
+
 def read_rows(text: str) -> Iterator[SheetRow]:
     """Yield what each row sets. Columns go by their headings, and unknown ones are the user's."""
+    text = re.sub(r"\Asep=.\n", "\n", text)  # Excel's way to name the delimiter.
     first = text.lstrip().partition("\n")[0]
     reader = csv.reader(io.StringIO(text), delimiter=max(",;\t", key=first.count), strict=True)
     try:
@@ -120,6 +128,10 @@ def read_rows(text: str) -> Iterator[SheetRow]:
         raise KowairoError(f"two columns are named {twice[0].replace('_', ' ')}.")
     for row in rows[1:]:
         cells = {n: cell.strip().removeprefix("'") for n, cell in zip(columns, row, strict=False)}
+        if any(_LOST.fullmatch(cells.get(name, "")) for name in SETTINGS):
+            raise KowairoError("its Japanese has become question marks; save it as CSV UTF-8.")
+        # An ending such as かい？ asks, and is no guess.
+        cells["endings"] = cells.get("endings", "").replace("？", "")
         typed = {n: v for n in SETTINGS if (v := cells.get(n)) and not v.endswith(_GUESS)}
         if typed and not cells.get("speaker"):
             raise KowairoError(f"a row sets {next(iter(typed.values()))}, and names no speaker.")
