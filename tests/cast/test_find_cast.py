@@ -301,3 +301,12 @@ def test_the_age_of_a_child_passes_over_an_officer():
     reading = read(book, [])
     [(token, stated)] = stated_ages(reading)
     assert (reading.document.words[token], stated.age) == ("Nora", "child")
+
+
+@pytest.mark.parametrize(("call", "is_male"), [("sir", True), ("ma'am", False), ("then", False)])
+def test_replies_show_a_gender_that_the_narration_does_not(call, is_male):
+    talk = ['"Is the boat ready?" said Captain Roe.', f'"It is, {call}," said Orme.'] * 3
+    genders = {
+        p.character.name: p.gender for p in found_cast(*talk, model=learned.load().cast).people
+    }
+    assert (genders["Captain Roe"] == "male") == is_male

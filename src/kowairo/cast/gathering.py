@@ -17,7 +17,7 @@ from kowairo.cast.referents import is_vague
 from kowairo.cast.usage import Form, Usage, is_narrator_form, survey
 from kowairo.english import lexicon
 from kowairo.mentions import Reading
-from kowairo.mentions.records import Agreement
+from kowairo.mentions.records import Agreement, GrammaticalRole, Mention, MentionKind
 
 _MOST_FORMS = 1500
 """The tables of pairs grow as the square of this. Rarer forms are not merged."""
@@ -165,7 +165,12 @@ class Gatherer:
         """Return the people with the gender and the age that the text gives before any speaker."""
         if not cast.people:
             return []
-        found = self._attributes(p.identity.forms | p.identity.told for p in cast.people)
+        forms = (p.identity.forms | p.identity.told for p in cast.people)
+        evidence = tagged_evidence(self._reading, forms)
+        for own in evidence:
+            if not own.shows_gender():
+                own.references += _calls_in_replies(self._reading, own.lines)
+        found = self._model.attributes(self._contexts.features(evidence))
         people = []
         for person, chance, genders, ages in zip(cast.people, *found, strict=True):
             given = person.character.gender
@@ -181,6 +186,18 @@ class Gatherer:
                 person._replace(gender=gender, chances=(chance, female, ages[0], ages[2]))
             )
         return people
+
+
+def _calls_in_replies(reading: Reading, lines: Sequence[int]) -> list[Mention]:
+    """Return each "sir" or "Mother" in the paragraph after one of some lines."""
+    paragraphs, own = reading.document.quote_paragraphs, set(lines)
+    return [
+        mention
+        for quote in lines
+        if quote + 1 not in own and paragraphs[quote + 1 : quote + 2] == [paragraphs[quote] + 1]
+        for mention in reading.in_quote(quote + 1)
+        if mention.role == GrammaticalRole.VOCATIVE and mention.kind == MentionKind.DESCRIPTION
+    ]
 
 
 def _is_someone(person: Identity, likelihood: Mapping[Form, float]) -> bool:
