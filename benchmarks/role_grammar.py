@@ -19,7 +19,7 @@ from kowairo.evaluate.pairs import list_pairs, load_pair
 from kowairo.japanese.roles import LABELS, role_of
 from kowairo.japanese.speech import Edit, apply, sentences
 from kowairo.japanese.styles import Style, in_style, prepare
-from kowairo.revoice.lines import TRAITS, Line, Passage
+from kowairo.revoice.lines import TRAITS, Line, ParsedSpeech
 from kowairo.training.politeness import flatten
 
 LINES = 50
@@ -46,7 +46,7 @@ def flat_lines(pairs, cache):
             for line in work.sure_lines():
                 text = line.words(work.japanese.text)
                 is_short = len(line.spans) == 1 and 12 <= len(text) <= 70 and "\n" not in text
-                if is_short and is_polite_throughout(Passage(text)):
+                if is_short and is_polite_throughout(ParsedSpeech(text)):
                     yield text
 
 
@@ -58,7 +58,7 @@ def is_polite_throughout(passage):
 
 def rewritten(text, role):
     """Return a flat line in a role, or None where revoicing would leave it and flag it."""
-    passage, polite = Passage(text), bool(role.is_polite)
+    passage, polite = ParsedSpeech(text), bool(role.is_polite)
     style = Style(polite, casual=True).in_role(role)
     line = Line(passages=(passage,), speaker=None)
     if line.has_role or not line.styles or not all(line.styles):
@@ -85,7 +85,7 @@ def pack(args):
             wanted = len(key) + LINES // len(genders)
             while len(key) < wanted:
                 text = lines.pop()
-                flat = apply(text, flatten(Passage(text)))
+                flat = apply(text, flatten(ParsedSpeech(text)))
                 if flat in seen:
                     continue
                 new = rewritten(flat, role_of(name, "full", gender))

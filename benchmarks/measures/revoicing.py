@@ -16,7 +16,7 @@ from kowairo.japanese import morphology
 from kowairo.japanese.masks import mask_voice
 from kowairo.japanese.speech import Edit, apply
 from kowairo.revoice.habits import is_sure
-from kowairo.revoice.lines import Line, Passage, Use, word_of
+from kowairo.revoice.lines import Line, ParsedSpeech, Use, word_of
 from kowairo.revoice.records import Change
 
 _SCRAMBLED = ("私", "僕", "俺", "あたし", "わたくし", "わし")
@@ -49,20 +49,20 @@ class Draft(NamedTuple):
     def revoiced(self, changes: Iterable[Change]) -> "Draft":
         return self.edited(Edit(*change.span, change.new) for change in changes)
 
-    def spoiled(self, spoil: Callable[[Passage], Iterable[Edit]], first: int = 0) -> "Draft":
+    def spoiled(self, spoil: Callable[[ParsedSpeech], Iterable[Edit]], first: int = 0) -> "Draft":
         """Return the draft with the edits that `spoil` makes to each line, from the `first` on."""
         return self.edited(
             Edit(span.start + start, span.start + end, new)
             for line in self.alignment.lines[first:]
             for span in line.spans
-            for start, end, new in spoil(Passage(span.of(self.book.text)))
+            for start, end, new in spoil(ParsedSpeech(span.of(self.book.text)))
         )
 
     def lines(self) -> list[str]:
         return [line.words(self.book.text) for line in self.alignment.lines]
 
 
-def scramble(reading: Passage) -> Iterator[Edit]:
+def scramble(reading: ParsedSpeech) -> Iterator[Edit]:
     """Yield an edit for each first person, which draws one at random with the text as the seed."""
     rng = random.Random(reading.text)
     for pronoun in reading.pronouns:

@@ -1,5 +1,5 @@
 from kowairo.japanese.speech import apply
-from kowairo.revoice.lines import Passage
+from kowairo.revoice.lines import ParsedSpeech
 from kowairo.training.politeness import flatten
 from measures import cocoa
 from measures.revoicing import agreement, masked_words, scramble
@@ -8,12 +8,12 @@ from measures.revoicing import agreement, masked_words, scramble
 def test_flattening_leaves_no_voice():
     text = "俺たちは行くぜ。トム君、お前も来るかい？いい天気だな。"
     flat = "私たちは行きます。トムさん、あなたも来ますか？いい天気ですね。"
-    assert apply(text, flatten(Passage(text))) == flat
+    assert apply(text, flatten(ParsedSpeech(text))) == flat
 
 
 def test_scrambling_changes_first_persons_alone():
     text = "僕は君を待つ。" * 20
-    result = apply(text, scramble(Passage(text)))
+    result = apply(text, scramble(ParsedSpeech(text)))
     assert result.count("は君を待つ。") == 20
     assert result.count("僕") < 10
 

@@ -1,10 +1,10 @@
-from kowairo.revoice.lines import POLITE, Line, Passage
+from kowairo.revoice.lines import POLITE, Line, ParsedSpeech
 from kowairo.revoice.politeness import wording
 from kowairo.training.politeness import Work, fit_wording
 
 
 def _line(text):
-    return Line(passages=(Passage(text),), speaker="tom")
+    return Line(passages=(ParsedSpeech(text),), speaker="tom")
 
 
 def test_a_words_weight_is_its_contrast_within_works_of_several_authors():

@@ -25,7 +25,7 @@ from kowairo.japanese.speech import Edit, apply
 from kowairo.revoice.belief import uneven_from
 from kowairo.revoice.choices import Choice
 from kowairo.revoice.endings import Fill, set_endings, set_honorifics
-from kowairo.revoice.lines import PLAIN, POLITE, UNMARKED, Line, Passage, Use
+from kowairo.revoice.lines import PLAIN, POLITE, UNMARKED, Line, ParsedSpeech, Use
 from kowairo.revoice.reading import Reader, narration_styles, read_lines
 from kowairo.revoice.records import Change, CharacterReport, Finding, Flag, Revoicing
 from kowairo.revoice.report import explain, finding, report, variant_names
@@ -123,7 +123,7 @@ class Revoicer:
         lines = self._planner.lines
         return report(lines, [self._read_again(line, _edited(line, edits)) for line in lines])
 
-    def _read_again(self, line: Line, passages: tuple[Passage, ...]) -> Line:
+    def _read_again(self, line: Line, passages: tuple[ParsedSpeech, ...]) -> Line:
         is_same = line.is_narration or passages == line.passages
         return line if is_same else self._reader.with_uses(replace(line, passages=passages))
 
@@ -189,7 +189,7 @@ class Revoicer:
 
     def _rewritten(
         self, targets: Mapping[int, Target], names: Mapping[str, str]
-    ) -> Iterator[tuple[int, "_Outcome", tuple[Passage, ...]]]:
+    ) -> Iterator[tuple[int, "_Outcome", tuple[ParsedSpeech, ...]]]:
         """Yield the index of each line, what becomes of it, and the passages that it then has."""
         rewrites = {}
         for index, target in targets.items():
@@ -219,14 +219,14 @@ def _without_voices(analysis: Analysis) -> Analysis:
     return replace(analysis, characters=cast, corrections=corrections, stale_voices=False)
 
 
-def _edited(line: Line, edits: Sequence[Edit]) -> tuple[Passage, ...]:
+def _edited(line: Line, edits: Sequence[Edit]) -> tuple[ParsedSpeech, ...]:
     """Return a line's passages with those of some ordered edits that fall in them."""
 
-    def edited(passage: Passage) -> Passage:
+    def edited(passage: ParsedSpeech) -> ParsedSpeech:
         start, end = passage.span(0, len(passage.text))
         own = edits[bisect_left(edits, (start,)) : bisect_left(edits, (end + 1,))]
         shifted = [Edit(a - start, min(b, end) - start, new) for a, b, new in own]
-        return Passage(apply(passage.text, shifted), start) if own else passage
+        return ParsedSpeech(apply(passage.text, shifted), start) if own else passage
 
     return tuple(map(edited, line.passages))
 

@@ -12,7 +12,7 @@ from kowairo.japanese.lexicon import SUFFIXES
 from kowairo.japanese.speech import Edit
 from kowairo.revoice.choices import Choice, Chooser
 from kowairo.revoice.habits import is_sure
-from kowairo.revoice.lines import UNMARKED, Line, Passage, Use, word_of
+from kowairo.revoice.lines import UNMARKED, Line, ParsedSpeech, Use, word_of
 from kowairo.voices.address import LATIN_NAME, variants
 
 _SEVERAL = re.compile(
@@ -133,7 +133,7 @@ def _stands_for_you(line: Line, use: Use, word: str, form: str) -> bool:
     )
 
 
-def kin_edits(passage: Passage, form: str) -> Iterator[Edit]:
+def kin_edits(passage: ParsedSpeech, form: str) -> Iterator[Edit]:
     """Yield the speaker's own word wherever the draft calls out another: お母さま for お母さん."""
     for found in re.finditer(
         _CALLED.format("|".join(map(re.escape, variants(form)))), passage.speech.text

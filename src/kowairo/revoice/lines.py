@@ -36,7 +36,7 @@ _OLD_ENDING = re.compile(
 )
 
 
-class Passage:
+class ParsedSpeech:
     """What one pair of quotation marks holds, parsed."""
 
     def __init__(self, text: str, start: int = 0) -> None:
@@ -91,7 +91,7 @@ def word_of(form: str) -> str:
 class Line:
     """A speech, with all its parts around the tags; or a paragraph of first-person narration."""
 
-    passages: tuple[Passage, ...]
+    passages: tuple[ParsedSpeech, ...]
     speaker: str | None
     listener: str | None = None
     certainty: float = 1.0
@@ -153,7 +153,7 @@ class Line:
             for p in self.passages
         )
 
-    def passage_of(self, use: Use) -> Passage:
+    def passage_of(self, use: Use) -> ParsedSpeech:
         return next(each for each in reversed(self.passages) if each.start <= use.span.start)
 
     def stands_apart(self, use: Use) -> bool:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from kowairo.japanese.pronouns import Pronoun
 from kowairo.networks import Cues
-from kowairo.revoice.lines import Line, Passage
+from kowairo.revoice.lines import Line, ParsedSpeech
 from kowairo.voices.stations import trained
 
 KEPT_FROM = 0.42
@@ -113,5 +113,5 @@ def _spread(chances: Sequence[float], count: int) -> list[float]:
     return [max(chances[floor(start) : ceil(stop)]) for start, stop in pairwise(edges)]
 
 
-def _owns(passage: Passage, pronoun: Pronoun) -> bool:
+def _owns(passage: ParsedSpeech, pronoun: Pronoun) -> bool:
     return passage.text.startswith("の", pronoun.end)

@@ -15,7 +15,7 @@ from kowairo.japanese.lexicon import NameFinder
 from kowairo.japanese.parsing import Parse
 from kowairo.japanese.pronouns import AFTER_A_PERSON
 from kowairo.japanese.speech import CLOSERS, Edit, Speech, apply, blank_quotations
-from kowairo.revoice.lines import NARRATION, PLAIN, POLITE, TRAITS, Line, Passage, Use
+from kowairo.revoice.lines import NARRATION, PLAIN, POLITE, TRAITS, Line, ParsedSpeech, Use
 
 
 def read_lines(
@@ -34,7 +34,7 @@ def read_lines(
         quotes = [analysis.quotes[number] for number in source.quotes]
         surest = max(quotes, key=lambda quote: quote.confidence, default=None)
         chapter = bisect_right(starts, surest.start) - 1 if surest else chapter
-        passages = tuple(Passage(span.of(draft.text), span.start) for span in source.spans)
+        passages = tuple(ParsedSpeech(span.of(draft.text), span.start) for span in source.spans)
         line = Line(
             passages=passages,
             speaker=source.speaker,
@@ -90,7 +90,7 @@ _TAG = re.compile("(?:言っ|尋ね|答え|叫ん|訊い|続け|つぶやい|呟
 _BLANK = re.compile(r"\s")
 
 
-def _obstacle(line: AlignedLine, passages: Sequence[Passage], text: str) -> str:
+def _obstacle(line: AlignedLine, passages: Sequence[ParsedSpeech], text: str) -> str:
     if not line.quotes:
         return "No English line was found for it."
     if not line.marked:
@@ -137,7 +137,7 @@ class Reader:
         return _Reading(tuple(_uses(line, self._finder)), parses)
 
 
-def _parse(passage: Passage) -> Parse:
+def _parse(passage: ParsedSpeech) -> Parse:
     return Parse(passage.clauses, passage.pronouns, passage.idioms)
 
 
@@ -159,7 +159,7 @@ def _uses(line: Line, finder: NameFinder) -> Iterator[Use]:
         yield Use("politeness", POLITE if is_polite else PLAIN, line.span, line.listener)
 
 
-def _pronoun_uses(passage: Passage, listener: str | None) -> Iterator[Use]:
+def _pronoun_uses(passage: ParsedSpeech, listener: str | None) -> Iterator[Use]:
     for pronoun in passage.pronouns:
         span = passage.span(pronoun.start, pronoun.end)
         yield Use(
@@ -205,7 +205,7 @@ def _narration(
         narrator = analysis.chapters[chapter].narrator
         if narrator and _FIRST_PERSON.search(english, start, end):
             for span in draft.paragraphs[bead.japanese.start : bead.japanese.stop]:
-                passage = Passage(span.of(japanese), span.start)
+                passage = ParsedSpeech(span.of(japanese), span.start)
                 inputs = passage.text, passage.start
                 if uses := memo(inputs, list[Use], partial(_first_persons, passage)):
                     yield Line(
@@ -218,7 +218,7 @@ def _narration(
                     )
 
 
-def _first_persons(passage: Passage) -> list[Use]:
+def _first_persons(passage: ParsedSpeech) -> list[Use]:
     return [use for use in _pronoun_uses(passage, NARRATION) if use.trait == "first_person"]
 
 

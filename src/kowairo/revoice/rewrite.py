@@ -14,7 +14,7 @@ from kowairo.japanese.speech import Edit, Speech, apply
 from kowairo.japanese.styles import Style, nearest_ending, prepare, restyle
 from kowairo.revoice.address import kin_edits
 from kowairo.revoice.choices import Choice
-from kowairo.revoice.lines import Line, Passage, Use, word_of
+from kowairo.revoice.lines import Line, ParsedSpeech, Use, word_of
 from kowairo.revoice.records import Change, ChangeKind
 
 _ENDS_POLITELY = re.compile(
@@ -67,7 +67,7 @@ class WordEdit(NamedTuple):
 
 @dataclass(slots=True)
 class PassagePlan:
-    passage: Passage
+    passage: ParsedSpeech
     words: list[WordEdit] = field(default_factory=list)
     plans: list[Plan] = field(default_factory=list)
 
@@ -188,14 +188,14 @@ class Rewrite:
             shift += len(new) - (end - start)
         return Speech(apply(part.passage.text, (edit for edit, _ in edits))), placed
 
-    def finish(self) -> tuple[list[Change], tuple[Passage, ...]]:
+    def finish(self) -> tuple[list[Change], tuple[ParsedSpeech, ...]]:
         """Return the changes and the passages that they make; or none, and set `obstacle`."""
         changes, results = [], []
         for part in self.parts:
             passage, edits = part.passage, [*self._word_edits(part), *self._clause_edits(part)]
             edits = [w for w in edits if w.edit.new != passage.text[w.edit.start : w.edit.end]]
             text = apply(passage.text, (word.edit for word in edits))
-            results.append(Passage(text, passage.start) if edits else passage)
+            results.append(ParsedSpeech(text, passage.start) if edits else passage)
             changes += [
                 Change(
                     span=passage.span(start, end),
@@ -212,7 +212,7 @@ class Rewrite:
             self.obstacle = self._clash(results)
         return ([], self.line.passages) if self.obstacle else (changes, tuple(results))
 
-    def _clash(self, results: list[Passage]) -> str:
+    def _clash(self, results: list[ParsedSpeech]) -> str:
         """Read the result again, and return what in it does not go with the rest."""
         if self._is_rough and any(_GOZAIMASU.search(each.speech.text) for each in results):
             return "Its ございます has no safe form that goes with the speaker's first person."

@@ -21,7 +21,7 @@ from kowairo.japanese.speech import Edit, apply
 from kowairo.japanese.styles import Style, nearest_ending, prepare, restyle
 from kowairo.networks import Cues, Logistic
 from kowairo.revoice.habits import Habits, is_sure
-from kowairo.revoice.lines import POLITE, TRAITS, UNMARKED, Line, Passage
+from kowairo.revoice.lines import POLITE, TRAITS, UNMARKED, Line, ParsedSpeech
 from kowairo.revoice.politeness import Standing, formality, wording
 from kowairo.revoice.reading import read_lines
 from kowairo.training import pair_arguments, pair_manifest, save_manifest
@@ -37,7 +37,7 @@ _OPENINGS = 0, 0.15, 1 / 3, 0.6
 """The shares of a work that are left as the translator wrote them."""
 
 
-def flatten(reading: Passage) -> Iterator[Edit]:
+def flatten(reading: ParsedSpeech) -> Iterator[Edit]:
     """Yield the edits that leave 私, あなた, さん and です・ます, and no particle but ね and か."""
     speech, done = reading.speech, 0
     for clause in prepare(speech, reading.clauses, _POLITE).clauses:
@@ -81,7 +81,9 @@ def prepared(work: PairedWork) -> Work:
     found = read_lines(work.analysis, work.japanese, replace(work.alignment, beads=()))
     lines = list(filter(is_sure, found))
     flat = [
-        replace(line, passages=tuple(Passage(apply(p.text, flatten(p))) for p in line.passages))
+        replace(
+            line, passages=tuple(ParsedSpeech(apply(p.text, flatten(p))) for p in line.passages)
+        )
         for line in lines
     ]
     cast = {character.id: character for character in give_voices(work.analysis).characters}
