@@ -10,6 +10,11 @@ Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
 
 
+def sigmoid(logits: Floats) -> Floats:
+    """Return the logistic function, in a form that cannot overflow."""
+    return np.asarray(0.5 + 0.5 * np.tanh(logits / 2))
+
+
 def softmax(logits: Floats) -> Floats:
     """Normalise each row. SciPy's takes a tenth of a second to import."""
     weights = np.exp(logits - logits.max(1, keepdims=True))

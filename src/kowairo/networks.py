@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from kowairo.arrays import Floats, Ints
+from kowairo.arrays import Floats, Ints, sigmoid
 
 Network = Callable[[dict[str, Floats | Ints]], list[Floats]]
 _MOST_THREADS = 4
@@ -62,4 +62,4 @@ class Logistic:
 
     def __call__(self, cues: Cues) -> dict[str, float]:
         scores = weighted_sum(cues, self._rows, self.weights) + self.weights[-1]
-        return dict(zip(self.labels, (0.5 + np.tanh(scores / 2) / 2).tolist(), strict=True))
+        return dict(zip(self.labels, sigmoid(scores).tolist(), strict=True))

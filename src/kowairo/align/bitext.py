@@ -12,7 +12,7 @@ from kowairo.align.matching import Matches, Places, match
 from kowairo.align.records import Bead, gather
 from kowairo.align.segments import SegmentKind, Segments
 from kowairo.analysis import Quote
-from kowairo.arrays import Floats, Ints
+from kowairo.arrays import Floats, Ints, sigmoid
 from kowairo.book import Book
 from kowairo.quotes import japanese as japanese_quotes
 
@@ -135,7 +135,7 @@ def trust(matches: Matches, japanese: Segments) -> Floats:
     nearby = totals[(at + _NEARBY + 1).clip(max=len(japanese))] - totals[(at - _NEARBY).clip(0)]
     doubt = min(1, len(japanese) / (2 * _NEARBY + 1))
     odds = (nearby - 3 * doubt) / (2.5 * doubt + 1e-9)
-    return np.asarray(0.5 + 0.5 * np.tanh(odds / 2), np.float32)  # The logistic function.
+    return sigmoid(odds).astype(np.float32)
 
 
 def find_beads(

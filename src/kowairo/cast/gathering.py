@@ -75,8 +75,7 @@ class Gatherer:
         self._reading, self._listed, self._model = reading, listed, model
         self._contexts = Featurizer(reading, model.vocabulary)
 
-    def _attributes(self, groups: Iterable[Mapping[Form, Usage]]) -> Attributes:
-        evidence = tagged_evidence(self._reading, groups)
+    def _attributes(self, evidence: Sequence[PersonEvidence]) -> Attributes:
         return self._model.attributes(self._contexts.features(evidence))
 
     def gather(self, tellers: Sequence[Form | None], pinned: Mapping[Form, Form]) -> Gathered:
@@ -98,7 +97,7 @@ class Gatherer:
                 del forms[form]
         if not forms:
             return Gathered(listed)
-        found = self._attributes({form: usage} for form, usage in forms.items())
+        found = self._attributes(tagged_evidence(self._reading, ({f: u} for f, u in forms.items())))
         vouched = [
             f in owners or f.described or u.tags > 0 or f in pinned.values()
             for f, u in forms.items()
@@ -170,7 +169,7 @@ class Gatherer:
         for own in evidence:
             if not own.shows_gender():
                 own.references += _calls_in_replies(self._reading, own.lines)
-        found = self._model.attributes(self._contexts.features(evidence))
+        found = self._attributes(evidence)
         people = []
         for person, chance, genders, ages in zip(cast.people, *found, strict=True):
             given = person.character.gender

@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 import numpy as np
 
-from kowairo.arrays import Floats, softmax
+from kowairo.arrays import Floats, sigmoid, softmax
 from kowairo.cast.attributes import GENDERS, Attributes, BagKind, Features
 
 FILE = "cast.npz"
@@ -35,11 +35,11 @@ class CastModel:
         cells = self._arrays["word_logits"][features.bags % len(BagKind), features.words]
         np.add.at(logits, features.bags // len(BagKind), cells * features.weights[:, None])
         person, gender, age = np.split(logits, [1, 1 + len(GENDERS)], axis=1)
-        return Attributes(_sigmoid(person[:, 0]), softmax(gender), softmax(age))
+        return Attributes(sigmoid(person[:, 0]), softmax(gender), softmax(age))
 
     def judge(self, pairs: Floats) -> Floats:
         """Return the probability that each pair of clusters is one person."""
-        return _sigmoid(self._run("judge", pairs)[:, 0])
+        return sigmoid(self._run("judge", pairs)[:, 0])
 
     def merits(self, names: Floats) -> Floats:
         """Score some forms as the name to show. Only those of one person compare."""
@@ -67,7 +67,3 @@ def mean_vectors(features: Features, vectors: Floats) -> Floats:
     return means.reshape(len(features.counts), len(BagKind) * vectors.shape[1])[
         :, : -vectors.shape[1]
     ]
-
-
-def _sigmoid(logits: Floats) -> Floats:
-    return np.asarray(1 / (1 + np.exp(-logits.clip(-30, 30))))
