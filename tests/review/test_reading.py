@@ -19,6 +19,7 @@ from kowairo.corrections.edits import Assign, Describe, SetVoice
 from kowairo.export import render
 from kowairo.files import storage
 from kowairo.review.page import book
+from kowairo.voices.inference import with_current_voices
 
 from .. import story
 from .conftest import STORY, click_line, press
@@ -167,3 +168,18 @@ def test_the_export_holds_nothing_that_the_author_has_cut():
     for private in ("harbour", "vale", "閣下", "stowaway", "drown", "editor"):
         assert private not in data.lower()
     assert "姫" in data and len(json.loads(data)["state"]["quotes"]) == 5
+
+
+def test_in_the_export_a_voice_names_its_listeners_by_their_new_ids():
+    analysis = with_current_voices(STORY)
+    for edit in (
+        SetVoice("Tom", "Nora", suffix="姫"),
+        SetVoice("Tom", "Nora", from_chapter="2", suffix="様"),
+        Describe("Nora", name="Wat"),
+    ):
+        analysis = with_current_voices(edit.apply(analysis).analysis)
+    data = re.search('class="embedded">(.*)</script>', render(analysis, "html").decode())[1]
+    sheets = json.loads(data)["state"]["voices"]["sheets"]
+    [tom] = (sheet["ja"] for sheet in sheets if sheet["id"] == "tom")
+    assert tom["toward"]["wat"]["suffix"] == "姫" and tom["later"][0][1]["toward"] == "wat"
+    assert '"nora"' not in data

@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from kowairo.cli.analyze import limit_blas_threads
 from kowairo.cli.display import say
 from kowairo.export import FORMATS, export_analysis
 
@@ -49,6 +50,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    limit_blas_threads()
     paths = export_analysis(
         args.analysis,
         args.to,

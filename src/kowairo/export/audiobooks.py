@@ -65,9 +65,10 @@ _DOUBLE_MARKS = re.compile('["“”„]')
 def audiobook_creator(analysis: Analysis, options: AudiobookOptions) -> dict[str, bytes]:
     audiobook = Audiobook(analysis, options)
     names, lines = audiobook.labels(str.lower), audiobook.lines()
+    whole = lines if options.chapters is None else audiobook.lines(is_whole=True)
     speakers = {line.speaker for line in lines}
     scores = {NARRATOR: _entry(Character(id=NARRATOR, name=NARRATOR), NARRATOR, 0)}
-    for character, score in _scores(audiobook).items():
+    for character, score in _scores(audiobook, whole).items():
         if character.id in speakers:
             scores.setdefault(names[character.id], _entry(character, names[character.id], score))
     return {
@@ -85,9 +86,9 @@ def _marked(line: ScriptLine, speaker: str) -> str:
     return f'"{text}"' if line.quote or speaker != NARRATOR else text
 
 
-def _scores(audiobook: Audiobook) -> dict[Character, int]:
+def _scores(audiobook: Audiobook, lines: list[ScriptLine]) -> dict[Character, int]:
     """From the most heard down, give each character the voice that is least heard so far."""
-    counts = Counter(line.speaker for line in audiobook.lines(is_whole=True) if line.quote)
+    counts = Counter(line.speaker for line in lines if line.quote)
     counts.update(dict.fromkeys(audiobook.tellers, max(counts.values(), default=0)))
     heard, scores = Counter({0: 1}), {}
 

@@ -1,17 +1,18 @@
 """`booknlp`: BookNLP's tables, with the columns that Kowairo does not compute left empty."""
 
 import io
-import sys
+import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import chain, pairwise
 from typing import NamedTuple
 
 import msgspec
 
 from kowairo.analysis import Analysis, Character
-from kowairo.english.tokens import SENTENCE_END, TOKEN, normal, tokenize
+from kowairo.english.tokens import SENTENCE_END, TOKEN, normal, places, tokenize
 from kowairo.export import script
 
 _TOKENS = (
@@ -24,13 +25,10 @@ _ENTITIES = "COREF start_token end_token prop cat text"
 _PRONOUNS = {"male": "he/him/his", "female": "she/her"}
 
 
-class _Token(NamedTuple):
-    paragraph: int
-    sentence: int
-    place: int
-    word: str
-    start: int
-    end: int
+class _Tokens(NamedTuple):
+    words: list[str]
+    starts: list[int]
+    table: bytes
 
 
 class _Entity(NamedTuple):
@@ -43,18 +41,14 @@ class _Entity(NamedTuple):
 
 def render(analysis: Analysis) -> dict[str, bytes]:
     blocks = list(script.blocks(analysis))
-    tokens = list(_tokens(analysis.text, blocks))
-    entities = list(_entities(analysis.characters, tokens))
+    tokens = _tokens(analysis.text, blocks)
+    entities = list(_entities(analysis.characters, tokens.words))
     numbers = _numbers(analysis)
-    token_rows = (
-        f"{paragraph}\t{sentence}\t{place}\t{index}\t{word}\t\t{start}\t{end}{_UNPARSED}"
-        for index, (paragraph, sentence, place, word, start, end) in enumerate(tokens)
-    )
     entity_rows = (
         f"{numbers[e.character]}\t{e.first}\t{e.last}\t{e.kind}\tPER\t{e.text}" for e in entities
     )
     return {
-        "book.tokens": _table(_TOKENS, token_rows),
+        "book.tokens": tokens.table,
         "book.quotes": _table(_QUOTES, _quote_rows(blocks, tokens, numbers)),
         "book.entities": _table(_ENTITIES, entity_rows),
         "book.book": _book(analysis.characters, entities, numbers),
@@ -68,35 +62,51 @@ def _numbers(analysis: Analysis) -> dict[str | None, int]:
     return numbers | {narrator: 0 for narrator, _ in narrators.most_common(1)}
 
 
-def _tokens(text: str, blocks: Sequence[script.Block]) -> Iterator[_Token]:
-    sentence, place = -1, 0
-    for paragraph, (_, _, segments, (start, end)) in enumerate(blocks):
-        openings = [start, *(match.end() for match in SENTENCE_END.finditer(text, start, end))]
-        openings.reverse()
-        for segment in segments:
-            cuts = (segment.span.start, *segment.words, segment.span.end)
-            for match in (m for a, b in pairwise(cuts) for m in TOKEN.finditer(text, a, b)):
-                if openings and match.start() >= openings[-1]:
-                    sentence, place = sentence + 1, 0
-                    openings.pop()
-                # The tables have no escaping, and a spaced ellipsis may hold a tab or a line break.
-                word = sys.intern(" ".join(match[0].split()))
-                yield _Token(paragraph, sentence, place, word, *match.span())
-                place += 1
+def _tokens(text: str, blocks: Sequence[script.Block]) -> _Tokens:
+    words, starts, table = list[str](), list[int](), io.BytesIO()
+    table.write(_table(_TOKENS, ()))
+    for sentence, (paragraph, matches) in enumerate(_sentences(text, blocks)):
+        head, first = f"{paragraph}\t{sentence}", len(words)
+        words += [_one_line(match[0]) for match in matches]
+        starts += [match.start() for match in matches]
+        rows = [
+            f"{head}\t{n - first}\t{n}\t{words[n]}\t\t{starts[n]}\t{match.end()}{_UNPARSED}\n"
+            for n, match in enumerate(matches, first)
+        ]
+        table.write("".join(rows).encode())
+    return _Tokens(words, starts, table.getvalue())
+
+
+def _sentences(
+    text: str, blocks: Sequence[script.Block]
+) -> Iterator[tuple[int, list[re.Match[str]]]]:
+    """Yield each sentence's paragraph and tokens."""
+    for paragraph, (_, _, segments, span) in enumerate(blocks):
+        cuts = [*(at for s in segments for at in (s.span.start, *s.words)), span.end]
+        matches = [match for a, b in pairwise(cuts) for match in TOKEN.finditer(text, a, b)]
+        openings = (match.end() for match in SENTENCE_END.finditer(text, *span))
+        firsts = {bisect_left(matches, at, key=re.Match.start) for at in openings}
+        for first, stop in pairwise(sorted({0, *firsts, len(matches)})):
+            yield paragraph, matches[first:stop]
+
+
+@lru_cache(maxsize=1 << 16)
+def _one_line(token: str) -> str:
+    """The tables have no escaping, and a spaced ellipsis may hold a tab or a line break."""
+    return " ".join(token.split())
 
 
 def _quote_rows(
-    blocks: Sequence[script.Block], tokens: Sequence[_Token], numbers: dict[str | None, int]
+    blocks: Sequence[script.Block], tokens: _Tokens, numbers: dict[str | None, int]
 ) -> Iterator[str]:
-    starts = [token.start for token in tokens]
     for segment in (segment for block in blocks for segment in block.segments):
-        first, stop = (bisect_left(starts, at) for at in segment.span)
+        first, stop = (bisect_left(tokens.starts, at) for at in segment.span)
         if segment.quote and first < stop:
-            words = " ".join(token.word for token in tokens[first:stop])
+            words = " ".join(tokens.words[first:stop])
             yield f"{first}\t{stop - 1}\t\t\t\t{numbers.get(segment.quote.speaker)}\t{words}"
 
 
-def _entities(characters: Sequence[Character], tokens: Sequence[_Token]) -> Iterator[_Entity]:
+def _entities(characters: Sequence[Character], tokens: Sequence[str]) -> Iterator[_Entity]:
     """Find each character's names, the longest first."""
     owners: dict[tuple[str, ...], str] = {}
     for character in characters:
@@ -106,14 +116,14 @@ def _entities(characters: Sequence[Character], tokens: Sequence[_Token]) -> Iter
     lengths = defaultdict(set)
     for key in owners:
         lengths[key[0]].add(len(key))
-    words = [normal(token.word) for token in tokens]
+    words = list(map(normal, tokens))
     free = 0
-    for index, word in enumerate(words):
-        for length in sorted(lengths[word], reverse=True) if word in lengths else ():
+    for index in places(words, lengths):
+        for length in sorted(lengths[words[index]], reverse=True):
             key = tuple(words[index : index + length])
             if index >= free and key in owners:
                 free = index + len(key)
-                text = " ".join(token.word for token in tokens[index:free])
+                text = " ".join(tokens[index:free])
                 kind = "NOM" if key[-1].islower() else "PROP"
                 yield _Entity(owners[key], index, free - 1, kind, text)
 

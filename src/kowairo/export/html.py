@@ -3,18 +3,21 @@
 The file is made to be passed on, so it holds the story as it now stands and nothing else.
 """
 
+from collections.abc import Mapping
 from dataclasses import replace
 
-from kowairo.analysis import Analysis
+from kowairo.analysis import Analysis, Character
 from kowairo.analysis.corrections import Corrections
+from kowairo.analysis.voices import Later
 from kowairo.cast.names import key, unique_ids
 from kowairo.corrections import cast
 from kowairo.review import page
+from kowairo.voices import overrides
 from kowairo.voices.inference import with_current_voices
 
 
 def render(analysis: Analysis) -> bytes:
-    public = with_current_voices(_public(with_current_voices(analysis)))
+    public = _public(with_current_voices(analysis))
     state = page.state(public) | {"voices": page.voices(public)}
     data = {"book": page.book(public), "state": state}
     return b"".join(page.bundle(page.STATIC / "index.html", [("embedded", data)]))
@@ -27,9 +30,11 @@ def _public(analysis: Analysis) -> Analysis:
     active = {chapter.narrator for chapter in analysis.chapters}.union(
         *((quote.speaker, quote.addressee) for quote in analysis.quotes)
     )
-    people, count = [], len(analysis.characters)
+    people = []
     for c in analysis.characters:
-        aliases = tuple(alias for alias in c.aliases if key(alias) in story)
+        # To search the whole story for every name would take quadratic time.
+        near = [key(span.of(text)) for span in c.sentences]
+        aliases = tuple(a for a in c.aliases if any(key(a) in part for part in (*near, story)))
         if c.id in active or aliases or key(c.name) in story:
             people.append(replace(c, aliases=aliases))
         else:
@@ -40,10 +45,21 @@ def _public(analysis: Analysis) -> Analysis:
     return replace(
         cast.redirect(replace(analysis, corrections=Corrections(voices=voices)), moves),
         text=text,
-        characters=tuple(replace(c, id=ids[c.id]) for c in people),
-        # A stored voice names its listeners by their old ids.
-        stale_voices=bool(moves) or len(people) < count,
+        characters=tuple(_with_ids(c, ids) for c in people),
     )
+
+
+def _with_ids(character: Character, ids: Mapping[str, str]) -> Character:
+    """Give a character and their listeners new ids, and drop the listeners who have none."""
+    if voice := character.voice:
+        toward = {ids[id]: way for id, way in voice.ja.toward.items() if id in ids}
+        later = tuple(
+            Later(start, *overrides.redirected([correction], ids))
+            for start, correction in voice.ja.later
+            if correction.people <= ids.keys()
+        )
+        voice = replace(voice, ja=replace(voice.ja, toward=toward, later=later))
+    return replace(character, id=ids[character.id], voice=voice)
 
 
 def _story(analysis: Analysis) -> str:

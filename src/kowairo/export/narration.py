@@ -22,7 +22,7 @@ EXTRA_NAMES = [
     for kind in (*_EXTRAS.values(), *_CHILD_EXTRAS.values())
     for number in range(1, _EXTRAS_OF_A_KIND + 1)
 ]
-_UNSPOKEN = re.compile(r"(?<!\w)_(?=[^\s_])|(?<=[^\s_])_(?!\w)|\xad")
+_UNSPOKEN = re.compile(r"_(?:(?<!\w_)(?=[^\s_])|(?<=[^\s_]_)(?!\w))|\xad")
 """The mark of italics that run on into another paragraph, and a soft hyphen."""
 _SAID = "said|says|asked|asks|replied|replies|answered|answers|added|adds|continued|continues"
 
@@ -185,18 +185,23 @@ def _tidy(runs: list[Run]) -> tuple[Run, ...]:
     """Collapse white space, and move it out of the emphasised runs."""
     tidied: list[Run] = []
     for run in runs:
-        text = re.sub(r"\s+", " ", _UNSPOKEN.sub("", run.text))
+        text = _UNSPOKEN.sub("", run.text)
         is_emphasised = run.emphasised and any(map(str.isalnum, text))
         before, words, after = text.partition(text.strip()) if is_emphasised else ("", text, "")
         tidied += [Run(before, False), Run(words, is_emphasised), Run(after, False)]
     joined = [
-        Run(re.sub(" +", " ", "".join(run.text for run in alike)), is_emphasised)
+        Run(_collapsed("".join(run.text for run in alike)), is_emphasised)
         for is_emphasised, alike in groupby((r for r in tidied if r.text), lambda r: r.emphasised)
     ]
     if joined:
         joined[0] = joined[0]._replace(text=joined[0].text.lstrip(" ,;:"))
         joined[-1] = joined[-1]._replace(text=joined[-1].text.rstrip())
     return tuple(run for run in joined if run.text)
+
+
+def _collapsed(text: str) -> str:
+    """Make each stretch of white space one space, several times as fast as a pattern would."""
+    return " ".join(f"|{text}|".split())[1:-1]
 
 
 def _has_words(line: ScriptLine) -> bool:

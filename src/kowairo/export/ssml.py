@@ -1,7 +1,8 @@
 """`ssml` and `polly`: the story in SSML, cut into requests that speech engines accept."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -112,7 +113,7 @@ def _requests(
     size = voices = 0
     for line in lines:
         voice = names[line.speaker]
-        frame = _size(_voice_elements([_Paragraph(voice, "")]))
+        frame = _frame_size(voice)
         texts = list(_fitted(line.runs, limit - frame - len(f"<p></p>{_PAUSE}"), emphasis))
         for number, text in enumerate(texts, 1):
             markup = f"<p>{text.strip()}</p>" + _PAUSE * (line.ends_scene and number == len(texts))
@@ -126,7 +127,7 @@ def _requests(
     yield request
 
 
-def _fitted(runs: Iterable[Run], limit: int, emphasis: str) -> Iterator[str]:
+def _fitted(runs: Sequence[Run], limit: int, emphasis: str) -> Iterator[str]:
     """Yield a paragraph as markup, in pieces of at most `limit` bytes."""
 
     def marked(run: Run) -> str:
@@ -140,6 +141,9 @@ def _fitted(runs: Iterable[Run], limit: int, emphasis: str) -> Iterator[str]:
         for text in filter(None, re.split(_CUTS[level], run.text)):
             yield from atoms(run._replace(text=text), level + 1)
 
+    if _size(whole := "".join(map(marked, runs))) <= limit:
+        yield whole
+        return
     piece = ""
     for atom in (atom for run in runs for atom in atoms(run, 0)):
         if _size(piece + atom) > limit:
@@ -156,6 +160,11 @@ def _voice_elements(paragraphs: Iterable[_Paragraph]) -> str:
         rows += (f"    {paragraph.markup}\n" for paragraph in spoken)
         rows.append("  </voice>\n")
     return "".join(rows)
+
+
+@lru_cache
+def _frame_size(voice: str) -> int:
+    return _size(_voice_elements([_Paragraph(voice, "")]))
 
 
 def _size(text: str) -> int:
