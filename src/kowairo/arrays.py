@@ -1,6 +1,9 @@
-"""Names for the kinds of array that pass between modules, softmax, and Viterbi decoding."""
+"""Names for the kinds of array that pass between modules, and small operations on them."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from itertools import count
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +11,21 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
+
+_Item = TypeVar("_Item", bound=Hashable)
+
+
+def numbered(items: Iterable[_Item]) -> tuple[list[_Item], Ints]:
+    """Return the distinct items in the order met, and each item's index among them."""
+    indexes: defaultdict[_Item, int] = defaultdict(count().__next__)
+    numbers = np.fromiter(map(indexes.__getitem__, items), np.int64)
+    return list(indexes), numbers
+
+
+def ranges(starts: Ints, stops: Ints) -> Ints:
+    """Return the numbers of some half-open ranges, end to end."""
+    sizes = stops - starts
+    return np.asarray(np.arange(sizes.sum()) + np.repeat(stops - sizes.cumsum(), sizes))
 
 
 def sigmoid(logits: Floats) -> Floats:

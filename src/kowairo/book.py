@@ -5,10 +5,12 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, count
+from operator import itemgetter
 from typing import NamedTuple
 
 _REST_OF_WORD = re.compile(r"[^\s\"”»]*")
 _EMPHASIS_MARKS = "_*"
+_START, _END = itemgetter(0), itemgetter(1)
 
 
 class Span(NamedTuple):
@@ -100,7 +102,10 @@ class Book:
 
     def words(self, span: Span) -> str:
         """Return a span on one line, without artifacts or the marks of emphasis."""
-        return " ".join("".join(run.text for run in self.runs(span)).split())
+        text = self._mended(*span)
+        if "_" in text or "*" in text or self.artifacts:
+            text = "".join(run.text for run in self.runs(span))
+        return " ".join(text.split())
 
     def runs(self, span: Span) -> list[Run]:
         """Return a span cut where emphasis starts or ends, without artifacts or its marks."""
@@ -123,8 +128,8 @@ class Book:
 
 def overlapping(spans: Sequence[Span], within: Span) -> Sequence[Span]:
     """Return those of some ordered, disjoint spans that overlap or touch another span."""
-    first = bisect_left(spans, within.start, key=lambda span: span.end)
-    return spans[first : bisect_right(spans, within.end, key=lambda span: span.start)]
+    first = bisect_left(spans, within.start, key=_END)
+    return spans[first : bisect_right(spans, within.end, key=_START)]
 
 
 def mended(text: str, span: Span, artifacts: Sequence[Span]) -> str:
@@ -178,6 +183,10 @@ class Reflowed:
         """Return where the character at an offset of this text stands in the book's."""
         piece = bisect_right(self._new_starts, offset) - 1
         return self._starts[piece] + offset - self._new_starts[piece]
+
+    def shifts(self) -> list[tuple[int, int]]:
+        """Return where each stretch between artifacts starts here, and how far back it moved."""
+        return [(new, old - new) for new, old in zip(self._new_starts, self._starts, strict=True)]
 
     def original_span(self, span: Span) -> Span:
         return Span(self.original(span.start), self.original(span.end - 1) + 1)

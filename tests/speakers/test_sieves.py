@@ -12,7 +12,10 @@ def last_link(text, **options):
     book = from_text(text)
     reading = read(book, find_quotes(book), **options)
     link = sift(reading)[-1]
-    return link and (link.sieve, reading.document.span(*link.mention[:2]).of(text))
+    return link and (
+        link.sieve,
+        reading.document.span(link.mention.first, link.mention.stop).of(text),
+    )
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from kowairo.voices.cues import CueReader
 from kowairo.voices.features import Tie
 from kowairo.voices.inference import give_voices
 from kowairo.voices.stations import Part, _Stations, cast_together
+from kowairo.voices.style import Transcript
 
 from .. import story
 from .test_voices import house, named  # noqa: F401
@@ -19,7 +20,7 @@ def called(line, name="Captain Smollett", gender="male"):
     cast = [story.CAST[0], Character(id="other", name=name, gender=gender)]
     analysis = story.analysis(f"# One\n\n“{{tom:{line}}}”", cast)
     analysis = replace(analysis, quotes=(replace(analysis.quotes[0], addressee="other"),))
-    return vocatives(analysis).get(Tie("tom", "other"), Counter())
+    return vocatives(Transcript(analysis)).get(Tie("tom", "other"), Counter())
 
 
 @pytest.mark.parametrize(
@@ -63,7 +64,9 @@ def test_station_gives_the_role_and_rank_gives_the_politeness(house):  # noqa: F
 
 def test_no_cue_names_a_race_or_a_nation():
     cast = [Character(id="tom", name="the Indian servant")]
-    evidence = CueReader(story.analysis("# One\n\n“{tom:Indian corn, for a black dog.}”", cast))
+    evidence = CueReader(
+        Transcript(story.analysis("# One\n\n“{tom:Indian corn, for a black dog.}”", cast))
+    )
     cues = " ".join(evidence.of_person("tom"))
     assert "servant" in cues and "indian" not in cues and "black" not in cues
 

@@ -12,6 +12,7 @@ from kowairo.voices import features
 from kowairo.voices.features import Tie
 from kowairo.voices.inference import give_voices
 from kowairo.voices.model import Filler, Turn, source_words
+from kowairo.voices.style import Transcript
 
 HOUSE = """\
 “If you please, my lady, the carriage is at the door,” said the maid.
@@ -115,7 +116,7 @@ def test_each_sentence_is_given_the_english_that_lies_level_with_it():
 
 def test_what_people_call_each_other(house):
     maid, lady, tom, jack = (named(house, n).id for n in ("maid", "Ormsby", "Tom", "Dunn"))
-    talks = features.find_talks(house)
+    talks = features.find_talks(Transcript(house))
     assert talks[Tie(maid, lady)].calls == {"my": 3, "lady": 3}
     assert talks[Tie(tom, lady)].names == {"lady": 1}
     assert talks[Tie(tom, jack)].names == {features.BY_GIVEN_NAME: 1}

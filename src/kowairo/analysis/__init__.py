@@ -98,7 +98,8 @@ class Quote:
 
     def words(self, text: str) -> str:
         """Return what is said, on one line."""
-        return " ".join(" ".join(mended(text, span, self.artifacts) for span in self.spans).split())
+        parts = [mended(text, span, self.artifacts) for span in self.spans]
+        return " ".join(" ".join(parts).split())
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

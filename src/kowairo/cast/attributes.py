@@ -6,15 +6,17 @@ word that is also an everyday one.
 """
 
 import zlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum, auto
+from itertools import islice
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
-from kowairo.arrays import Floats, Ints
+from kowairo.arrays import Floats, Ints, ranges
 from kowairo.cast.ages import AGES, StatedAge, stated_ages
 from kowairo.cast.usage import Form, Usage, is_narrator_form
 from kowairo.english import lexicon
@@ -28,6 +30,7 @@ PRONOUN_COLUMNS, REFERENCE_COLUMNS, TITLE_COLUMNS = slice(0, 8), slice(8, 10), [
 _SAMPLED_MENTIONS, _SAMPLED_LINES = 160, 80
 _SENTENCE_REACH, _INTRODUCTION_REACH, _LINE_LENGTH = 10, 40, 24
 ENDING_BUCKETS = 2000
+_FIRST = attrgetter("first")
 
 
 class BagKind(IntEnum):
@@ -58,14 +61,18 @@ class PersonEvidence:
 
     def pronouns(self) -> Counter[Agreement]:
         """Count the pronouns that take up their name in the narration."""
-        return sum((usage.pronouns for usage in self.forms.values()), Counter[Agreement]())
+        counts: Counter[Agreement] = Counter()
+        for usage in self.forms.values():
+            if usage.pronouns:
+                counts.update(usage.pronouns)
+        return counts
 
     def shows_gender(self) -> bool:
         """Whether any pronoun, title, noun or known given name is female or male."""
-        signs = {*self.pronouns(), *(mention.gender for mention in self.references)}
+        signs = {mention.gender for mention in self.references}
         for form, usage in self.forms.items():
             noun = lexicon.PERSON_NOUNS.get((form.name.title, *form.name.parts)[-1], "unknown")
-            signs |= {noun if _is_noun(form, usage) else form.name.gender}
+            signs |= {*usage.pronouns, noun if _is_noun(form, usage) else form.name.gender}
         return not signs.isdisjoint(["female", "male"])
 
     def tag_pronouns(self) -> Counter[Agreement]:
@@ -99,19 +106,13 @@ class Featurizer:
     def __init__(self, reading: Reading, vocabulary: Mapping[str, int]) -> None:
         self._reading, self._vocabulary = reading, vocabulary
         document = reading.document
-        self._words = np.array([vocabulary.get(w, 0) for w in document.types])[
-            document.type_numbers
-        ]
-        self._narration = self._words.copy()
-        for passage in document.passages:
-            if passage.quote != NARRATION:
-                self._narration[passage.first : passage.stop] = 0
+        numbers = np.array([vocabulary.get(word, 0) for word in document.types])
+        self._words, mentions = numbers[document.type_numbers], reading.table
         # Pronouns are counted apart, so that training can swap one kind for another.
-        for mention in reading.mentions:
-            if mention.kind in (MentionKind.NAME, MentionKind.PRONOUN):
-                self._words[mention.first : mention.stop] = 0
-                self._narration[mention.first : mention.stop] = 0
-        self._bounds = np.array([passage[:2] for passage in document.passages]).reshape(-1, 2)
+        hidden = (mentions.kind == MentionKind.NAME) | (mentions.kind == MentionKind.PRONOUN)
+        self._words[ranges(mentions.first[hidden], mentions.stop[hidden])] = 0
+        self._narration = self._words * (document.token_quotes == NARRATION)
+        self._bounds = np.c_[document.table.first, document.table.stop]
         self._topics = np.full(max(len(vocabulary), ENDING_BUCKETS), -1)
         for topic, words in enumerate(lexicon.AGE_TOPICS):
             self._topics[[vocabulary[word] for word in words if word in vocabulary]] = topic
@@ -120,16 +121,11 @@ class Featurizer:
     def features(self, people: Sequence[PersonEvidence]) -> Features:
         size = max(len(self._vocabulary), ENDING_BUCKETS)
         found = [*self._around_mentions(people), self._spoken(people), self._listed(people)]
-        rows, kinds, words = (
-            np.concatenate([part.ravel() for part in parts])
-            for parts in zip(*(np.broadcast_arrays(*triple) for triple in found), strict=True)
-        )
-        keys, counts = np.unique(
-            ((rows * len(BagKind) + kinds) * size + words)[words > 0], return_counts=True
-        )
+        cells = [((row * len(BagKind) + kind) * size + word)[word > 0] for row, kind, word in found]
+        keys, counts = np.unique(np.concatenate(cells), return_counts=True)
         bags, weights = keys // size, np.log1p(counts)
         weights /= np.sqrt(np.bincount(bags, weights**2) + 1)[bags]
-        dense = np.array([self._counts(person) for person in people], np.float32)
+        dense = self._counts(people)
         topics = np.zeros((2, len(people) * len(BagKind), len(lexicon.AGE_TOPICS)), np.float32)
         topic = self._topics[keys % size]
         for table, values in zip(topics, (weights, counts), strict=True):
@@ -139,13 +135,14 @@ class Featurizer:
         return Features(dense, bags, keys % size, weights.astype(np.float32))
 
     def _around_mentions(self, people: Sequence[PersonEvidence]) -> list[tuple[Ints, Ints, Ints]]:
-        table = []
+        table: list[int] = []
         for number, person in enumerate(people):
-            mentions = sorted(m for usage in person.forms.values() for m in usage.mentions)
-            told = [m for m in mentions if self._narration[m.first - 1] or self._narration[m.stop]]
-            first = {mention.first for mention in told[:3]}
-            for m in {*told[:3], *mentions[:: 1 + len(mentions) // _SAMPLED_MENTIONS]}:
-                table.append((number, m.first, m.stop, m.passage, m.first in first))
+            mentions = sorted((m for u in person.forms.values() for m in u.mentions), key=_FIRST)
+            told = (m for m in mentions if self._narration[m.first - 1] or self._narration[m.stop])
+            first = {mention.first: mention for mention in islice(told, 3)}
+            sample = {m.first: m for m in mentions[:: 1 + len(mentions) // _SAMPLED_MENTIONS]}
+            for m in (first | sample).values():
+                table += number, m.first, m.stop, m.passage, m.first in first
         row, start, stop, passage, is_first = np.array(table, np.int64).reshape(-1, 5).T
         last = len(self._words) - 1
         near = (start[:, None] + np.arange(-_SENTENCE_REACH, _SENTENCE_REACH + 2)).clip(0, last)
@@ -191,10 +188,9 @@ class Featurizer:
                 (BagKind.CALLED, word) for m in person.references for word in self._telling(m)
             ]
             for form, usage in person.forms.items():
-                for other, count in (usage.resumed + usage.apposed + usage.apposed).items():
-                    words += [
-                        (BagKind.RESUMED, word) for word in other.name.parts if other.described
-                    ] * count
+                for others, weight in (usage.resumed, 1), (usage.apposed, 2):
+                    for (described, (_, parts)), count in others.items():
+                        words += [(BagKind.RESUMED, w) for w in parts if described] * weight * count
                 name = (form.name.title, *form.name.parts)
                 words += [(BagKind.NAME, word) for word in name] * min(usage.total, 8)
                 for part in () if form.described or form.name.title else form.name.parts[:1]:
@@ -210,13 +206,37 @@ class Featurizer:
         words = self._reading.document.lower[mention.first : mention.stop]
         return words if mention.kind == MentionKind.DESCRIPTION else ()
 
-    def _counts(self, person: PersonEvidence) -> list[float]:
-        """Return the counts on a log scale, and shares of the person's mentions."""
-        tally = Counter[str]()
+    def _counts(self, people: Sequence[PersonEvidence]) -> Floats:
+        """Return the counts on a log scale, and shares of each person's mentions."""
+        table = np.zeros((len(people), len(_TALLIED)), np.float32)
+        for row, person in zip(table, people, strict=True):
+            for what, count in self._tally(person).items():
+                if what in _TALLIED:
+                    row[_TALLIED[what]] = count
+
+        def of(*names: str) -> Floats:
+            return table[:, [_TALLIED[name] for name in names]]
+
+        columns = [
+            np.log1p(of(*_SIGNS_OF_GENDER)),
+            np.sqrt(of(*_BY_GENDER, *_COUNTED[1:], *FORM_KINDS, "word") / (of("total") + 1e-3)),
+            np.log1p(of(*_COUNTED)) / 2,
+            2 * np.log1p(of(*_STATED_AGES)),
+            np.array([person.shows_gender() for person in people]),
+            np.log1p([len(person.lines) for person in people]) / 2,
+            np.full(len(people), np.log1p(len(self._words) / 10_000)),
+        ]
+        return np.column_stack(columns).astype(np.float32)
+
+    def _tally(self, person: PersonEvidence) -> dict[str, int]:
+        tally: defaultdict[str, int] = defaultdict(int)
         for form, usage in person.forms.items():
             name, total = form.name, usage.total
             for what in _COUNTED:
-                tally[what] += getattr(usage, what)
+                if count := getattr(usage, what):
+                    tally[what] += count
+            for gender, count in usage.pronouns.items():
+                tally[f"pronoun {gender}"] += count
             for kind in kinds_of_form(form, usage):
                 tally[kind] += total
             if name.parts and not form.described and not name.is_titled_surname:
@@ -226,27 +246,12 @@ class Featurizer:
             tally[f"title {lexicon.TITLE_GENDER.get(name.title)}"] += total
             if _is_noun(form, usage):
                 tally[f"noun {lexicon.PERSON_NOUNS.get((name.title, *name.parts)[-1])}"] += total
-        tally.update(f"{age} {is_sure}" for age, is_sure in self.stated_ages(person))
+        for age, is_plain in self.stated_ages(person):
+            tally[f"{age} {is_plain}"] += 1
         for mention in person.references:
-            if mention.kind != MentionKind.PRONOUN:
-                tally[f"reference {mention.gender}"] += 1
-        pronouns = [
-            found[g] for found in (person.pronouns(), person.tag_pronouns()) for g in GENDERS
-        ]
-        mentions = tally["total"] + 1e-3
-        return [
-            *np.log1p(pronouns),
-            *np.log1p([tally["reference female"], tally["reference male"]]),
-            *(
-                (tally[what] / mentions) ** 0.5
-                for what in (*_BY_GENDER, *_COUNTED[1:], *FORM_KINDS, "word")
-            ),
-            *np.log1p([tally[what] for what in _COUNTED]) / 2,
-            *(2 * np.log1p(tally[f"{age} {sure}"]) for age in AGES for sure in (True, False)),
-            person.shows_gender(),
-            np.log1p(len(person.lines)) / 2,
-            np.log1p(len(self._words) / 10_000),
-        ]
+            what = "tag pronoun" if mention.kind == MentionKind.PRONOUN else "reference"
+            tally[f"{what} {mention.gender}"] += 1
+        return tally
 
     def stated_ages(self, person: PersonEvidence) -> list[StatedAge]:
         """Return the ages that are given just after someone's name, or in their own lines."""
@@ -273,6 +278,17 @@ FORM_KINDS = (
     *("narrator", "described", "vague", "kin", "bare title", "titled", "full", "one word", "given"),
     *("everyday", "plural", "place", "mr", "married", "unmarried", "grand", "office", "familiar"),
 )
+_SIGNS_OF_GENDER = [
+    *(f"{what} {gender}" for what in ("pronoun", "tag pronoun") for gender in GENDERS),
+    *("reference female", "reference male"),
+]
+_STATED_AGES = [f"{age} {is_plain}" for age in AGES for is_plain in (True, False)]
+_TALLIED = {
+    what: column
+    for column, what in enumerate(
+        [*_COUNTED, *_BY_GENDER, *FORM_KINDS, "word", *_SIGNS_OF_GENDER, *_STATED_AGES]
+    )
+}
 
 
 def _is_noun(form: Form, usage: Usage) -> bool:

@@ -19,7 +19,6 @@ from kowairo.english import lexicon
 from kowairo.english.tokens import NARRATION, Passage
 from kowairo.mentions import Reading
 from kowairo.mentions.records import Agreement, GrammaticalRole, Mention, MentionKind
-from kowairo.mentions.syntax import main_subject
 
 _SURE = 0.75
 _NOTABLE = 4
@@ -278,7 +277,6 @@ def _sentences(reading: Reading, cast: Cast, links: dict[int, int]) -> defaultdi
 def _main_subjects(reading: Reading) -> Iterator[tuple[Passage, Mention]]:
     document = reading.document
     labels = {quote.label.start for quote in document.quotes if quote.label}
-    for passage, mentions in zip(document.passages, reading.by_passage, strict=True):
-        is_told = passage.quote == NARRATION and document.starts[passage.first] not in labels
-        if is_told and (subject := main_subject(document, mentions)):
+    for passage, subject in zip(document.passages, reading.main_subjects, strict=True):
+        if subject and passage.quote == NARRATION and document.starts[passage.first] not in labels:
             yield passage, subject

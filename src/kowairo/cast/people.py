@@ -2,9 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import repeat
 from typing import NamedTuple
 
+import numpy as np
+
 from kowairo.analysis import Character
+from kowairo.arrays import Ints
 from kowairo.cast.identity import Identity
 from kowairo.mentions import Reading
 from kowairo.mentions.names import Name
@@ -44,6 +48,16 @@ class Cast:
 
     def who(self, mention: Mention) -> int | None:
         return self.referents.get(mention.first)
+
+    def who_all(self, reading: Reading) -> Ints:
+        """Return each mention's person, or -1. A last -1 makes mention -1 nobody."""
+        people = map(self.referents.get, [*reading.table.first.tolist(), -1], repeat(-1))
+        return np.fromiter(people, np.int64)
+
+    @property
+    def narrator_numbers(self) -> Ints:
+        """Each chapter's narrator, or -1."""
+        return np.array([-1 if teller is None else teller for teller in self.narrators], np.int64)
 
     @property
     def numbers(self) -> dict[str, int]:

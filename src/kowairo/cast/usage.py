@@ -4,6 +4,7 @@ from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
@@ -105,29 +106,29 @@ def is_narrator_form(form: Form) -> bool:
 
 
 def form_of(mention: Mention) -> Form | None:
-    if mention.kind == MentionKind.NAME:
-        return Form(False, mention.name)
-    if mention.kind == MentionKind.DESCRIPTION and mention.role != GrammaticalRole.VOCATIVE:
-        return Form(True, mention.name)
-    return None
+    return _form(mention.kind, mention.role, mention.name)
+
+
+@lru_cache(maxsize=1 << 14)
+def _form(kind: MentionKind, role: GrammaticalRole, name: Name) -> Form | None:
+    if kind == MentionKind.NAME:
+        return Form(False, name)
+    is_description = kind == MentionKind.DESCRIPTION and role != GrammaticalRole.VOCATIVE
+    return Form(True, name) if is_description else None
 
 
 def survey(reading: Reading, narrators: Sequence[Form | None] = ()) -> dict[Form, Usage]:
     """Count how every name and description is used, and the "I" of each chapter that has a form."""
-    passages, words = reading.document.passages, set(reading.document.words)
+    passages, words = reading.document.passages, set(reading.document.spellings)
     forms: Forms = {}
-    for mention in reading.mentions:
-        is_narrator = narrators and mention.kind == MentionKind.NARRATOR
-        if (
-            form := narrators[passages[mention.passage].chapter]
-            if is_narrator
-            else form_of(mention)
-        ):
-            forms[mention.first] = form
     groups: defaultdict[Form, list[Mention]] = defaultdict(list)
     for mention in reading.mentions:
-        if mention.first in forms:
-            groups[forms[mention.first]].append(mention)
+        form = form_of(mention)
+        if not form and narrators and mention.kind == MentionKind.NARRATOR:
+            form = narrators[passages[mention.passage].chapter]
+        if form:
+            forms[mention.first] = form
+            groups[form].append(mention)
     usages = {form: usage_of(reading, mentions) for form, mentions in groups.items()}
     for form, usage in usages.items():
         usage.has_common_word = not words.isdisjoint(form.name.parts)
@@ -207,6 +208,8 @@ def _is_own(lower: list[str], her: int) -> bool:
 def _compare_sentences(reading: Reading, forms: Forms, usages: dict[Form, Usage]) -> None:
     document = reading.document
     for passage, mentions in zip(document.passages, reading.by_passage, strict=True):
+        if len(mentions) < 2:
+            continue
         named = [(m, form) for m in mentions if (form := forms.get(m.first))]
         for index, (first, a) in enumerate(named):
             for second, b in named[index + 1 : index + 4]:

@@ -2,16 +2,18 @@
 
 import re
 import unicodedata
-from collections.abc import Container, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from array import array
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import compress, count
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
 from kowairo.analysis import Quote
-from kowairo.arrays import Ints
+from kowairo.arrays import Bools, Ints, numbered, ranges
 from kowairo.book import Book, Reflowed, Span
 from kowairo.english import lexicon
 
@@ -22,14 +24,18 @@ FULL_STOP = "[.!?]" + "".join(rf"(?<!\b{a}\.)" for a in [*_ABBREVIATIONS, "[A-HJ
 SENTENCE_END = re.compile(rf"{FULL_STOP}[\"”’')_*]*\s+(?=[\"“‘'(_*]*[A-ZÀ-Þ])")
 
 _LETTERS = r"[^\W\d_]+(?:[\u0300-\u036f\xad]+[^\W\d_]*)*"
-TOKEN = re.compile(
-    # The first two lines only save time: they pass over spaces, and settle the commonest tokens.
-    r"(?=[^ ])(?:[a-z]++(?=[ ,.\n;!?])|[,;:!?\"“”]"
-    r"|[A-Z][a-z]*+(?=[ ,\n])|"
-    rf"{ABBREVIATION}|[A-HJ-Z]\.(?=\s*[A-Z])"
+_UNREAD = r"\s_*\u200b-\u200d\u2060\ufeff"
+_TOKENS = (
+    # The first line only saves time: it settles the commonest tokens.
+    r"[a-z]++(?=[ ,.\n;!?])|[,;:!?\"“”]|[A-Z][a-z]*+(?=[ ,\n])"
+    rf"|{ABBREVIATION}|[A-HJ-Z]\.(?=\s*[A-Z])"
     rf"|{_LETTERS}(?:(?:-|['’ʼ](?![sS]\b)){_LETTERS})*"
-    r"|['’ʼ][sS]\b|\d+(?:st|nd|rd|th|ST|ND|RD|TH)?|-{2,}|[—–―]+|\.(?:\s?\.){2,}|[^\s_*\u200b-\u200d\u2060\ufeff])"
+    rf"|['’ʼ][sS]\b|\d+(?:st|nd|rd|th|ST|ND|RD|TH)?|-{{2,}}|[—–―]+|\.(?:\s?\.){{2,}}|[^{_UNREAD}]"
 )
+TOKEN = re.compile(rf"(?=[^ ])(?:{_TOKENS})")
+_SPACED_TOKEN = re.compile(rf"[{_UNREAD}]*+(?:{_TOKENS})|[{_UNREAD}]++")
+"""These cover a text with no gaps, so their lengths add up to offsets."""
+_SPACING = re.compile(f"^[{_UNREAD}]+")
 _PLAIN: dict[int, int | str | None] = {}
 _PLAIN |= str.maketrans("’ʼ‘`“”„«»‹›「」『』", "''''" + '"' * 11, "\xad")
 _PLAIN |= {ord(ligature): unicodedata.normalize("NFKC", ligature) for ligature in "ﬀﬁﬂﬃﬄﬅﬆ"}
@@ -51,17 +57,12 @@ def tokenize(text: str) -> list[str]:
     return [normal(token) for token in TOKEN.findall(text)]
 
 
-def places(items: Iterable[object], among: Container[object]) -> Iterator[int]:
-    """Yield the indexes of the items that are `among` some, without a loop in Python."""
-    return compress(count(), map(among.__contains__, items))
-
-
 NARRATION = -1
-_MARKS = "\"'“”‘’„«»‹›「」『』`"
-_ANY_MARK = re.compile(f"[{_MARKS}]")
+_MARKS, _APOSTROPHES = frozenset('"“”‘„«»‹›「」『』`'), frozenset("'’")
+_PADDING = 4
 
 
-class Passage(NamedTuple):
+class Passage(Struct, frozen=True, gc=False):
     """One span of a quote, or the part of one narration sentence that lies between quotes."""
 
     first: int
@@ -73,7 +74,17 @@ class Passage(NamedTuple):
     """The index of its quote, or NARRATION."""
 
 
-@dataclass(frozen=True)
+class PassageTable(NamedTuple):
+    """The fields of all the passages, as columns."""
+
+    first: Ints
+    stop: Ints
+    chapter: Ints
+    paragraph: Ints
+    quote: Ints
+
+
+@dataclass(frozen=True, kw_only=True)
 class Document:
     """The tokens of a story.
 
@@ -84,33 +95,46 @@ class Document:
 
     book: Book
     quotes: Sequence[Quote]
-    words: list[str] = field(default_factory=lambda: [""])
-    lower: list[str] = field(default_factory=list)
-    starts: list[int] = field(default_factory=lambda: [0])
-    passages: list[Passage] = field(default_factory=list)
-    quote_passages: list[list[int]] = field(default_factory=list)
-    quote_paragraphs: list[int] = field(default_factory=list)
+    words: list[str]
+    lower: list[str]
+    starts: Sequence[int]
+    ends: Sequence[int]
+    spellings: list[str]
+    """The distinct `words`. `spelling_numbers` has each token's index among them."""
+    spelling_numbers: Ints
+    types: list[str]
+    """The same for `lower`."""
+    type_numbers: Ints
+    passages: list[Passage]
+    table: PassageTable
+    quote_passages: list[list[int]]
+    quote_paragraphs: list[int]
+
+    def spelled(self, test: Callable[[str], bool]) -> Bools:
+        """Say of each token whether it passes a test, which is made once for each spelling."""
+        return np.fromiter(map(test, self.spellings), bool)[self.spelling_numbers]
+
+    def typed(self, test: Callable[[str], bool]) -> Bools:
+        """The same, for a test of the token in lower case."""
+        return np.fromiter(map(test, self.types), bool)[self.type_numbers]
 
     @cached_property
-    def reflowed(self) -> Reflowed:
-        return Reflowed(self.book)
+    def token_quotes(self) -> Ints:
+        """The index of each token's quote. It is NARRATION for the empty tokens too."""
+        first, stop, *_, quote = self.table
+        quotes = np.full(len(self.words), NARRATION)
+        quotes[ranges(first, stop)] = quote.repeat(stop - first)
+        return quotes
 
     @cached_property
-    def types(self) -> list[str]:
-        """The distinct tokens, in lower case."""
-        return list(dict.fromkeys(self.lower))
-
-    @cached_property
-    def type_numbers(self) -> Ints:
-        """Each token's index in `types`."""
-        numbers = {word: number for number, word in enumerate(self.types)}
-        return np.fromiter(map(numbers.__getitem__, self.lower), np.int64, len(self.lower))
+    def quote_ends(self) -> Ints:
+        """[first + last, quotes]: the indexes of each quote's outermost passages."""
+        ends = [(own[0], own[-1]) for own in self.quote_passages]
+        return np.array(ends, np.int64).reshape(-1, 2).T
 
     def span(self, first: int, stop: int) -> Span:
         """Return where some tokens lie in the text."""
-        last = TOKEN.match(self.reflowed.text, self.reflowed.offset(self.starts[stop - 1]))
-        assert last is not None
-        return Span(self.starts[first], self.reflowed.original(last.end() - 1) + 1)
+        return Span(self.starts[first], self.ends[stop - 1])
 
     def narration_beside(self, passage: int, step: int) -> int | None:
         """Return the passage before (-1) or after (+1) one, if it is narration of its paragraph."""
@@ -122,67 +146,112 @@ class Document:
 
 
 def parse(book: Book, quotes: Sequence[Quote]) -> Document:
-    document = Document(book, quotes, quote_passages=[[] for _ in quotes])
-    words, starts, reflowed = document.words, document.starts, document.reflowed
-    for span, chapter, paragraph, quote in _stretches(reflowed, quotes):
-        found = list(TOKEN.finditer(reflowed.text, *span))
-        if quote != NARRATION:
-            document.quote_passages[quote].append(len(document.passages))
-        else:
-            if _ANY_MARK.search(reflowed.text, *span):
-                found = _without_marks(found)
-            if len(found) < 3 and not any(token[0][0].isalnum() for token in found):
-                continue
-        document.passages.append(
-            Passage(len(words), len(words) + len(found), chapter, paragraph, quote)
-        )
-        words += map(normal, map(re.Match.group, found))
-        starts += map(re.Match.start, found)
-        words.append("")
-        starts.append(span.end)
-    words += [""] * 4
-    if book.artifacts:
-        starts[:] = map(reflowed.original, starts)
-    document.quote_paragraphs.extend(
-        document.passages[own[0]].paragraph for own in document.quote_passages
+    reflowed = Reflowed(book)
+    stretches = np.array(list(_stretches(reflowed, quotes)), np.int64).reshape(-1, 5)
+    tokens, numbers, ends, owners = _scan(reflowed.text, stretches[:, 0], stretches[:, 1])
+    is_kept, is_passage = _kept(tokens, numbers, owners, stretches[:, 4] == NARRATION)
+    sizes = np.bincount(owners[is_kept], minlength=len(stretches))[is_passage]
+    stops = np.cumsum(sizes + 1)
+    table = PassageTable(stops - sizes, stops, *stretches[is_passage, 2:].T)
+    # Lay the tokens out among the empty ones, each of which stands at the end of its passage.
+    size, places = int(stops.max(initial=0)) + 1 + _PADDING, ranges(table.first, table.stop)
+    token_numbers, token_ends = np.zeros((2, size), np.int64)
+    token_numbers[places], token_ends[places] = numbers[is_kept], ends[is_kept]
+    token_ends[stops] = stretches[is_passage, 1]
+    token_starts = token_ends - np.fromiter(map(len, tokens), np.int64)[token_numbers]
+    spellings, normals = numbered(token and normal(token) for token in tokens)
+    types, lowers = numbered(map(str.lower, spellings))
+    spelling_numbers = normals[token_numbers]
+    type_numbers = lowers[spelling_numbers]
+    passages = list(map(Passage, *(column.tolist() for column in table)))
+    quote_passages: list[list[int]] = [[] for _ in quotes]
+    for index in np.flatnonzero(table.quote != NARRATION).tolist():
+        quote_passages[passages[index].quote].append(index)
+    return Document(
+        book=book,
+        quotes=quotes,
+        words=np.array(spellings, object)[spelling_numbers].tolist(),
+        lower=np.array(types, object)[type_numbers].tolist(),
+        starts=array("q", _in_book(reflowed, token_starts).tobytes()),
+        ends=array("q", (_in_book(reflowed, token_ends - 1) + 1).tobytes()),
+        spellings=spellings,
+        spelling_numbers=spelling_numbers,
+        types=types,
+        type_numbers=type_numbers,
+        passages=passages,
+        table=table,
+        quote_passages=quote_passages,
+        quote_paragraphs=[passages[own[0]].paragraph for own in quote_passages],
     )
-    lowered = {word: word.lower() for word in set(words)}
-    document.lower.extend(map(lowered.__getitem__, words))
-    return document
 
 
-def _without_marks(tokens: list[re.Match[str]]) -> list[re.Match[str]]:
-    """Drop the quotation marks from narration, but for apostrophes inside it."""
-    kept = [token for token in tokens if token[0] not in _MARKS or token[0] in "'’"]
-    while kept and kept[0][0] in _MARKS:
-        del kept[0]
-    while kept and kept[-1][0] in _MARKS:
-        kept.pop()
-    return kept
+def _scan(text: str, starts: Ints, ends: Ints) -> tuple[list[str], Ints, Ints, Ints]:
+    """Cut some stretches of a text into tokens.
+
+    Return a list of tokens, and for each token found: its index there, its end and its stretch.
+    """
+    sizes: list[int] = []
+
+    def found() -> Iterator[list[str]]:
+        yield [""]  # The empty token is number 0.
+        for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
+            own = _SPACED_TOKEN.findall(text, start, end)
+            sizes.append(len(own))
+            yield own
+
+    spaced, numbers = numbered(chain.from_iterable(found()))
+    numbers, owners = numbers[1:], np.arange(len(sizes)).repeat(sizes)
+    skipped = ends - np.cumsum(ends - starts)
+    token_ends = np.fromiter(map(len, spaced), np.int64)[numbers].cumsum() + skipped[owners]
+    return [_SPACING.sub("", token) for token in spaced], numbers, token_ends, owners
 
 
-def _stretches(book: Reflowed, quotes: Sequence[Quote]) -> Iterator[tuple[Span, int, int, int]]:
-    """Yield each passage's span in the reflowed text, with its chapter, paragraph and quote."""
+def _kept(tokens: list[str], numbers: Ints, owners: Ints, is_told: Bools) -> tuple[Bools, Bools]:
+    """Say which tokens and which stretches to keep.
+
+    Narration loses its quotation marks, but for apostrophes inside it, and goes if little is left.
+    """
+
+    def such(test: Callable[[str], bool]) -> Bools:
+        return np.fromiter(map(test, tokens), bool)[numbers]
+
+    def counts(chosen: Bools) -> Ints:
+        return np.bincount(owners[chosen], minlength=len(is_told))
+
+    is_token, is_apostrophe = such(bool), such(_APOSTROPHES.__contains__)
+    is_word = is_token & ~is_apostrophe & ~such(_MARKS.__contains__)
+    words, apostrophes = counts(is_word), np.flatnonzero(is_apostrophe)
+    later = words.cumsum()[owners[apostrophes]] - is_word.cumsum()[apostrophes]
+    is_word[apostrophes] = (later > 0) & (later < words[owners[apostrophes]])
+    is_passage = ~is_told | (counts(is_word) > 2) | (counts(such(lambda t: t[:1].isalnum())) > 0)
+    return is_passage[owners] & np.where(is_told[owners], is_word, is_token), is_passage
+
+
+def _in_book(reflowed: Reflowed, offsets: Ints) -> Ints:
+    starts, shifts = np.array(reflowed.shifts(), np.int64).T
+    return np.asarray(offsets + shifts[np.searchsorted(starts[1:], offsets, "right")])
+
+
+def _stretches(book: Reflowed, quotes: Sequence[Quote]) -> Iterator[tuple[int, int, int, int, int]]:
+    """Yield each passage's start and end in the reflowed text, its chapter, paragraph and quote."""
     spans = [(book.span(span), index) for index, quote in enumerate(quotes) for span in quote.spans]
     spans.reverse()
     chapter, number = 0, -1
+
+    def sentences(start: int, end: int) -> Iterator[tuple[int, int, int, int, int]]:
+        for stop in SENTENCE_END.finditer(book.text, start, end):
+            yield start, stop.end(), chapter, number, NARRATION
+            start = stop.end()
+        if start < end:
+            yield start, end, chapter, number, NARRATION
+
     for chapter, paragraphs in enumerate(book.paragraphs_by_chapter()):
         for number, (at, end) in paragraphs.items():
             while spans and spans[-1][0].start < end:
                 span, quote = spans.pop()
-                for sentence in _sentences(book.text, at, span.start):
-                    yield sentence, chapter, number, NARRATION
-                yield span, chapter, number, quote
+                yield from sentences(at, span.start)
+                yield *span, chapter, number, quote
                 at = span.end
-            for sentence in _sentences(book.text, at, end):
-                yield sentence, chapter, number, NARRATION
+            yield from sentences(at, end)
     for span, quote in reversed(spans):
-        yield span, chapter, number + 1, quote
-
-
-def _sentences(text: str, start: int, end: int) -> Iterator[Span]:
-    for stop in SENTENCE_END.finditer(text, start, end):
-        yield Span(start, stop.end())
-        start = stop.end()
-    if start < end:
-        yield Span(start, end)
+        yield *span, chapter, number + 1, quote

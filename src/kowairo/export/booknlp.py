@@ -6,13 +6,13 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import chain, pairwise
+from itertools import chain, compress, count, pairwise
 from typing import NamedTuple
 
 import msgspec
 
 from kowairo.analysis import Analysis, Character
-from kowairo.english.tokens import SENTENCE_END, TOKEN, normal, places, tokenize
+from kowairo.english.tokens import SENTENCE_END, TOKEN, normal, tokenize
 from kowairo.export import script
 
 _TOKENS = (
@@ -118,7 +118,7 @@ def _entities(characters: Sequence[Character], tokens: Sequence[str]) -> Iterato
         lengths[key[0]].add(len(key))
     words = list(map(normal, tokens))
     free = 0
-    for index in places(words, lengths):
+    for index in compress(count(), map(lengths.__contains__, words)):
         for length in sorted(lengths[words[index]], reverse=True):
             key = tuple(words[index : index + length])
             if index >= free and key in owners:

@@ -3,18 +3,32 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from kowairo.analysis import Quote
+from kowairo.arrays import Bools, Ints, numbered
 from kowairo.book import Book
 from kowairo.english.tokens import Document, parse
 from kowairo.mentions.finder import find_mentions
-from kowairo.mentions.records import Mention, MentionKind
-from kowairo.mentions.syntax import SubjectFinder, quick_subject
+from kowairo.mentions.records import GENDER_CODES, Mention, MentionKind, MentionTable
+from kowairo.mentions.syntax import SubjectFinder, main_subject, quick_subject
 from kowairo.mentions.tags import Tag, find_tag
 
 _CLOSINGS = frozenset(["yours", "your", "sincerely", "affectionately", "love", "regards", "signed"])
 _LONGEST_CLOSING = 8
 """In tokens."""
+
+
+class TagTable(NamedTuple):
+    """The fields of each quote's tag, as columns. Mentions are indexes, and -1 is none."""
+
+    subject: Ints
+    verb: Ints
+    adjacent: Bools
+    listener: Ints
 
 
 @dataclass(frozen=True)
@@ -34,6 +48,34 @@ class Reading:
     def _by_quote(self) -> list[list[Mention]]:
         quotes = self.document.quote_passages
         return [[m for index in own for m in self.by_passage[index]] for own in quotes]
+
+    @cached_property
+    def main_subjects(self) -> list[Mention | None]:
+        """One for each passage."""
+        return [main_subject(self.document, own) if own else None for own in self.by_passage]
+
+    @cached_property
+    def table(self) -> MentionTable:
+        def field(name: str) -> Iterable[Any]:
+            return map(attrgetter(name), self.mentions)
+
+        places = (field(name) for name in ("first", "stop", "passage", "kind", "role"))
+        columns = (*places, numbered(field("name"))[1], map(GENDER_CODES.get, field("gender")))
+        return MentionTable(*(np.fromiter(column, np.int64) for column in columns))
+
+    @cached_property
+    def tag_table(self) -> TagTable:
+        return TagTable(
+            self.indexes(tag.subject if tag else None for tag in self.tags),
+            np.array([tag.verb or -1 if tag else -1 for tag in self.tags], np.int64),
+            np.array([bool(tag and tag.adjacent) for tag in self.tags], bool),
+            self.indexes(tag.listener if tag else None for tag in self.tags),
+        )
+
+    def indexes(self, mentions: Iterable[Mention | None]) -> Ints:
+        """Return where some mentions stand among all, or -1 for None."""
+        firsts = np.array([mention.first if mention else -1 for mention in mentions], np.int64)
+        return np.searchsorted(self.table.first, firsts, "right") - 1
 
 
 def signature(reading: Reading, quote: int) -> Mention | None:

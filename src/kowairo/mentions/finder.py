@@ -2,10 +2,14 @@
 
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator
-from itertools import compress
+from itertools import pairwise
 
+import numpy as np
+from msgspec.structs import replace
+
+from kowairo.arrays import Ints
 from kowairo.english import lexicon
-from kowairo.english.tokens import NARRATION, Document, Passage, places
+from kowairo.english.tokens import NARRATION, Document, Passage
 from kowairo.mentions.names import Name, NameFinder, parse_name
 from kowairo.mentions.records import Agreement, GrammaticalRole, Mention, MentionKind
 from kowairo.mentions.syntax import is_call, is_tag_subject, role_of
@@ -112,6 +116,13 @@ _PRONOUNS: dict[str, tuple[GrammaticalRole, Agreement]] = {
     },
 }
 _FIRST_PERSON = frozenset(["i", "i'd", "i'm", "me", "my"])
+_PRONOUN_FORMS = {
+    word: (
+        MentionKind.NARRATOR if word in _FIRST_PERSON else MentionKind.PRONOUN,
+        Name("", (word,)),
+    )
+    for word in _PRONOUNS
+}
 _NEUTRAL_TAGS = 0.01
 """A neutral pronoun is followed through a book if it tags this share of the quotes."""
 _BEFORE_NESTED_SPEECH = (",", ":", "", "—", ".")
@@ -125,13 +136,16 @@ def find_mentions(
     `known` are names that the user has vouched for, and `nouns` further nouns for people.
     """
     finder = _Finder(document, known, nouns)
-    return [
-        mention
-        for index, passage in enumerate(document.passages)
-        for mention in (finder.in_narration if passage.quote == NARRATION else finder.in_speech)(
-            index
-        )
-    ]
+    starts = finder.possible_starts()
+    cuts = [*np.searchsorted(starts, document.table.first).tolist(), len(starts)]
+    tokens, mentions = starts.tolist(), list[Mention]()
+    for index, (passage, (first, stop)) in enumerate(
+        zip(document.passages, pairwise(cuts), strict=True)
+    ):
+        if first < stop:
+            find = finder.in_narration if passage.quote == NARRATION else finder.in_speech
+            mentions += find(index, tokens[first:stop])
+    return mentions
 
 
 def _unused_pronouns(document: Document) -> set[str]:
@@ -154,24 +168,30 @@ class _Finder:
         self._names = NameFinder(document, known, self._nouns)
         self._unused = _unused_pronouns(document)
         self._labels = dict(quote.label for quote in document.quotes if quote.label)
-        # Most words can start no mention, and are passed over with one look-up.
-        openers = {*lexicon.DETERMINERS, *lexicon.ADDRESS_TERMS, *lexicon.TITLES, *_PRONOUNS}
-        openers |= lexicon.OPENING_PARTICLES
-        openers = {w for w in set(document.words) if w in openers or not w.islower()} - {",", "."}
-        self._may_open = list(map(openers.__contains__, document.words))
-        for at in places(document.starts, self._labels):
-            self._may_open[at] = True
 
-    def in_narration(self, index: int) -> Iterator[Mention]:
+    def possible_starts(self) -> Ints:
+        """Return the few tokens at which a mention may start, and the marks in speech."""
+        document = self._document
+        nouns = np.flatnonzero(document.typed(self._nouns.__contains__))
+        is_before_noun = np.zeros(len(self._lower), bool)
+        is_before_noun[(nouns[:, None] - np.arange(1, 2 + _MODIFIERS)).clip(0)] = True
+        narrated = document.typed(lexicon.DETERMINERS.__contains__) & is_before_noun
+        narrated |= document.typed(_PRONOUNS.__contains__)
+        narrated |= np.isin(document.starts, list(self._labels)) & document.typed(bool)
+        spoken = document.typed({*lexicon.ADDRESS_TERMS, '"', "'"}.__contains__)
+        may_start = np.where(document.token_quotes == NARRATION, narrated, spoken)
+        return np.flatnonzero(may_start | document.spelled(self._names.may_start_name))
+
+    def in_narration(self, index: int, starts: list[int]) -> Iterator[Mention]:
         free = 0
-        for at in self._starts(index):
+        for at in starts:
             if at >= free and (found := self._narrated(at, index)):
                 yield from found
                 free = found[-1].stop
 
-    def in_speech(self, index: int) -> Iterator[Mention]:
+    def in_speech(self, index: int, starts: list[int]) -> Iterator[Mention]:
         lower, free, nested = self._lower, 0, False
-        for at in self._starts(index):
+        for at in starts:
             if lower[at] in ('"', "'"):
                 opens = (
                     lower[at - 1] in _BEFORE_NESTED_SPEECH
@@ -184,7 +204,7 @@ class _Finder:
                 free = stop
                 yield from self._spoken_name(at, stop, index, nested)
             elif lower[at] in lexicon.ADDRESS_TERMS and not nested and is_call(lower, at, at + 1):
-                gender = lexicon.PERSON_NOUNS.get(lower[at]) or parse_name([lower[at]]).gender
+                gender = lexicon.PERSON_NOUNS.get(lower[at]) or parse_name((lower[at],)).gender
                 yield Mention(
                     at,
                     at + 1,
@@ -194,10 +214,6 @@ class _Finder:
                     Name("", (lower[at],)),
                     gender,
                 )
-
-    def _starts(self, index: int) -> Iterator[int]:
-        first, stop = self._document.passages[index][:2]
-        return compress(range(first, stop), self._may_open[first:stop])
 
     def _narrated(self, at: int, index: int) -> list[Mention]:
         document, word = self._document, self._lower[at]
@@ -223,15 +239,15 @@ class _Finder:
     def _pronoun(self, at: int, index: int) -> list[Mention]:
         word, after = self._lower[at : at + 2]
         role, gender = _PRONOUNS[word]
-        kind = MentionKind.NARRATOR if word in _FIRST_PERSON else MentionKind.PRONOUN
+        kind, name = _PRONOUN_FORMS[word]
         # Most "it"s are no person, and the "his" of "said his lordship" is not the speaker.
         if word in self._unused or role == _POSSESSOR or word == "her":
             in_tag = is_tag_subject(self._lower, at, at + 1)
             if not (in_tag and role == _SUBJECT) if word in self._unused else in_tag:
                 return []
         if word == "her" and after.isalpha() and not ends_phrase(after):
-            role = GrammaticalRole.POSSESSOR
-        return [Mention(at, at + 1, index, kind, role, Name("", (word,)), gender)]
+            role = _POSSESSOR
+        return [Mention(at, at + 1, index, kind, role, name, gender)]
 
     def _with_relation(self, owner: Mention) -> list[Mention]:
         """Return a mention, and after it the aunt in "Nora's aunt" or "the ferryman's aunt"."""
@@ -251,12 +267,12 @@ class _Finder:
             yield mention
         elif role == GrammaticalRole.VOCATIVE:
             # A bare title, "Captain", is a form of address like any other.
-            yield mention._replace(
-                kind=MentionKind.DESCRIPTION, name=Name("", (self._lower[stop - 1],))
+            yield replace(
+                mention, kind=MentionKind.DESCRIPTION, name=Name("", (self._lower[stop - 1],))
             )
 
     def _name(self, first: int, stop: int, index: int, role: GrammaticalRole) -> Mention:
-        name = parse_name(self._lower[first:stop])
+        name = parse_name(tuple(self._lower[first:stop]))
         return Mention(first, stop, index, MentionKind.NAME, role, name, name.gender)
 
     def _description(self, first: int, stop: int, index: int, role: GrammaticalRole) -> Mention:

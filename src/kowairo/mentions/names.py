@@ -2,11 +2,15 @@
 
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
+import numpy as np
+
 from kowairo.analysis import Gender
+from kowairo.arrays import Bools
 from kowairo.english import lexicon
-from kowairo.english.tokens import Document, places, tokenize
+from kowairo.english.tokens import Document, tokenize
 
 SENTENCE_HEADS = frozenset(["", ".", "!", "?", ":", "—", "…", '"', "'", "(", "["])
 _LOWER_TITLES = frozenset(["uncle", "aunt", "cousin"])
@@ -42,7 +46,8 @@ class Name(NamedTuple):
         return lexicon.GIVEN_NAMES.get(self.parts[0], by_noun)
 
 
-def parse_name(words: Iterable[str]) -> Name:
+@lru_cache(maxsize=1 << 14)
+def parse_name(words: tuple[str, ...]) -> Name:
     """Take apart a name's lower-case tokens."""
     stems = (_without_honorific(word.rstrip(".")) for word in words if word[0].isalnum())
     parts = [part for stem in stems for part in stem.split("-the-")]
@@ -66,7 +71,7 @@ def _without_honorific(word: str) -> str:
 
 
 def name_of(text: str) -> Name:
-    return parse_name(token.lower() for token in tokenize(text))
+    return parse_name(tuple(token.lower() for token in tokenize(text)))
 
 
 class NameFinder:
@@ -76,9 +81,8 @@ class NameFinder:
         """`known` are names that the user has vouched for, and `nouns` the nouns for people."""
         self._nouns, known = nouns, list(known)
         self._words, self._lower = words, lower = document.words, document.lower
-        everywhere = Counter(words)
-        titled = places(words, {word for word in everywhere if word.istitle()})
-        within = Counter(words[i] for i in titled if words[i - 1] not in SENTENCE_HEADS)
+        everywhere = _counted(document, np.ones(len(words), bool))
+        within = _counted(document, np.roll(~document.spelled(SENTENCE_HEADS.__contains__), 1))
         self._capitals = {
             word
             for word in everywhere
@@ -86,7 +90,9 @@ class NameFinder:
             and _may_be_name(word, everywhere[word.lower()], within[word.title()])
         }
         vouched = {part for name in known for part in name_of(name).parts} - lexicon.FUNCTION_WORDS
-        acting = {words[i] for i in places(words, self._capitals) if self._acts(i)}
+        # Only a word that is never capitalised within a sentence is judged by what follows it.
+        unproven = {word for word in self._capitals if not within[word.title()]}
+        acting = {words[i] for i in _places(document, unproven) if self._acts(i)}
         self._proper = {
             word
             for word in self._capitals
@@ -102,7 +108,7 @@ class NameFinder:
         }
         self._proper |= {
             words[i]
-            for i in places(words, self._capitals)
+            for i in _places(document, self._capitals)
             if lower[i - 1] in lexicon.SPEECH_VERBS and not words[i - 2]
         }
         self._phrases: dict[str, list[list[str]]] = {}
@@ -121,6 +127,13 @@ class NameFinder:
             and phrase[0] not in ("The", "A", "An", "I")
             and (len(phrase) > 1 or phrase[0].lower() not in lexicon.FUNCTION_WORDS | _NO_NAMES)
         )
+
+    def may_start_name(self, word: str) -> bool:
+        """Whether `end_of_name` can find a name at a word, anywhere in the book."""
+        if word.islower():
+            return word in _LOWER_TITLES or word in lexicon.OPENING_PARTICLES
+        is_title = word.lower().rstrip(".") in lexicon.TITLES
+        return is_title or word in self._capitals or word in self._phrases
 
     def end_of_name(self, first: int) -> int:
         """Return the token after the name that starts at `first`, or `first` if none does."""
@@ -186,6 +199,15 @@ class NameFinder:
         while lower[end] in lexicon.NAME_PARTICLES:
             end += 1
         return end if self._words[end] in self._capitals else at
+
+
+def _counted(document: Document, among: Bools) -> Counter[str]:
+    counts = np.bincount(document.spelling_numbers[among]).tolist()
+    return Counter({word: n for word, n in zip(document.spellings, counts, strict=False) if n})
+
+
+def _places(document: Document, words: Container[str]) -> list[int]:
+    return np.flatnonzero(document.spelled(words.__contains__)).tolist()
 
 
 def _tag_phrases(document: Document) -> Iterator[tuple[str, ...]]:

@@ -13,6 +13,7 @@ _CLAUSE_HEADS = (
 _TAKE_OBJECTS = (lexicon.PREPOSITIONS - lexicon.SUBORDINATORS) | lexicon.OBJECT_VERBS
 _CALL_STARTS = SENTENCE_HEADS | {",", ";", "oh", "o", "ah", "well", "yes", "no", "now", "but"}
 _INTRODUCTIONS = (" my name is", " my name was", " my name 's", " call me", " i am", " i'm")
+_BEFORE_OWN_NAME = frozenset(words.split()[-1] for words in _INTRODUCTIONS)
 _CALL_ENDS = frozenset(["", ".", ",", "!", "?", ";", ":", "—", "…"])
 _FOND = frozenset(["my", "dear", "dearest", "darling", "good", "poor", "little", "old", "young"])
 
@@ -70,8 +71,9 @@ def verb_before(lower: list[str], first: int) -> int:
 
 def is_introduced(lower: list[str], first: int) -> bool:
     """Whether a name is given as the speaker's own: "my name is Nora", "they call me Nora"."""
-    before = " " + " ".join(lower[max(first - 3, 0) : first])
-    return before.endswith(_INTRODUCTIONS)
+    if lower[first - 1] not in _BEFORE_OWN_NAME:
+        return False
+    return f" {' '.join(lower[max(first - 3, 0) : first])}".endswith(_INTRODUCTIONS)
 
 
 def is_call(lower: list[str], first: int, stop: int) -> bool:

@@ -48,12 +48,11 @@ def find(text: str, paragraphs: Sequence[Span], usual: QuoteStyle) -> list[list[
 
 
 def _first_speech(text: str, paragraph: Span) -> QuoteStyle | None:
-    if not _OPENERS.search(text, *paragraph):
-        return None
+    marks = set(_OPENERS.findall(text, *paragraph))
     firsts = [
         (found[0].span.start, style)
         for style in STYLES
-        if any(text.find(mark, *paragraph) >= 0 for mark in style.opening)
+        if not marks.isdisjoint(style.opening)
         and (found := [m for m in scan(text, paragraph, style) if m.opened])
         and (found[0].closed or found[0].span.start == paragraph.start + 1)
     ]

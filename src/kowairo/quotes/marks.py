@@ -55,16 +55,24 @@ class Marked(NamedTuple):
 
 def scan(text: str, paragraph: Span, style: QuoteStyle, inside: bool = False) -> list[Marked]:
     """Return a paragraph's outermost quotations. It may begin `inside` an open one."""
-    marks = [m.start() for m in _MARKS[style].finditer(text, *paragraph)]
-    sides = [(at, _side(text, at, paragraph, style)) for at in marks]
-    sides = [(at, side) for at, side in sides if side != "none"]
-    found = _pair(text, sides, paragraph, style, inside)
-    return [Marked(span, m.opened, m.closed) for m in found if (span := trimmed(text, m.span))]
+    sides = [
+        (mark.start(), side)
+        for mark in _MARKS[style].finditer(text, *paragraph)
+        if (side := _side(text, mark.start(), paragraph, style)) != "none"
+    ]
+    found = _pair(text, sides, paragraph, style, inside) if sides or inside else ()
+    return [
+        m if span is m.span else m._replace(span=span)
+        for m in found
+        if (span := trimmed(text, m.span))
+    ]
 
 
 def trimmed(text: str, span: Span) -> Span | None:
     """Return a span without its outer white space, or None if that leaves nothing."""
     words = span.of(text)
+    if words and words == words.strip():
+        return span
     start = span.start + len(words) - len(words.lstrip())
     end = span.start + len(words.rstrip())
     return Span(start, end) if start < end else None

@@ -67,7 +67,8 @@ def mark_headings(text: str, blocks: list[Block]) -> list[Block]:
     interrupted = {block for block, rest in pairwise(paragraphs) if rest.resumes}
     unfit = _list_items(text, [b for b in blocks if b.role is not BlockKind.ASIDE]) | interrupted
     for block, gap in zip(blocks, [usual_gap, *gaps], strict=False):
-        line = "" if block in unfit else _line(text, block)
+        is_speech = not untitled and gap <= usual_gap + 1 and text[block.span.start] in "\"“‘'"
+        line = "" if is_speech or block in unfit else _line(text, block)
         level = _level(line)
         if not level and untitled and _is_title(line):
             marked[-1] = marked[-1]._replace(span=Span(marked[-1].span.start, block.span.end))

@@ -220,7 +220,7 @@ def _contents_entries(sections: list[Section], page: float) -> set[int]:
 def _weight(section: Section) -> int | None:
     """How much prose a section has, or None if it has dialogue and so is story at any length."""
     weight = 0
-    for line in filter(_is_prose, _lines(section)):
+    for line in filter(_is_prose, map(section.line, section.paragraphs)):
         if has_dialogue(line):
             return None
         weight += len(line)

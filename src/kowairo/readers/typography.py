@@ -14,7 +14,7 @@ from kowairo.readers.wording import word_set
 _AnyBook = TypeVar("_AnyBook", bound=Book)
 
 _EMPHASIS = re.compile(
-    r"(?P<mark>(?<![_\\])_{1,2}|(?<![^\W_]|[*\\])\*{1,3})"
+    r"(?=[_*])(?P<mark>(?<![_\\])_{1,2}|(?<![^\W_]|[*\\])\*{1,3})"
     r"(?P<words>[^\s_*][^_*]*?(?<![\s\\]))(?P=mark)(?!(?<=_)_|(?<=\*)\*)"
 )
 _MASK = "\0"
@@ -46,7 +46,8 @@ def _marked(book: Book) -> Iterator[Span]:
         if "_" not in text and "*" not in text:
             continue
         for _ in ("inner", "outer"):
-            text = _EMPHASIS.sub(partial(_masked, spans), text)
+            if "_" in text or "*" in text:
+                text = _EMPHASIS.sub(partial(_masked, spans), text)
         pieces = {piece.span() for span in spans for piece in _UNMASKED.finditer(text, *span)}
         yield from (Span(paragraph.start + start, paragraph.start + end) for start, end in pieces)
 

@@ -11,7 +11,7 @@ def word_set(words: str) -> frozenset[str]:
 
 OPENING_MARKS = "\"'“‘„«»‹›「『—―"
 CLOSING_MARKS = "\"'”’“»«›‹」』"
-_STOPS = ".!?…:—―-。！？．"
+_STOPS, _OPENINGS = tuple(".!?…:—―-。！？．"), tuple(OPENING_MARKS)
 _WRAPPERS = CLOSING_MARKS + ")]）_* \t"
 _WORD = re.compile(r"[^\W\d_][^\W\d_'’]*(?:['’-][^\W\d_]+)*")
 _TAGGED_SPEECH = re.compile(
@@ -25,11 +25,11 @@ _MINOR_WORDS = word_set(
 
 
 def ends_sentence(text: str) -> bool:
-    return text.endswith(("”", '"', "」", "』")) or text.rstrip(_WRAPPERS).endswith(tuple(_STOPS))
+    return text.endswith(("”", '"', "」", "』")) or text.rstrip(_WRAPPERS).endswith(_STOPS)
 
 
 def opens_speech(text: str) -> bool:
-    return text.startswith(tuple(OPENING_MARKS))
+    return text.startswith(_OPENINGS)
 
 
 def has_dialogue(text: str) -> bool:

@@ -13,9 +13,9 @@ from kowairo.cast.people import Cast
 from kowairo.english import lexicon
 from kowairo.english.tokens import NARRATION
 from kowairo.mentions import Reading
-from kowairo.mentions.records import GrammaticalRole, Mention, MentionKind
+from kowairo.mentions.records import GENDER_CODES, GrammaticalRole, Mention, MentionKind
 from kowairo.mentions.syntax import is_introduced
-from kowairo.speakers.events import Event, gender_code
+from kowairo.speakers.events import Events
 from kowairo.speakers.sieves import Link, Sieve
 
 _HEADS = {
@@ -38,11 +38,8 @@ class Family:
             for name in full:
                 if name.title in _HEADS and name.is_titled_surname:
                     self._heads.setdefault((name.parts[0], _HEADS[name.title]), number)
-        self._named = [
-            m.first
-            for m in reading.mentions
-            if m.kind == MentionKind.NAME and cast.who(m) is not None
-        ]
+        is_known = (reading.table.kind == MentionKind.NAME) & (cast.who_all(reading)[:-1] >= 0)
+        self._named: list[int] = reading.table.first[is_known].tolist()
 
     def relative(self, mention: Mention) -> int | None:
         """Return the Mr. or Mrs. who shares a surname with the last person named who fits."""
@@ -89,6 +86,7 @@ class Cue(IntEnum):
 REMEMBERED = (Cue.TAGGED, Cue.ACTS, Cue.NARRATED, Cue.CALLED, Cue.SPOKEN_OF)
 """The cues whose distance from an event is a feature too."""
 _NAMESAKES = 4
+_WORDED = (MentionKind.NAME, MentionKind.DESCRIPTION)
 _STYLES = {"": 0, "mr": 1, "sir": 1, "mrs": 2, "madame": 2, "lady": 2, "miss": 3, "mademoiselle": 3}
 TRAITS = 21
 _PROBABLY = 0.2
@@ -107,28 +105,32 @@ class Cues:
     """
 
 
-def find_cues(reading: Reading, cast: Cast, events: list[Event], links: list[Link | None]) -> Cues:
-    finder = _Finder(reading, cast)
-    found = [
-        (t, person, cue)
-        for t, event in enumerate(events)
-        for person, cue in (
-            finder.in_narration(event.mention)
-            if event.quote == NARRATION
-            else finder.in_quote(event.quote, links[event.quote])
-        )
-        if person is not None
+Hits = tuple[Ints, Ints, Ints | Cue]
+"""Some events, a person (or -1) for each, and their cues."""
+
+
+def find_cues(reading: Reading, cast: Cast, events: Events, links: list[Link | None]) -> Cues:
+    who, of_quote = cast.who_all(reading), np.flatnonzero(events.quote != NARRATION)
+    finder, chapters = _Finder(reading, cast), reading.document.table.chapter[events.passage]
+    sifted = (link.mention if link and link.sieve > Sieve.DEPENDENCY else None for link in links)
+    found: list[Hits] = [
+        (np.arange(len(chapters)), cast.narrator_numbers[chapters], Cue.NARRATES),
+        (of_quote, who[reading.tag_table.listener], Cue.LISTENS),
+        (of_quote, who[reading.indexes(sifted)], Cue.SIFTED),
+        *finder.of_subjects(events),
+        *finder.in_speech(of_quote),
+        _passed_over(reading, who, events),
     ]
-    found += _passed_over(reading, cast, events)
-    hits = np.array(found, np.int64).reshape(-1, 3)
+    hits = np.vstack([np.column_stack(np.broadcast_arrays(*part)) for part in found])
+    hits = hits[hits[:, 1] >= 0]
     hits = hits[np.argsort(hits[:, 0], kind="stable")]
-    return Cues(hits, _genders(reading, events), _traits(reading, cast, hits))
+    return Cues(hits, _genders(reading, events, of_quote), _traits(reading, cast, hits))
 
 
 class _Finder:
     def __init__(self, reading: Reading, cast: Cast) -> None:
         self.reading, self.cast = reading, cast
-        self.family = Family(reading, cast)
+        self.who, self.family = cast.who_all(reading), Family(reading, cast)
         self.doubles: defaultdict[int | None, list[tuple[int, float]]] = defaultdict(list)
         for (lesser, greater), chance in cast.duplicates.items():
             self.doubles[lesser].append((greater, chance))
@@ -142,96 +144,80 @@ class _Finder:
                     if word and len(self.bearers[word]) < 4 * _NAMESAKES:
                         self.bearers[word][number] = None
 
-    def in_narration(self, mention: Mention | None) -> Iterator[tuple[int | None, Cue]]:
-        assert mention is not None
-        yield from self._subject(
-            mention, Cue.ACTS if mention.role == GrammaticalRole.SUBJECT else Cue.NARRATED
-        )
-        yield self._narrator(mention.passage), Cue.NARRATES
+    def of_subjects(self, events: Events) -> Iterator[Hits]:
+        """Yield the cues of the mentions that are events, or the subjects of their tags."""
+        table, at = self.reading.table, np.flatnonzero(events.mention >= 0)
+        mentions = events.mention[at]
+        people, kinds = self.who[mentions], table.kind[mentions]
+        signs = [events.quote[at] != NARRATION, table.role[mentions] == GrammaticalRole.SUBJECT]
+        yield at, people, np.select(signs, [Cue.TAGGED, Cue.ACTS], Cue.NARRATED)
+        yield at, np.where(kinds == MentionKind.DESCRIPTION, people, -1), Cue.DESCRIBED
+        is_known = (kinds != MentionKind.PRONOUN) | (people >= 0)
+        cues = Cue.RELATED, Cue.NAMESAKE, Cue.PERHAPS, Cue.PROBABLY
+        yield self._others(at[is_known], mentions[is_known], *cues)
 
-    def in_quote(self, quote: int, link: Link | None) -> Iterator[tuple[int | None, Cue]]:
-        document, who = self.reading.document, self.cast.who
-        own = document.quote_passages[quote]
-        yield self._narrator(own[0]), Cue.NARRATES
-        if tag := self.reading.tags[quote]:
-            yield from self._subject(tag.subject, Cue.TAGGED)
-            yield who(tag.listener) if tag.listener else None, Cue.LISTENS
-        if link and link.sieve > Sieve.DEPENDENCY:
-            yield who(link.mention), Cue.SIFTED
-        for mention in self.reading.in_quote(quote):
-            if is_introduced(document.lower, mention.first):
-                yield who(mention), Cue.INTRODUCED
-            elif mention.role != GrammaticalRole.VOCATIVE:
-                yield who(mention), Cue.SPOKEN_OF
-            else:
-                yield who(mention), Cue.CALLED
-                yield from ((other, Cue.NAMESAKE_CALLED) for other in self._namesakes(mention))
-                yield self.family.relative(mention), Cue.RELATED_CALLED
-                yield from ((p, Cue.PERHAPS_CALLED) for p, _ in self.doubles.get(who(mention), ()))
-                if mention.first - document.passages[own[0]].first < 4:
-                    yield who(mention), Cue.CALLED_FIRST
-                if document.passages[own[-1]].stop - mention.stop < 8:
-                    yield who(mention), Cue.CALLED_LAST
+    def in_speech(self, of_quote: Ints) -> Iterator[Hits]:
+        document, table = self.reading.document, self.reading.table
+        mentions = np.flatnonzero(document.token_quotes[table.first] != NARRATION)
+        first, stop, people = table.first[mentions], table.stop[mentions], self.who[mentions]
+        quotes = document.token_quotes[first]
+        at, (opening, closing) = of_quote[quotes], document.quote_ends[:, quotes]
+        is_own = np.array([is_introduced(document.lower, token) for token in first.tolist()], bool)
+        is_call = ~is_own & (table.role[mentions] == GrammaticalRole.VOCATIVE)
+        yield at, people, np.select([is_own, is_call], [Cue.INTRODUCED, Cue.CALLED], Cue.SPOKEN_OF)
+        called = np.where(is_call, people, -1)
+        yield at, np.where(first - document.table.first[opening] < 4, called, -1), Cue.CALLED_FIRST
+        yield at, np.where(document.table.stop[closing] - stop < 8, called, -1), Cue.CALLED_LAST
+        cues = Cue.RELATED_CALLED, Cue.NAMESAKE_CALLED, Cue.PERHAPS_CALLED, Cue.PERHAPS_CALLED
+        yield self._others(at[is_call], mentions[is_call], *cues)
 
-    def _subject(self, mention: Mention, cue: Cue) -> Iterator[tuple[int | None, Cue]]:
-        person = self.cast.who(mention)
-        yield person, cue
-        if mention.kind == MentionKind.DESCRIPTION:
-            yield person, Cue.DESCRIBED
-        yield self.family.relative(mention), Cue.RELATED
-        for other, chance in self.doubles.get(person, ()):
-            yield other, Cue.PROBABLY if chance > _PROBABLY else Cue.PERHAPS
-        yield from ((other, Cue.NAMESAKE) for other in self._namesakes(mention))
+    def _others(
+        self, events: Ints, mentions: Ints, related: Cue, namesake: Cue, perhaps: Cue, probably: Cue
+    ) -> Hits:
+        """Return whom else some mentions may stand for, with the cue for each kind of doubt."""
+        found: list[tuple[int, int, Cue]] = []
+        for event, index in zip(events.tolist(), mentions.tolist(), strict=True):
+            mention = self.reading.mentions[index]
+            if (relative := self.family.relative(mention)) is not None:
+                found.append((event, relative, related))
+            for other, chance in self.doubles.get(self.cast.who(mention), ()):
+                found.append((event, other, probably if chance > _PROBABLY else perhaps))
+            for other in self._namesakes(mention):
+                found.append((event, other, namesake))
+        at, people, cues = np.array(found, np.int64).reshape(-1, 3).T
+        return at, people, cues
 
     def _namesakes(self, mention: Mention) -> list[int]:
         """Return the others whom a name or a title might also fit."""
-        if (
-            mention.kind not in (MentionKind.NAME, MentionKind.DESCRIPTION)
-            or len(mention.name.parts) > 1
-        ):
+        if mention.kind not in _WORDED or len(mention.name.parts) > 1:
             return []
         word = (*mention.name.parts, mention.name.title)[0]
-        clash = -gender_code(mention.gender) or None
+        person, clash = self.cast.who(mention), -GENDER_CODES[mention.gender] or None
         return [
             other
             for other in self.bearers.get(lexicon.TITLES.get(word, word), ())
-            if other != self.cast.who(mention)
-            and gender_code(self.cast.people[other].gender) != clash
+            if other != person and GENDER_CODES[self.cast.people[other].gender] != clash
         ][:_NAMESAKES]
 
-    def _narrator(self, passage: int) -> int | None:
-        return self.cast.narrators[self.reading.document.passages[passage].chapter]
+
+def _passed_over(reading: Reading, who: Ints, events: Events) -> Hits:
+    table = reading.table
+    is_missed = (table.kind == MentionKind.NAME) & (
+        reading.document.token_quotes[table.first] == NARRATION
+    )
+    is_missed[events.mention[events.mention >= 0]] = False
+    following = np.searchsorted(events.passage, table.passage[is_missed])
+    people = np.where(following < len(events.passage), who[:-1][is_missed], -1)
+    return following, people, Cue.PASSED_OVER
 
 
-def _passed_over(reading: Reading, cast: Cast, events: list[Event]) -> list[tuple[int, int, Cue]]:
-    passages = reading.document.passages
-    seen = {event.mention.first for event in events if event.mention}
-    missed = [
-        (mention.passage, person)
-        for mention in reading.mentions
-        if mention.kind == MentionKind.NAME
-        and mention.first not in seen
-        and passages[mention.passage].quote == NARRATION
-        and (person := cast.who(mention)) is not None
-    ]
-    following = np.searchsorted([e.passage for e in events], [p for p, _ in missed])
-    return [
-        (t, person, Cue.PASSED_OVER)
-        for t, (_, person) in zip(following.tolist(), missed, strict=True)
-        if t < len(events)
-    ]
-
-
-def _genders(reading: Reading, events: list[Event]) -> Floats:
-    genders = np.zeros((len(events), 3), np.float32)
-    for t, event in enumerate(events):
-        if event.mention:
-            genders[t, 0] = gender_code(event.mention.gender)
-        if event.quote != NARRATION:
-            if (tag := reading.tags[event.quote]) and tag.listener:
-                genders[t, 1] = gender_code(tag.listener.gender)
-            calls = (m for m in reading.in_quote(event.quote) if m.role == GrammaticalRole.VOCATIVE)
-            genders[t, 2] = np.sign(sum(gender_code(mention.gender) for mention in calls))
+def _genders(reading: Reading, events: Events, of_quote: Ints) -> Floats:
+    table = reading.table
+    genders, codes = np.zeros((len(events.quote), 3), np.float32), np.r_[table.gender, 0]
+    genders[:, 0], genders[of_quote, 1] = codes[events.mention], codes[reading.tag_table.listener]
+    calls = table.role == GrammaticalRole.VOCATIVE
+    quotes = reading.document.token_quotes[table.first[calls]]
+    genders[of_quote, 2] = np.sign(np.bincount(quotes, table.gender[calls], len(of_quote)))
     return genders
 
 
@@ -242,7 +228,7 @@ def _traits(reading: Reading, cast: Cast, hits: Ints) -> Floats:
     shares = np.log1p(100 * counts / (counts.sum(0) + 5)) / 3
     kinds = [
         (
-            gender_code(person.gender),
+            GENDER_CODES[person.gender],
             person.gender == "unknown",
             person.described,
             person.identity.scene is not None,
@@ -262,12 +248,14 @@ def _traits(reading: Reading, cast: Cast, hits: Ints) -> Floats:
 
 def _standing(reading: Reading, cast: Cast) -> Floats:
     """Return features of each person's titles, which help to tell "her mother" from "the girl"."""
+    table, who = reading.table, cast.who_all(reading)[:-1]
+    named = np.flatnonzero((table.kind == MentionKind.NAME) & (who >= 0))
+    _, examples, kinds = np.unique(table.name[named], return_index=True, return_inverse=True)
+    names = (reading.mentions[index].name for index in named[examples])
+    styles = [_STYLES.get(n.title, 4) if n.title or n.gender != "unknown" else 5 for n in names]
     counts = np.zeros((len(cast.people), 7), np.float32)
-    for mention in reading.mentions:
-        if mention.kind == MentionKind.NAME and (person := cast.who(mention)) is not None:
-            title, before = mention.name.title, reading.document.lower[mention.first - 1]
-            style = _STYLES.get(title, 4) if title or mention.name.gender != "unknown" else 5
-            counts[person, style] += 1
-            counts[person, 6] += before == "the"
+    np.add.at(counts, (who[named], np.array(styles, np.int64)[kinds]), 1)
+    has_article = reading.document.typed("the".__eq__)[table.first[named] - 1]
+    counts[:, 6] = np.bincount(who[named], has_article, len(counts))
     shares: Floats = np.sqrt(counts / (counts[:, :6].sum(1, keepdims=True) + 1))
     return shares

@@ -5,16 +5,15 @@ them. An event is scored only by the parts of the book that lie away from
 it, so that a wrong guess cannot vouch for itself.
 """
 
-from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
 import numpy as np
 
-from kowairo.arrays import Floats, Ints
+from kowairo.arrays import Floats, Ints, ranges
 from kowairo.english.tokens import NARRATION
 from kowairo.mentions import Reading
 from kowairo.mentions.records import GrammaticalRole, MentionKind
-from kowairo.speakers.events import Event, Timeline
+from kowairo.speakers.events import Events, Timeline
 
 HABITS = 12
 _BLOCK, _FOLDS = 48, 8
@@ -60,36 +59,29 @@ class HabitScores(NamedTuple):
     """Each person's profile."""
 
 
-def collect(reading: Reading, events: list[Event], timeline: Timeline) -> Bags:
-    document = reading.document
-    numbers, ids = document.types, document.type_numbers
-    event_at = np.full(len(ids), -1)
-    for passage in document.passages:
-        if passage.quote != NARRATION:
-            event_at[passage.first : passage.stop + 1] = timeline.of_quote[passage.quote]
-    spoken = np.flatnonzero(event_at >= 0)
-    names: list[tuple[int, Hashable]] = []
-    calls: list[tuple[int, Hashable]] = []
-    descriptions: list[tuple[int, Hashable]] = []
-    for t, event in enumerate(events):
-        if (mention := event.mention) and mention.kind in (
-            MentionKind.NAME,
-            MentionKind.DESCRIPTION,
-        ):
-            owner = (
-                document.lower[mention.first] in ("his", "her") and document.lower[mention.first]
-            )
-            descriptions.append((t, (owner, mention.name)))
-        for mention in reading.in_quote(event.quote) if event.quote != NARRATION else ():
-            (calls if mention.role == GrammaticalRole.VOCATIVE else names).append((t, mention.name))
-    folds = timeline.opening // _BLOCK % _FOLDS
+def collect(reading: Reading, events: Events, timeline: Timeline) -> Bags:
+    document, mentions, of_quote = reading.document, reading.table, timeline.of_quote
+    folds, types = timeline.opening // _BLOCK % _FOLDS, document.type_numbers
+    # The empty token after each passage is taken too, so that pairs show how speeches end.
+    first, stop, *_, quote = (part[document.table.quote != NARRATION] for part in document.table)
+    spoken, said_at = ranges(first, stop + 1), of_quote[quote].repeat(stop + 1 - first)
+    quotes = document.token_quotes[mentions.first]
+    is_call = mentions.role == GrammaticalRole.VOCATIVE
+    names, calls = (
+        _repeated(of_quote[quotes[chosen]], mentions.name[chosen], folds)
+        for chosen in ((quotes != NARRATION) & ~is_call, is_call)
+    )
+    is_worded = (mentions.kind == MentionKind.NAME) | (mentions.kind == MentionKind.DESCRIPTION)
+    described = np.flatnonzero(np.r_[is_worded, False][events.mention])
+    subjects = events.mention[described]
+    owners = (document.typed("his".__eq__) + 2 * document.typed("her".__eq__))[mentions.first]
     return Bags(
-        _repeated(event_at[spoken], ids[spoken], folds),
-        _repeated(event_at[spoken], ids[spoken] * len(numbers) + ids[spoken - 1], folds),
-        _named_bag(names, folds),
-        _named_bag(calls, folds),
-        _named_bag(descriptions, folds),
-        _bag(timeline.of_quote, np.zeros_like(timeline.of_quote), folds),
+        _repeated(said_at, types[spoken], folds),
+        _repeated(said_at, types[spoken] * len(document.types) + types[spoken - 1], folds),
+        names,
+        calls,
+        _repeated(described, 3 * mentions.name[subjects] + owners[subjects], folds),
+        _bag(of_quote, np.zeros_like(of_quote), folds),
     )
 
 
@@ -150,13 +142,6 @@ def _repeated(events: Ints, keys: Ints, folds: Ints) -> Bag:
     is_repeated = np.bincount(keys) > 1
     kept = is_repeated[keys]
     return _bag(events[kept], (is_repeated.cumsum() - 1)[keys[kept]], folds)
-
-
-def _named_bag(found: Iterable[tuple[int, Hashable]], folds: Ints) -> Bag:
-    numbers: dict[Hashable, int] = {}
-    rows = [(t, numbers.setdefault(key, len(numbers))) for t, key in found]
-    events, keys = np.array(rows, np.int64).reshape(-1, 2).T
-    return _repeated(events, keys, folds)
 
 
 def _counts_elsewhere(bag: Bag, who: Ints, weight: Floats, width: int) -> tuple[Floats, Floats]:

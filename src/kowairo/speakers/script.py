@@ -12,7 +12,7 @@ from kowairo.mentions import Reading, read
 from kowairo.mentions.records import MentionKind
 from kowairo.speakers import habits
 from kowairo.speakers.cues import Cues, find_cues
-from kowairo.speakers.events import Event, Timeline, find_events, timeline
+from kowairo.speakers.events import Events, Timeline, find_events, timeline
 from kowairo.speakers.sieves import Link, sift
 
 
@@ -21,7 +21,7 @@ class Script:
     reading: Reading
     cast: Cast
     links: list[Link | None]
-    events: list[Event]
+    events: Events
     timeline: Timeline
     cues: Cues
     bags: habits.Bags
@@ -29,7 +29,7 @@ class Script:
 
 def prepare(reading: Reading, cast: Cast) -> Script:
     links = sift(reading)
-    events = list(find_events(reading, cast))
+    events = find_events(reading, cast)
     line = timeline(reading, cast, events, links)
     cues = find_cues(reading, cast, events, links)
     return Script(reading, cast, links, events, line, cues, habits.collect(reading, events, line))

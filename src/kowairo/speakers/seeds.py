@@ -3,8 +3,9 @@
 Tables are [quotes, people + 1]. The last column is a stranger: someone whom the cast lacks.
 """
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cache
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -12,12 +13,10 @@ import numpy as np
 from kowairo.arrays import Floats, Ints
 from kowairo.cast.people import Cast
 from kowairo.english import lexicon
-from kowairo.english.tokens import NARRATION
+from kowairo.english.tokens import NARRATION, PassageTable
 from kowairo.mentions import Reading
-from kowairo.mentions.records import GrammaticalRole, Mention, MentionKind
-from kowairo.mentions.syntax import main_subject
+from kowairo.mentions.records import GENDER_CODES, GrammaticalRole, Mention, MentionKind
 from kowairo.speakers.cues import Cue, Cues
-from kowairo.speakers.events import gender_code
 from kowairo.speakers.sieves import Link, Sieve
 
 _PROMINENCE = {
@@ -42,54 +41,64 @@ _OWN_VAGUE, _OWN, _OWN_NEW = 0.7, 15.0, 40.0
 
 def gender_fits(cast: Cast) -> Floats:
     """Return, for each gender code of a word, how well each person fits it, a stranger last."""
-    codes = np.array([*(gender_code(person.gender) for person in cast.people), 0])
+    codes = np.array([*(GENDER_CODES[person.gender] for person in cast.people), 0])
     fits = np.ones((4, len(codes)), np.float32)
     for code in (1, 2, -1):
         fits[code] = np.select([codes == code, codes == 0], [1, _NO_GENDER], _OTHER_GENDER)
     return fits
 
 
-class Resolver:
-    """Follows the narration in order, remembering who is prominent."""
+def resolve(reading: Reading, cast: Cast, wanted: Sequence[int]) -> Floats:
+    """Return how much likelier some of the narration's mentions make each person.
 
-    def __init__(self, reading: Reading, cast: Cast) -> None:
-        self._reading, self._cast = reading, cast
-        self._fits = gender_fits(cast)
-        self._prominence = np.zeros(len(cast.people) + 1, np.float32)
-        self._passage = 0
+    The mentions are distinct indexes. The narration is followed in order, remembering who is
+    prominent.
+    """
+    document, by_gender = reading.document, gender_fits(cast)
+    rows = {index: row for row, index in enumerate(wanted)}
+    lifts = np.zeros((len(rows), len(cast.people) + 1), np.float32)
+    prominence, reached = np.zeros(len(cast.people) + 1, np.float32), 0
+    decays, is_named = _decays(document.table), [not p.described for p in cast.people]
 
-    def meet(self, mention: Mention) -> Floats:
-        """Take in the next mention, and return how much likelier it makes each person."""
-        self._advance(mention.passage)
-        person = self._cast.who(mention)
-        if person is not None and not self._cast.people[person].described:
-            lift: Floats = np.zeros_like(self._prominence)
-            lift[person] = _ONE_IN
-            self._prominence[person] += _PROMINENCE[mention.role]
-            return lift
-        fits = self._fits[gender_code(mention.gender)].copy()
-        narrator = self._cast.narrators[self._reading.document.passages[mention.passage].chapter]
+    @cache
+    def fitting(gender: str, kind: MentionKind, narrator: int | None) -> tuple[Floats, Floats]:
+        fits = by_gender[GENDER_CODES[gender]].copy()
         if narrator is not None:
             fits[narrator] = _OTHER_GENDER
-        recall = _RECALL if mention.kind == MentionKind.PRONOUN else _DESCRIBED_RECALL
-        recalled = recall * fits * self._prominence
-        if person is not None:
-            new = self._reading.document.lower[mention.first] in ("a", "an", "another")
-            vague = mention.name.parts[-1] in _VAGUE
-            recalled[person] += _OWN_NEW if new else _OWN_VAGUE if vague else _OWN
-        total = float(recalled.sum()) + _ONE_IN / 2
-        self._prominence += _PROMINENCE[mention.role] * recalled / total
-        return np.asarray(_ONE_IN * (fits + recalled) / total)
+        return fits, fits * (_RECALL if kind == MentionKind.PRONOUN else _DESCRIBED_RECALL)
 
-    def _advance(self, passage: int) -> None:
-        passages = self._reading.document.passages
-        for at in range(max(self._passage, passage - _FORGOTTEN), passage):
-            kept = _SENTENCE if passages[at].quote == NARRATION else 1.0
-            if passages[at].paragraph != passages[at + 1].paragraph:
-                told = passages[at].quote == passages[at - 1].quote == NARRATION
-                kept *= _PARAGRAPH if told else _SPEECH
-            self._prominence *= kept
-        self._passage = passage
+    for index in np.flatnonzero(document.token_quotes[reading.table.first] == NARRATION).tolist():
+        mention, row = reading.mentions[index], rows.get(index)
+        if mention.passage > reached:
+            prominence *= prod(decays[max(reached, mention.passage - _FORGOTTEN) : mention.passage])
+            reached = mention.passage
+        person = cast.who(mention)
+        if person is not None and is_named[person]:
+            prominence[person] += _PROMINENCE[mention.role]
+            if row is not None:
+                lifts[row, person] = 1
+            continue
+        narrator = cast.narrators[document.passages[mention.passage].chapter]
+        fits, recall = fitting(mention.gender, mention.kind, narrator)
+        recalled, total = recall * prominence, float(recall.dot(prominence)) + _ONE_IN / 2
+        if person is not None:
+            is_new = document.lower[mention.first] in ("a", "an", "another")
+            own = _OWN_NEW if is_new else _OWN_VAGUE if mention.name.parts[-1] in _VAGUE else _OWN
+            recalled[person] += own
+            total += own
+        if row is not None:
+            lifts[row] = (fits + recalled) / total
+        prominence += recalled * (_PROMINENCE[mention.role] / total)
+    return _ONE_IN * lifts
+
+
+def _decays(passages: PassageTable) -> list[float]:
+    """Return the share of prominence that is kept over each passage."""
+    is_told = passages.quote == NARRATION
+    kept = np.where(is_told, _SENTENCE, 1.0)
+    is_last = passages.paragraph != np.roll(passages.paragraph, -1)
+    kept[is_last] *= np.where(is_told & np.roll(is_told, 1), _PARAGRAPH, _SPEECH)[is_last]
+    return list(kept.tolist())
 
 
 _CUES = {
@@ -140,16 +149,17 @@ def find_seeds(
         listens[quote, person] += _ASKED
         if paragraphs[quote + 1 : quote + 2] == [paragraphs[quote] + 1]:
             speaks[quote + 1, person] += _ANSWERS
-    anchored: defaultdict[int, list[tuple[int, float]]] = defaultdict(list)
-    for quote, link in enumerate(links):
-        for mention, trust in _anchors(reading, quote, link):
-            anchored[mention.first].append((quote, trust))
-    resolver = Resolver(reading, cast)
-    for mention in reading.mentions:
-        if reading.document.passages[mention.passage].quote == NARRATION:
-            lift = resolver.meet(mention)
-            for quote, trust in anchored.get(mention.first, ()):
-                speaks[quote] += np.log(1 - trust + trust * lift)
+    anchors = [
+        (quote, mention, trust)
+        for quote, link in enumerate(links)
+        for mention, trust in _anchors(reading, quote, link)
+    ]
+    mentions, rows = np.unique(reading.indexes(m for _, m, _ in anchors), return_inverse=True)
+    trusts = np.array([trust for *_, trust in anchors])[:, None]
+    lifts = resolve(reading, cast, mentions.tolist())[rows]
+    weights = np.log((1 - trusts).astype(np.float32) + trusts.astype(np.float32) * lifts)
+    for (quote, *_), weight in zip(anchors, weights, strict=True):
+        speaks[quote] += weight
     return Seeds(sightings, speaks, listens)
 
 
@@ -190,7 +200,7 @@ def _anchors(reading: Reading, quote: int, link: Link | None) -> Iterator[tuple[
     if tag is None:
         for step, trust in ((-1, _ACTS_BEFORE), (1, _ACTS_AFTER)):
             beside = document.narration_beside(document.quote_passages[quote][0], step)
-            if beside is not None and (actor := main_subject(document, reading.by_passage[beside])):
+            if beside is not None and (actor := reading.main_subjects[beside]):
                 yield actor, trust
     elif link is None or link.sieve > Sieve.DEPENDENCY:
         yield tag.subject, _LEADS_IN

@@ -1,10 +1,13 @@
 """Turn-taking and presence: the CRF's transition weights, and who is about at each quote."""
 
 from collections.abc import Iterator
+from functools import cache
+from math import prod
 
 import numpy as np
 
 from kowairo.arrays import Floats
+from kowairo.english.tokens import Document
 from kowairo.mentions import Reading
 from kowairo.mentions.records import GrammaticalRole
 from kowairo.speakers.events import after_scene_break
@@ -42,29 +45,37 @@ _LONG_PAUSE = 120
 
 def transitions(reading: Reading) -> Floats:
     """Return [quotes, transitions]: the weight of each transition into each quote."""
-    placings = [_placing(reading, quote) for quote in range(len(reading.tags))]
-    breaks = after_scene_break(reading, [own[0] for own in reading.document.quote_passages])
-    placings = ["new chapter" if cut else p for p, cut in zip(placings, breaks, strict=True)]
-    weights = np.array([_PLACINGS[placing] for placing in placings], np.float32)
-    for quote, placing in enumerate(placings):
-        for sign in _signs(reading, quote, placing):
-            weights[quote] *= _SIGNS[sign]
-    return weights
+    document, gaps = reading.document, pauses(reading.document).tolist()
+    weights = []
+    for quote, gap in enumerate(gaps):
+        placing = _placing(document, quote, gap)
+        weights.append(_weights(placing, *_signs(reading, quote, placing)))
+    return np.array(weights, np.float32)
 
 
-def pause(reading: Reading, quote: int) -> float:
-    """Return how many tokens of narration come before a quote; endless at a chapter's start."""
-    document = reading.document
-    last = document.passages[document.quote_passages[quote - 1][-1]]
-    first = document.passages[document.quote_passages[quote][0]]
-    return first.first - last.stop - 1 if quote and last.chapter == first.chapter else np.inf
+@cache
+def _weights(placing: str, *signs: str) -> list[float]:
+    factors = zip(_PLACINGS[placing], *(_SIGNS[sign] for sign in signs), strict=True)
+    return list(map(prod, factors))
 
 
-def _placing(reading: Reading, quote: int) -> str:
-    paragraphs, tokens = reading.document.quote_paragraphs, pause(reading, quote)
+def pauses(document: Document) -> Floats:
+    """Return the tokens of narration before each quote; endless at a new chapter or scene."""
+    passages, (first, last) = document.table, document.quote_ends
+    last = np.roll(last, 1)
+    is_new = (passages.chapter[first] != passages.chapter[last]) | after_scene_break(
+        document, first
+    )
+    is_new[:1] = True
+    gaps = passages.first[first] - passages.stop[last] - 1
+    return np.where(is_new, np.inf, gaps).astype(np.float32)
+
+
+def _placing(document: Document, quote: int, tokens: float) -> str:
+    paragraphs = document.quote_paragraphs
     if tokens == np.inf:
         return "new chapter"
-    if reading.document.quotes[quote].continued:
+    if document.quotes[quote].continued:
         return "continued"
     if paragraphs[quote] == paragraphs[quote - 1]:
         return "same paragraph" if tokens else "back to back"
@@ -110,9 +121,7 @@ _TINY = 1e-20
 
 def fading(reading: Reading) -> Floats:
     """Return how much of a scene survives the narration before each quote."""
-    pauses = np.array([pause(reading, quote) for quote in range(len(reading.tags))], np.float32)
-    pauses[after_scene_break(reading, [own[0] for own in reading.document.quote_passages])] = np.inf
-    return np.maximum(np.exp(-pauses / _SCENE), _BREAK)
+    return np.maximum(np.exp(-pauses(reading.document) / _SCENE), _BREAK)
 
 
 def presence(sightings: Floats, fades: Floats) -> Floats:

@@ -90,23 +90,24 @@ def window(features: BookFeatures, first: int) -> Window:
     hits = features.cues.hits
     hits = hits[slice(*np.searchsorted(hits[:, 0], [first - _REACH, stop + _REACH]))]
     people, presence = _candidates(features, hits, first, stop, quotes)
-    wanted, own = features.cues.genders[first:stop, None], features.cues.traits[people]
-    is_told = (wanted != 0) & (own[:, :1] != 0)
-    traits = np.c_[own[:, :1].clip(max=1), own[:, 1:], np.log1p(presence) / 3, np.ones(len(people))]
+    people = np.append(len(features.cues.traits), people)
     cells = np.zeros((stop - first, CANDIDATES, CELL_FEATURES), np.float32)
-    cells[:, 1 : 1 + len(people), PRIOR_FEATURES:] = np.concatenate(
-        [
-            *_cue_features(hits, people, first, stop),
-            is_told & (wanted == own[:, :1]),
-            is_told & (wanted != own[:, :1]),
-            (wanted[..., :1] < 2) * wanted[..., :1] * own[:, -3:-2],
-            np.broadcast_to(traits, (stop - first, *traits.shape)),
-            features.habits.scores[first:stop][:, features.habits.profile[people]],
-        ],
-        axis=-1,
-    )
-    people = np.r_[len(features.cues.traits), people]
     cells[at, : len(people), :PRIOR_FEATURES] = _prior_features(features, quotes, people)
+    wanted, own = features.cues.genders[first:stop, None], features.cues.traits[people[1:]]
+    gender, is_told = own[:, :1], (wanted != 0) & (own[:, :1] != 0)
+    column = PRIOR_FEATURES
+    for part in (
+        *_cue_features(hits, people[1:], first, stop),
+        is_told & (wanted == gender),
+        is_told & (wanted != gender),
+        (wanted[..., :1] < 2) * wanted[..., :1] * own[:, -3:-2],
+        np.column_stack(
+            [gender.clip(max=1), own[:, 1:], np.log1p(presence) / 3, np.ones(len(own))]
+        ),
+        features.habits.scores[first:stop].take(features.habits.profile[people[1:]], 1),
+    ):
+        cells[:, 1 : len(people), column : column + part.shape[-1]] = part
+        column += part.shape[-1]
     transitions = np.zeros((stop - first, TRANSITIONS), np.float32)
     transitions[at] = np.log(features.prior.transitions[quotes]) / PRIOR_SCALE
     neighbours = line.neighbours[first:stop]
@@ -115,9 +116,9 @@ def window(features: BookFeatures, first: int) -> Window:
     return Window(
         first,
         quotes,
-        np.pad(people, (0, CANDIDATES - len(people)), constant_values=-1),
+        np.append(people, np.full(CANDIDATES - len(people), -1)),
         cells,
-        np.c_[transitions, line.shared[first:stop]],
+        np.hstack([transitions, line.shared[first:stop]]),
         np.where((neighbours >= first) & (neighbours < stop), neighbours - first + 1, 0),
         features.stream.words[text],
         features.stream.marks[text],
@@ -151,7 +152,7 @@ def _candidates(
     weight *= np.where((traits[person, 2] > 0) & ~likely, 0.15, 1)
     presence = np.bincount(person, weight, len(traits)).astype(np.float32)
     # Someone who is only ever "her father" in this scene is still a candidate.
-    referred = features.habits.scores[first:stop, :, -3:-1].sum((0, 2))[features.habits.profile]
+    referred = features.habits.scores[first:stop].sum(0)[:, -3:-1].sum(1)[features.habits.profile]
     rank = (
         presence + referred + 6 * features.marginals.speaks[quotes, :-1].sum(0) + traits[:, 4] / 2
     )
@@ -175,7 +176,7 @@ def _cue_features(hits: Ints, people: Ints, first: int, stop: int) -> list[Float
     # The first and the last row stand for all that comes before and after the window.
     place = (at + 1).clip(0, events + 1)
     counts = np.zeros((events + 2, len(people), len(Cue)), np.float32)
-    np.add.at(counts, (place, slot, cue), 1)
+    np.add.at(counts, (place, slot, cue), np.float32(1))
     hit, kind = np.nonzero(cue[:, None] == _REMEMBERED)
     cell, at = (place[hit], slot[hit], kind), at[hit].astype(np.float32)
     last = np.full((events + 2, len(people), len(REMEMBERED)), -np.inf, np.float32)
@@ -184,7 +185,7 @@ def _cue_features(hits: Ints, people: Ints, first: int, stop: int) -> list[Float
     np.minimum.at(coming, cell, at)
     here = np.arange(events, dtype=np.float32)[:, None, None]
     return [
-        np.sqrt(counts[1:-1].clip(0, 4)),
+        np.sqrt(np.minimum(counts[1:-1], 4)),
         (here - np.maximum.accumulate(last)[:-2]) ** -0.4,
         (np.minimum.accumulate(coming[::-1])[::-1][2:] - here) ** -0.4,
     ]

@@ -39,6 +39,7 @@ from kowairo.voices.cues import CueReader
 from kowairo.voices.features import Tie
 from kowairo.voices.sheets import SECOND_PERSON, SUFFIX
 from kowairo.voices.stations import role_odds
+from kowairo.voices.style import Transcript
 
 FIRST_PERSONS = ("私", "僕", "俺", "あたし", "わたくし", "わし", "おいら", "あっし", "余")
 _FEWEST_SPEECHES = 20
@@ -122,7 +123,7 @@ def read_keyed(key_file: Path, data: Path, folder: Path) -> Iterator[Keyed]:
     rng = random.Random(0)
     for work in keyed_works(key_file, data, folder):
         if work.people:
-            evidence = CueReader(_with_spoiled_ages(work.analysis, rng))
+            evidence = CueReader(Transcript(_with_spoiled_ages(work.analysis, rng)))
             yield Keyed(work, evidence, {id: evidence.of_person(id) for id in work.people})
 
 
@@ -178,7 +179,7 @@ def shown(work: PairedWork, role: Logistic) -> Shown:
             for use in (use for use in line.uses if use.trait in words):
                 word = use.pronoun.word if use.pronoun else word_of(use.form)
                 words[use.trait][Tie(line.speaker, use.named or line.listener)][word] += 1
-    evidence = CueReader(work.analysis)
+    evidence = CueReader(Transcript(work.analysis))
     speakers = {quote.speaker for quote in work.analysis.quotes if quote.speaker}
     roles = {id: role_odds(role, evidence.of_person(id), evidence.cast[id]) for id in speakers}
     cues = cache(lambda tie: evidence.of_pair(tie, roles))

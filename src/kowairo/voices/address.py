@@ -3,14 +3,16 @@
 import re
 import tomllib
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
+from functools import cache, partial
 from importlib.resources import files
 from typing import NamedTuple
 
-from kowairo.analysis import Analysis, Character
+from kowairo.analysis import Character
 from kowairo.english import lexicon
 from kowairo.japanese.lexicon import SUFFIXES
 from kowairo.voices.features import Tie
+from kowairo.voices.style import Transcript
 
 _TABLES = tomllib.loads((files(__package__) / "addresses.toml").read_text(encoding="utf-8"))
 
@@ -52,8 +54,9 @@ class Vocative(NamedTuple):
     name: str = ""
 
 
-def vocatives(analysis: Analysis) -> dict[Tie, Counter[Vocative]]:
+def vocatives(transcript: Transcript) -> dict[Tie, Counter[Vocative]]:
     """Return what each speaker calls each listener. A name counts for its owner."""
+    analysis = transcript.analysis
     owners: defaultdict[str, set[str]] = defaultdict(set)
     for character in analysis.characters:
         for word in " ".join((character.name, *character.aliases)).split():
@@ -61,33 +64,29 @@ def vocatives(analysis: Analysis) -> dict[Tie, Counter[Vocative]]:
                 owners[word].add(character.id)
     cast = {character.id: character for character in analysis.characters}
     found: defaultdict[Tie, Counter[Vocative]] = defaultdict(Counter)
-    for quote in analysis.quotes:
-        for vocative in _vocatives(quote.words(analysis.text), owners) if quote.speaker else ():
-            people = (
-                owners[vocative.name.rpartition(" ")[2]] if vocative.name else {quote.addressee}
-            )
+    vocative_in = cache(partial(_vocative, owners))
+    for (speaker, listener), line in transcript.lines:
+        phrases = _PHRASE.findall("," + line.replace("’", "'"))
+        for vocative in filter(None, map(vocative_in, phrases)):
+            people = owners[vocative.name.rpartition(" ")[2]] if vocative.name else {listener}
             fitting = [id for id in people if id and _may_be(cast[id], vocative.title)]
-            other = quote.addressee if quote.addressee in fitting else None
-            other = other or (fitting[0] if len(fitting) == 1 else None)
-            if quote.speaker and other and other != quote.speaker:
-                found[Tie(quote.speaker, other)][vocative] += 1
+            other = listener if listener in fitting else fitting[0] if len(fitting) == 1 else None
+            if other and other != speaker:
+                found[Tie(speaker, other)][vocative] += 1
     return found
 
 
-def _vocatives(line: str, names: Mapping[str, object]) -> Iterator[Vocative]:
-    for phrase in _PHRASE.findall("," + line.replace("’", "'")):
-        words = phrase.split()
-        is_only_dear = words[-1].lower() in ("dear", "dearest") and words[0].lower() != "oh"
-        words = [word for word in words if word.lower() not in _FILLERS] or ["dear"] * is_only_dear
-        first = words[0].lower().rstrip(".") if words else ""
-        is_term = first not in _AFTER_MY or phrase.lower() in (f"my {first}", f"your {first}")
-        if len(words) == 1 and first in _TERMS and is_term:
-            yield Vocative(first)
-        elif words:
-            title = lexicon.TITLES.get(first, "")
-            name = words[bool(title) :]
-            if name and all(word in names for word in name):
-                yield Vocative(title, " ".join(name))
+def _vocative(names: Container[str], phrase: str) -> Vocative | None:
+    words = phrase.split()
+    is_only_dear = words[-1].lower() in ("dear", "dearest") and words[0].lower() != "oh"
+    words = [word for word in words if word.lower() not in _FILLERS] or ["dear"] * is_only_dear
+    first = words[0].lower().rstrip(".") if words else ""
+    is_term = first not in _AFTER_MY or phrase.lower() in (f"my {first}", f"your {first}")
+    if len(words) == 1 and first in _TERMS and is_term:
+        return Vocative(first)
+    title = lexicon.TITLES.get(first, "")
+    name = words[bool(title) :]
+    return Vocative(title, " ".join(name)) if name and all(w in names for w in name) else None
 
 
 def _may_be(character: Character, title: str) -> bool:

@@ -18,9 +18,9 @@ from kowairo.analysis import Analysis, Character
 from kowairo.arrays import Floats
 from kowairo.english import lexicon
 from kowairo.networks import Cues
-from kowairo.voices import style
 from kowairo.voices.address import Vocative, vocatives
 from kowairo.voices.features import Tie, description, words
+from kowairo.voices.style import Transcript
 
 _TABLES = tomllib.loads((files(__package__) / "cues.toml").read_text(encoding="utf-8"))
 _MANNERS = {name: re.compile(pattern) for name, pattern in _TABLES["manners"].items()}
@@ -31,7 +31,7 @@ _CALLS, _STATIONS = (
 _PEOPLES, _PLAIN_TITLES = (frozenset(_TABLES[name].split()) for name in ("peoples", "plain_titles"))
 _CAPITALISED = re.compile(r"[A-ZÀ-Þ][^\W\d_]+")
 _MOST_MENTIONS, _MOST_LINES, _AROUND = 25, 120, 45
-_LEADS, _STYLED_LINES = 12, 3
+_LEADS = 12
 _PRIOR_LINES = 4
 """A rate is taken as if there were this many more lines without the cue."""
 
@@ -39,35 +39,27 @@ _PRIOR_LINES = 4
 class CueReader:
     """Reads a book once, and gives the cues for any speaker or pair."""
 
-    def __init__(self, analysis: Analysis, styles: Mapping[str, Floats] | None = None) -> None:
-        """`styles` has each speaker's style vector, if those are made already."""
+    def __init__(self, transcript: Transcript) -> None:
+        self._analysis = analysis = transcript.analysis
         self.cast = {character.id: character for character in analysis.characters}
-        self.vocatives = vocatives(analysis)
-        self._analysis = analysis
+        self.vocatives = vocatives(transcript)
         self._narrators = {chapter.narrator for chapter in analysis.chapters}
-        self._said: defaultdict[tuple[str, str | None], list[str]] = defaultdict(list)
+        self._voiced, self._styles = list(transcript.portraits), transcript.styles
+        self._said: defaultdict[str, list[str]] = defaultdict(list)
+        for tie, line in transcript.lines:
+            self._said[tie.speaker].append(line)
         self._counts: defaultdict[tuple[str | None, str | None], Counter[str]]
         self._counts = defaultdict(Counter)
-        for quote in analysis.quotes:
-            if quote.speaker:
-                line = quote.words(analysis.text).replace("’", "'")
-                self._said[quote.speaker, "*"].append(line)
-                self._said[quote.speaker, quote.addressee].append(line)
-                lowered = f". {line.lower()}"
-                shown = ["lines", *(name for name, p in _MANNERS.items() if p.search(lowered))]
-                self._add(Tie(quote.speaker, quote.addressee), Counter(shown))
+        for tie, lines in transcript.between.items():
+            self._add(tie, _manners(lines))
         for tie, used in self.vocatives.items():
             self._add(tie, Counter(_kind(vocative) for vocative in used.elements()))
         self._around = _words_around_names(analysis)
-        if styles is None:
-            portraits = style.portraits(analysis)
-            styles = dict(zip(portraits, style.embed(list(portraits.values())), strict=True))
-        self._styles = styles
 
     @cached_property
     def _of_book(self) -> Cues:
         """The manner of the leads together shows the period, in which a gentleman is one or not."""
-        lines = Counter({id: self._counts[id, "*"]["lines"] + 0.1 for id in self._styles})
+        lines = Counter({id: self._counts[id, "*"]["lines"] + 0.1 for id in self._voiced})
         ids, counts = zip(*lines.most_common(_LEADS), strict=True)
         mean = np.average([self._styles[id] for id in ids], 0, np.sqrt(counts))
         manners = sum((self._counts[id, "*"] for id in ids), Counter[str]())
@@ -81,7 +73,7 @@ class CueReader:
         return self._counts[tie]["lines"]
 
     def of_person(self, id: str) -> Cues:
-        character, said = self.cast[id], self._said[id, "*"]
+        character, said = self.cast[id], self._said[id]
         sample = " ".join(said[:: 1 + len(said) // _MOST_LINES])
         sentences = character.sentences[:_MOST_LINES]
         told = " ".join(span.of(self._analysis.text) for span in sentences)
@@ -121,9 +113,8 @@ class CueReader:
             **self._rates("gives", speaker, other),
             **{f"speaker is {role}": p for role, p in roles.get(speaker, {}).items()},
         }
-        if len(said := self._said.get(tie, [])) >= _STYLED_LINES:
-            [vector] = style.embed([style.Portrait(said[:: 1 + len(said) // _MOST_LINES])])
-            cues |= _vector("style", vector, 2)
+        if tie in self._styles:
+            cues |= _vector("style", self._styles[tie], 2)
         if other is None:
             return cues | {"to nobody": 1.0}
         shared = self.lines(tie) + self.lines(Tie(other, speaker))
@@ -161,6 +152,13 @@ class CueReader:
     def _ways(self, tie: Tie) -> Iterator[tuple[str, float]]:
         kinds = Counter(map(_kind, self.vocatives.get(tie, Counter()).elements()))
         return ((kind, count / (kinds.total() + 1)) for kind, count in kinds.items())
+
+
+def _manners(lines: list[str]) -> Counter[str]:
+    """Count some lines, and those that show each manner."""
+    lowered = [f". {line}".lower().replace("’", "'") for line in lines]
+    shown = {name: sum(map(bool, map(p.search, lowered))) for name, p in _MANNERS.items()}
+    return +Counter(shown | {"lines": len(lines)})
 
 
 def _rates(label: str, counts: Counter[str]) -> Cues:

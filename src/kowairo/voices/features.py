@@ -4,31 +4,25 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import NamedTuple
+from functools import cache, cached_property, partial
 
 import numpy as np
 
-from kowairo.analysis import Analysis, Character
+from kowairo.analysis import Character
 from kowairo.arrays import Floats, Ints
 from kowairo.english import lexicon
 from kowairo.networks import weighted_sum
-from kowairo.voices import style
+from kowairo.voices.style import Portrait, Transcript
+from kowairo.voices.style import Tie as Tie
 
 BY_GIVEN_NAME, BY_SURNAME = "<given name>", "<surname>"
 """Stand among the words for a name that is used without a title."""
 
 _WORD = re.compile(r"[a-z]+(?:'[a-z]+)?|[!?]")
-_CALL = re.compile(r"[,.!?] ((?:[a-z']++ ){0,3}[a-z']++)(?=[,.!?;]|$)")
+_CALL = re.compile(r"[,.!?] ((?:[a-z']++ ){0,3}[a-z']++)(?=[,.!?;\n]|$)")
 _NAME = re.compile(r"[A-ZÀ-Þ][^\W\d_]*\.?(?: [A-ZÀ-Þ][^\W\d_]+)*")
 _STANDINGS = lexicon.ADDRESS_TERMS | lexicon.TITLES.keys()
 _NOT_IN_CALLS = (lexicon.FUNCTION_WORDS | {"i", "we", "he", "she"}) - {"my", "your"}
-
-
-class Tie(NamedTuple):
-    speaker: str
-    other: str | None
-    """Whom they speak to or name; None for the lines to nobody in particular."""
 
 
 @dataclass
@@ -53,27 +47,22 @@ def words(text: str) -> list[str]:
     return _WORD.findall(_plain(text))
 
 
-def find_talks(
-    analysis: Analysis, portraits: Mapping[str, style.Portrait] | None = None
-) -> dict[Tie, Talk]:
+def find_talks(transcript: Transcript) -> dict[Tie, Talk]:
     """Return the ties of everyone who speaks or narrates. Each has one to nobody in particular."""
     found: defaultdict[Tie, Talk] = defaultdict(Talk)
-    portraits = style.portraits(analysis) if portraits is None else portraits
-    hidden_lines = {who: iter(portrait.lines) for who, portrait in portraits.items()}
-    owners = {name: c.id for c in analysis.characters[::-1] for name in (c.name, *c.aliases)}
-    for quote in analysis.quotes:
-        if quote.speaker:
-            line = quote.words(analysis.text)
-            talk = found[Tie(quote.speaker, quote.addressee)]
-            hidden = _plain(next(hidden_lines[quote.speaker]))
-            talk.lines += 1
-            talk.said.update(_WORD.findall(hidden))
-            talk.calls.update(_calls(hidden))
-            for other, form in _names(line, owners):
-                if other != quote.speaker:
-                    found[Tie(quote.speaker, other)].names[form] += 1
-    voiced = {tie.speaker for tie in found} | {chapter.narrator for chapter in analysis.chapters}
-    return {Tie(c.id, None): Talk() for c in analysis.characters if c.id in voiced} | found
+    found.update({Tie(id, None): Talk() for id in transcript.portraits})
+    cast = transcript.analysis.characters
+    owners = {name: c.id for c in cast[::-1] for name in (c.name, *c.aliases)}
+    naming = cache(partial(_naming, owners))
+    for tie, line in transcript.lines:
+        found[tie].lines += 1
+        for other, form in filter(None, map(naming, _NAME.findall(line))):
+            if other != tie.speaker:
+                found[Tie(tie.speaker, other)].names[form] += 1
+    for tie, lines in transcript.hidden.items():
+        talk, text = found[tie], _plain("\n, ".join(lines))
+        talk.said, talk.calls = Counter(_WORD.findall(text)), Counter(_calls(text))
+    return dict(found)
 
 
 def description(character: Character) -> Counter[str]:
@@ -99,17 +88,17 @@ def _calls(line: str) -> Iterator[str]:
             yield from parts
 
 
-def _names(line: str, owners: dict[str, str]) -> Iterator[tuple[str, str]]:
-    for run in _NAME.findall(line):
-        parts = run.split()
-        # A sentence's first word, or a title that no alias has, may stand before the name.
-        for start in range(min(2, len(parts))):
-            if owner := owners.get(" ".join(parts[start:]).removesuffix(".")):
-                lowered = [part.lower().removesuffix(".") for part in parts]
-                title = next((word for word in lowered if word in lexicon.TITLES), None)
-                is_given = lowered[start] in lexicon.GIVEN_NAMES
-                yield owner, title or (BY_GIVEN_NAME if is_given else BY_SURNAME)
-                break
+def _naming(owners: Mapping[str, str], run: str) -> tuple[str, str] | None:
+    """Return whom some capitalised words name, and in what form."""
+    parts = run.split()
+    # A sentence's first word, or a title that no alias has, may stand before the name.
+    for start in range(min(2, len(parts))):
+        if owner := owners.get(" ".join(parts[start:]).removesuffix(".")):
+            lowered = [part.lower().removesuffix(".") for part in parts]
+            title = next((word for word in lowered if word in lexicon.TITLES), None)
+            is_given = lowered[start] in lexicon.GIVEN_NAMES
+            return owner, title or (BY_GIVEN_NAME if is_given else BY_SURNAME)
+    return None
 
 
 _MANY, _FEW = 50, 2
@@ -154,14 +143,13 @@ class Features:
         return {tie: row for row, tie in enumerate(self.ties)}
 
 
-def features(analysis: Analysis, vectors: WordVectors) -> Features:
-    portraits = style.portraits(analysis)
-    talks = find_talks(analysis, portraits)
+def features(transcript: Transcript, vectors: WordVectors) -> Features:
+    analysis, portraits, talks = transcript.analysis, transcript.portraits, find_talks(transcript)
     involved = {who for tie in talks for who in tie}
     cast = [character for character in analysis.characters if character.id in involved]
     numbers = {character.id: number for number, character in enumerate(cast)}
-    drawn = [portraits.get(c.id) or style.Portrait(()) for c in cast]
-    styles = style.embed(drawn)
+    drawn = [portraits.get(c.id) or Portrait(()) for c in cast]
+    styles = np.array([transcript.styles[c.id] for c in cast])
     given: defaultdict[str | None, Talk] = defaultdict(Talk)
     taken: defaultdict[str | None, Talk] = defaultdict(Talk)
     for tie, talk in talks.items():

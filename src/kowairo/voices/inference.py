@@ -16,7 +16,7 @@ from kowairo.voices.model import Voiced
 from kowairo.voices.overrides import override
 from kowairo.voices.sheets import sheet
 from kowairo.voices.stations import with_stations
-from kowairo.voices.style import unit
+from kowairo.voices.style import Transcript, unit
 
 _JAPANESE_SHARE = 0.1
 """The share of a likeness that comes from the Japanese voice; English style gives the rest."""
@@ -26,10 +26,9 @@ def give_voices(analysis: Analysis, weights: Path = SHIPPED) -> Analysis:
     """Give a voice to everyone who speaks or narrates, from the speakers as they now stand."""
     voices = {}
     if any(q.speaker for q in analysis.quotes) or any(c.narrator for c in analysis.chapters):
-        voiced = model.load(weights).read(analysis)
-        voices = _voices(voiced)
-        rows = zip(voiced.features.ids, voiced.features.styles, strict=True)
-        evidence = CueReader(analysis, {id: row for id, row in rows if id in voices})
+        transcript = Transcript(analysis)
+        voices = _voices(model.load(weights).read_transcript(transcript))
+        evidence = CueReader(transcript)
         sheets = with_stations(analysis, evidence, {id: voice.ja for id, voice in voices.items()})
         voices = {id: replace(voice, ja=sheets[id]) for id, voice in voices.items()}
     characters = tuple(replace(c, voice=voices.get(c.id)) for c in analysis.characters)

@@ -22,6 +22,7 @@ from kowairo.japanese.speech import sentences
 from kowairo.networks import Network, network
 from kowairo.voices.features import Features, Tie, WordVectors, features, words
 from kowairo.voices.sheets import SUFFIX
+from kowairo.voices.style import Transcript
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -198,7 +199,10 @@ class VoiceModel:
 
     def read(self, analysis: Analysis) -> Voiced:
         """Read a book in which someone speaks or narrates."""
-        found = features(analysis, self._vectors)
+        return self.read_transcript(Transcript(analysis))
+
+    def read_transcript(self, transcript: Transcript) -> Voiced:
+        found = features(transcript, self._vectors)
         inputs: dict[str, Floats | Ints] = {
             "characters": found.character_rows,
             "ties": found.tie_rows,

@@ -2,15 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
+from itertools import accumulate, chain
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from kowairo.analysis import Analysis, Character
-from kowairo.arrays import Floats, Ints
+from kowairo.arrays import Floats, Ints, numbered, ranges
 from kowairo.english import lexicon
 from kowairo.english.tokens import TOKEN, normal
 from kowairo.files import StrPath
@@ -103,7 +104,9 @@ NAME = "Xx"
 
 _FEWEST_LINES = 10
 """A narrator with fewer lines than this makes up the number from what they tell of themselves."""
-_CAPITALISED = re.compile(r"[A-ZÀ-ÞĀ-ž](?<![^\W_].)[^\W\d_]+")
+_FEWEST_BETWEEN, _MOST_BETWEEN = 3, 120
+"""The lines from one person to another that make a style, and beyond which they are sampled."""
+_CAPITALISED = re.compile(r"([A-ZÀ-ÞĀ-ž](?<![^\W_].)[^\W\d_]+)")
 _RUN_OF_NAMES = re.compile(rf"{NAME}(?:[ -]{NAME}\b)+")
 _NOT_NAMES = lexicon.COMMON_WORDS | lexicon.TITLES.keys() | lexicon.PERSON_NOUNS.keys()
 
@@ -117,13 +120,19 @@ class Portrait(NamedTuple):
 
 def name_hider(cast: Iterable[Character]) -> Callable[[str], str]:
     """Return a function that puts a text on one line, with `NAME` for each name of the cast."""
+    names = _names(cast)
+    return lambda text: _hidden([" ".join(text.split())], names)[0]
+
+
+def _names(cast: Iterable[Character]) -> set[str]:
     forms = " ".join(form for c in cast for form in (c.name, *c.aliases))
-    names = {word.lower() for word in _CAPITALISED.findall(forms)} - _NOT_NAMES
+    return {word.lower() for word in _CAPITALISED.findall(forms)} - _NOT_NAMES
 
-    def shown(word: re.Match[str]) -> str:
-        return NAME if word[0].lower() in names else word[0]
 
-    return lambda text: _RUN_OF_NAMES.sub(NAME, _CAPITALISED.sub(shown, " ".join(text.split())))
+def _hidden(lines: Sequence[str], names: Container[str]) -> list[str]:
+    parts = _CAPITALISED.split("\n".join(lines))
+    parts[1::2] = [NAME if word.lower() in names else word for word in parts[1::2]]
+    return _RUN_OF_NAMES.sub(NAME, "".join(parts)).split("\n")[: len(lines)]
 
 
 def portraits(analysis: Analysis) -> dict[str, Portrait]:
@@ -131,20 +140,51 @@ def portraits(analysis: Analysis) -> dict[str, Portrait]:
 
     Its lines start with the character's quotes, in order.
     """
-    hide = name_hider(analysis.characters)
-    narrators = {chapter.narrator for chapter in analysis.chapters}
-    spoken = defaultdict(list)
-    for quote in analysis.quotes:
-        spoken[quote.speaker].append(quote)
+    return Transcript(analysis).portraits
 
-    def portrait(character: Character) -> Portrait:
-        lines = [hide(quote.words(analysis.text)) for quote in spoken[character.id]]
-        sentences = [hide(span.of(analysis.text)) for span in character.sentences]
-        if character.id in narrators:
-            lines += sentences[: max(0, _FEWEST_LINES - len(lines))]
-        return Portrait(lines, sentences)
 
-    return {c.id: portrait(c) for c in analysis.characters if c.id in spoken or c.id in narrators}
+class Tie(NamedTuple):
+    speaker: str
+    other: str | None
+    """Whom they speak to or name; None for the lines to nobody in particular."""
+
+
+class Transcript:
+    """A book's attributed lines, read once for all that is learned of its voices."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self.analysis, text, names = analysis, analysis.text, _names(analysis.characters)
+        self.lines = [
+            (Tie(q.speaker, q.addressee), q.words(text)) for q in analysis.quotes if q.speaker
+        ]
+        self.between: defaultdict[Tie, list[str]] = defaultdict(list)
+        """The lines from each speaker to each listener."""
+        self.hidden: defaultdict[Tie, list[str]] = defaultdict(list)
+        """The same, with the names hidden."""
+        spoken: defaultdict[str, list[str]] = defaultdict(list)
+        hidden = _hidden([line for _, line in self.lines], names)
+        for (tie, line), nameless in zip(self.lines, hidden, strict=True):
+            self.between[tie].append(line)
+            self.hidden[tie].append(nameless)
+            spoken[tie.speaker].append(nameless)
+        narrators = {chapter.narrator for chapter in analysis.chapters}
+        self.portraits: dict[str, Portrait] = {}
+        for id, spans in ((c.id, c.sentences) for c in analysis.characters):
+            if id in spoken or id in narrators:
+                sentences = _hidden([" ".join(span.of(text).split()) for span in spans], names)
+                lacking = max(0, _FEWEST_LINES - len(spoken[id])) * (id in narrators)
+                self.portraits[id] = Portrait(spoken[id] + sentences[:lacking], sentences)
+
+    @cached_property
+    def styles(self) -> dict[str | Tie, Floats]:
+        """The style of every character, by id, and of each tie that has enough lines."""
+        drawn: dict[str | Tie, Portrait] = {
+            c.id: self.portraits.get(c.id, Portrait(())) for c in self.analysis.characters
+        }
+        for tie, lines in self.between.items():
+            if len(lines) >= _FEWEST_BETWEEN:
+                drawn[tie] = Portrait(lines[:: 1 + len(lines) // _MOST_BETWEEN])
+        return dict(zip(drawn, embed(list(drawn.values())), strict=True))
 
 
 def embed(portraits: Sequence[Portrait], weights: StrPath = SHIPPED) -> Floats:
@@ -153,20 +193,34 @@ def embed(portraits: Sequence[Portrait], weights: StrPath = SHIPPED) -> Floats:
     said = np.zeros((len(portraits), arrays["terms"].shape[1]), np.float32)
     told = np.zeros((len(portraits), arrays["deeds"].shape[1]), np.float32)
     sizes = np.zeros(len(portraits), np.int64)
-    for row, portrait in enumerate(portraits):
-        found = vocabulary.terms_of(portrait.lines).terms
-        terms, counts = _counted(found)
-        said[row] = (counts * arrays["scales"][terms]) @ arrays["terms"][terms].astype(np.float32)
-        sizes[row] = np.count_nonzero(found < len(vocabulary.words))
-        if portrait.sentences:
-            words = vocabulary.words_of(portrait.sentences).terms
-            terms, counts = _counted(words[words < len(arrays["deeds"])])
-            told[row] = counts @ arrays["deeds"][terms]
+    for row, terms, counts in _counted([p.lines for p in portraits], vocabulary.terms_of):
+        scales = np.log1p(counts, dtype=np.float32) * arrays["scales"][terms]
+        said[row] = scales @ arrays["terms"][terms].astype(np.float32)
+        sizes[row] = counts[terms < len(vocabulary.words)].sum()
+    for row, terms, counts in _counted([p.sentences for p in portraits], vocabulary.words_of):
+        is_known = terms < len(arrays["deeds"])
+        told[row] = np.log1p(counts[is_known], dtype=np.float32) @ arrays["deeds"][terms[is_known]]
     told /= np.sqrt(1 + np.square(told).sum(1, keepdims=True))
     inputs = np.hstack([unit(said), told, size_steps(sizes)])
     mixed = inputs @ arrays["mix"]
     hidden = np.maximum(mixed @ arrays["up"] + arrays["bias"], 0)
     return unit(mixed + hidden @ arrays["down"])
+
+
+def _counted(
+    groups: Sequence[Sequence[str]], terms_of: Callable[[Iterable[str]], Occurrences]
+) -> Iterator[tuple[int, Ints, Ints]]:
+    """Yield the index of each group that has texts, with its terms and their counts.
+
+    A text that is in several groups is read once.
+    """
+    texts, numbers = numbered(chain.from_iterable(groups))
+    rows, terms = terms_of(texts)
+    terms = terms[np.argsort(rows, kind="stable")]
+    edges = np.r_[0, np.bincount(rows).cumsum()]
+    for row, own in enumerate(np.split(numbers, list(accumulate(map(len, groups))))):
+        if len(own):
+            yield row, *np.unique(terms[ranges(edges[own], edges[own + 1])], return_counts=True)
 
 
 def size_steps(words: Ints) -> Floats:
@@ -182,11 +236,6 @@ def _load(weights: Path) -> tuple[Vocabulary, dict[str, np.ndarray]]:
         arrays = dict(stored)
     words = (weights / WORDS).read_text(encoding="utf-8").split()
     return Vocabulary(words, arrays["pairs"]), arrays
-
-
-def _counted(found: Ints) -> tuple[Ints, Floats]:
-    terms, counts = np.unique(found, return_counts=True)
-    return terms, np.log1p(counts, dtype=np.float32)
 
 
 def unit(rows: Floats) -> Floats:

@@ -4,14 +4,15 @@ import dataclasses
 import random
 
 import numpy as np
+from msgspec import structs
 
+from kowairo.arrays import numbered
 from kowairo.book import Book, Span
 from kowairo.cast.people import Cast
-from kowairo.english.tokens import NARRATION
 from kowairo.mentions import Reading
 from kowairo.mentions.records import GrammaticalRole, Mention, MentionKind
 from kowairo.mentions.tags import Tag
-from kowairo.speakers.seeds import Resolver
+from kowairo.speakers.seeds import resolve
 
 _PRONOUNS = {"female": "she", "male": "he"}
 _BARE_TAG = 3
@@ -43,14 +44,16 @@ def hide_tags(reading: Reading, cast: Cast, share: float) -> Book:
 def hide_genders(reading: Reading, share: float) -> Reading:
     """Return a reading in which, in some scenes, every pronoun is a "he" of unknown gender."""
     chance = random.Random(0)
-    document = dataclasses.replace(reading.document, lower=list(reading.document.lower))
+    document, lower = reading.document, list(reading.document.lower)
     hidden = [chance.random() < share for _ in range(len(document.book.paragraphs) // _SCENE + 1)]
     changed = {}
     for mention in reading.mentions:
         scene = document.passages[mention.passage].paragraph // _SCENE
         if mention.kind == MentionKind.PRONOUN and mention.gender != "unknown" and hidden[scene]:
-            changed[mention] = mention._replace(gender="unknown")
-            document.lower[mention.first] = _BY_ROLE[mention.role]
+            changed[mention] = structs.replace(mention, gender="unknown")
+            lower[mention.first] = _BY_ROLE[mention.role]
+    types, numbers = numbered(lower)
+    document = dataclasses.replace(document, lower=lower, types=types, type_numbers=numbers)
 
     def swap(mentions: list[Mention]) -> list[Mention]:
         return [changed.get(mention, mention) for mention in mentions]
@@ -65,16 +68,14 @@ def hide_genders(reading: Reading, share: float) -> Reading:
 
 def sure_pronouns(reading: Reading, cast: Cast) -> dict[int, str]:
     """Return the ids of the narration's pronouns that only one person fits, by their offsets."""
-    document, resolver = reading.document, Resolver(reading, cast)
     named = np.array([*(bool(person.names) for person in cast.people), False])
+    pronouns = np.flatnonzero(reading.table.kind == MentionKind.PRONOUN).tolist()
     found = {}
-    for mention in reading.mentions:
-        if document.passages[mention.passage].quote == NARRATION:
-            lift = resolver.meet(mention)
-            if mention.kind == MentionKind.PRONOUN:
-                second, best = np.argpartition(lift, (-2, -1))[-2:]
-                if named[best] and lift[best] > _CLEAR_LEAD * lift[second]:
-                    found[document.starts[mention.first]] = cast.people[best].character.id
+    for index, lift in zip(pronouns, resolve(reading, cast, pronouns), strict=True):
+        second, best = np.argpartition(lift, (-2, -1))[-2:]
+        if named[best] and lift[best] > _CLEAR_LEAD * lift[second]:
+            start = reading.document.starts[reading.mentions[index].first]
+            found[start] = cast.people[best].character.id
     return found
 
 

@@ -44,12 +44,12 @@ class Example:
         stand_ins: Bools,
         pronouns: Mapping[int, int],
     ) -> "Example":
-        starts = script.reading.document.starts
-        people = [
-            pronouns.get(starts[mention.first], -1) if mention and quote == NARRATION else -1
-            for _, quote, mention in script.events
-        ]
-        return cls(features, answers, stand_ins, np.array(people))
+        reading, events = script.reading, script.events
+        is_told = events.quote == NARRATION
+        tokens = reading.table.first[events.mention[is_told]]
+        people = np.full(len(is_told), -1)
+        people[is_told] = [pronouns.get(reading.document.starts[token], -1) for token in tokens]
+        return cls(features, answers, stand_ins, people)
 
 
 def labelled(novel: Novel, book: Book, model: CastModel) -> tuple[list[Example], list[Example]]:

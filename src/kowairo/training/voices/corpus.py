@@ -32,6 +32,7 @@ from kowairo.training import plays
 from kowairo.voices import sheets
 from kowairo.voices.features import Features, Tie, WordVectors, features
 from kowairo.voices.sheets import CHOICES
+from kowairo.voices.style import Transcript
 
 _LONG = 40
 """The length of a paragraph that two works do not share by chance."""
@@ -97,7 +98,7 @@ class Source:
 
 
 def translated(work: PairedWork, vectors: WordVectors, era: int | None = None) -> Source:
-    found, lines = features(work.analysis, vectors), list(spoken_lines(work))
+    found, lines = features(Transcript(work.analysis), vectors), list(spoken_lines(work))
     tallies = _tallies(found, ((tie, text) for tie, text, _ in lines))
     names = NameFinder(work.alignment.names)
     for tie, text, _ in lines:
@@ -144,7 +145,7 @@ class BackTranslations:
         for path, fold in self._plays():
             book = readers.read(self._japanese(path.stem))
             play = plays.read(path, book)
-            found = features(play.analysis, vectors)
+            found = features(Transcript(play.analysis), vectors)
             stem, author = path.stem, book.author
             pair = Pair(
                 stem,
@@ -185,7 +186,7 @@ def labels() -> dict[str, dict[str, Floats]]:
 def labelled(work: KeyedWork, voices: dict[str, Floats], vectors: WordVectors) -> Source:
     """Share each character's labels among their ties, by their lines."""
     analysis = work.analysis
-    found = features(analysis, vectors)
+    found = features(Transcript(analysis), vectors)
     lines = np.array(list(found.ties.values()), np.float32)
     spoken = np.bincount(found.speakers, lines)
     given: defaultdict[str, Floats] = defaultdict(lambda: _label(()))

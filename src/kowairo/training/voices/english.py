@@ -16,7 +16,7 @@ from kowairo.training.voices.japanese import MaskedLM, log_probabilities
 from kowairo.voices import features
 from kowairo.voices.features import WordVectors
 from kowairo.voices.sheets import FIRST_PERSON, SUFFIX
-from kowairo.voices.style import name_hider
+from kowairo.voices.style import Transcript, name_hider
 
 _WORDS, _WIDTH = 8000, 64
 
@@ -27,7 +27,9 @@ def word_vectors(analyses: Iterable[Analysis], encoder: str) -> WordVectors:
     spoken: Counter[str] = Counter()
     for analysis in analyses:
         said = Counter(
-            w for talk in features.find_talks(analysis).values() for w in talk.said.elements()
+            w
+            for talk in features.find_talks(Transcript(analysis)).values()
+            for w in talk.said.elements()
         )
         spoken += said
         prevalence.update({word: count.bit_length() for word, count in said.items()})
