@@ -100,6 +100,20 @@ def test_a_voice_is_chosen_on_the_map_edited_and_undone(page, path):
     assert storage.load(path) == STORY
 
 
+def test_a_variant_of_a_role_is_set_and_survives_another_edit(page, path):
+    press(page, "Voices")
+    press(page, "Edit the voice of Tom")
+    page.locator("dialog [name=role]").select_option("rough")
+    page.get_by_label("Variant").fill("sailor")
+    press(page, "Save")
+    expect(page.locator(".voice-sheet")).to_contain_text("rough-sailor")
+    press(page, "Edit the voice of Tom")
+    page.get_by_label("First person").fill("あっし")
+    press(page, "Save")
+    expect(page.locator(FIRST_PERSON)).to_contain_text("あっし✓")
+    assert storage.load(path).corrections.voices[0].role == "rough-sailor"
+
+
 def test_a_voice_is_set_toward_one_person_and_left_to_the_model_again(page):
     press(page, "Voices")
     press(page, "Edit the voice of Tom toward Nora")

@@ -1,16 +1,28 @@
 """What a language model has said about a book's cast and speakers, as it is stored."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+
+import msgspec
 
 from kowairo.book import Span
 
 ANSWERED = "answered by the model "
 """With the model's name, the evidence of a line whose speaker it gave."""
 
-Role = Literal[
+ROLES = (
     "neutral", "gentleman", "lady", "boy", "girl", "elder", "rough", "rustic", "servant", "royal"
+)  # fmt: skip
+Role = Annotated[
+    str,
+    msgspec.Meta(
+        pattern=rf"\A(?:{'|'.join(ROLES)})(?:-\w+(?:[ '-]\w+)*)?\Z",
+        max_length=50,
+        # Not every server can enforce a pattern, so a model is offered only the base roles.
+        extra_json_schema={"enum": list(ROLES)},
+    ),
 ]
+"""One of `ROLES`, or a variant of one, such as `rough-sailor`."""
 Politeness = Literal["plain", "polite", "mixed"]
 
 

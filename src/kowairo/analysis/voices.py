@@ -1,11 +1,10 @@
 """How a character would speak Japanese, and what the user has set instead."""
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple
 
-from kowairo.analysis.consultation import Role
+from kowairo.analysis.consultation import ROLES as ROLES
 
-ROLES: tuple[str, ...] = get_args(Role)
 STRENGTHS = ("light", "medium", "full")
 
 VOICE_FIELDS = (
@@ -20,6 +19,11 @@ VOICE_FIELDS = (
 )
 SETTINGS = (*VOICE_FIELDS, "as_drafted")
 """All that a user can set."""
+
+
+def base_role(role: str) -> str:
+    """Return `rough` for its variant `rough-sailor`, and for itself."""
+    return role.partition("-")[0]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -103,7 +107,7 @@ class VoiceSheet:
     endings: tuple[str, ...]
     """The sentence-final particles that are typical of them."""
     role: str = "neutral"
-    """One of `ROLES`."""
+    """One of `ROLES`, or a variant of one, such as `rough-sailor`."""
     strength: str = "light"
     roles: dict[str, float] = field(default_factory=dict)
     """For each likely role, the probability that it suits them. Several may."""

@@ -79,7 +79,10 @@ def _show(
 
 
 def _usual(ja: "VoiceSheet") -> Iterator[tuple[str, str]]:
-    others = [role for role, p in ja.roles.items() if role != ja.role and p >= _ALSO_SUITS]
+    from kowairo.analysis.voices import base_role
+
+    own = base_role(ja.role)
+    others = [role for role, p in ja.roles.items() if role != own and p >= _ALSO_SUITS]
     also = _YOURS if "role" in ja.fixed else f" (or {', '.join(others)})" * bool(others)
     yield "Role", f"{ja.role}{also}, {ja.strength}{_YOURS * ('strength' in ja.fixed)}"
     for label, field, word, odds in (

@@ -84,7 +84,7 @@ def _voice(speaker: Character, listener: Character | None, offset: int) -> str:
     if endings := sheet.endings if way.endings is None else way.endings:
         facts.append(f"typical endings {'、'.join(endings)}")
     if (role := role_toward(sheet, listener.id if listener else None, speaker.gender)).table:
-        facts.append(f"{role.strength} role language of the type {role.name}")
+        facts.append(f"{role.strength} role language of the type {role.full_name}")
     if way.calls and ("calls" in way.fixed or "suffix" not in (*sheet.fixed, *way.fixed)):
         facts.append(f"addresses them as {way.calls}")
     elif way.suffix is not None:

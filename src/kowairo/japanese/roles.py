@@ -8,7 +8,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from kowairo.analysis.voices import STRENGTHS
+from kowairo.analysis.voices import STRENGTHS, base_role
 from kowairo.japanese.clauses import Clause
 from kowairo.japanese.grammar import WORDS, Manner, Verb, conjugate
 from kowairo.japanese.lexicon import usual_spelling
@@ -28,11 +28,16 @@ _IRU = (Verb.of("い-る"), Verb.of("居-る"))
 class Role:
     """One role at one strength. `roles.toml` explains the keys of `table`."""
 
-    name: str
+    full_name: str
+    """With any variant."""
     strength: str
     table: Mapping[str, Any]
     rules: Sequence[tuple[frozenset[str], re.Pattern[str], str]] = field(repr=False)
     phrases: Mapping[str, Mapping[str, str]] = field(repr=False)
+
+    @property
+    def name(self) -> str:
+        return base_role(self.full_name)
 
     @property
     def manner(self) -> Manner | None:
@@ -110,7 +115,7 @@ class Role:
 @cache
 def role_of(name: str, strength: str = "light", gender: str = "unknown") -> Role:
     """Return a role's table. A variant such as `rough-sailor` has that of its role."""
-    tables = _TABLES["roles"].get(name.partition("-")[0], {})
+    tables = _TABLES["roles"].get(base_role(name), {})
     table: dict[str, Any] = {}
     for level in STRENGTHS[: STRENGTHS.index(strength) + 1]:
         table |= tables.get(level, {})
@@ -126,7 +131,7 @@ def with_rules(role: Role | None, *names: str) -> Role:
         key: " ".join([role.table.get(key, ""), *(n for n in names if n in _TABLES[key])])
         for key in ("rules", "phrases")
     }
-    return _compiled(role.name, role.strength, {**role.table, **more})
+    return _compiled(role.full_name, role.strength, {**role.table, **more})
 
 
 SIGNS = {

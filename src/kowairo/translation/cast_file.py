@@ -17,9 +17,9 @@ from kowairo.cast.names import find_id, key
 from kowairo.errors import KowairoError
 from kowairo.readers.decoding import read_text
 from kowairo.voices.file import as_toml, quoted
-from kowairo.voices.overrides import checked
+from kowairo.voices.overrides import checked, read_role
 
-_CHOICES = ("gender", "age", "role", "politeness")
+_CHOICES = ("gender", "age", "politeness")
 _PREFACE = """\
 # A language model's guesses about the cast. Edit freely: this file is never written again.
 # What you change becomes an order, and only that speaker's lines are translated again.
@@ -53,7 +53,7 @@ def load(path: Path, analysis: Analysis) -> Consultation:
     text = as_toml(read_text(path), path)
     try:
         cast = parse(text, analysis)
-    except (msgspec.ValidationError, TypeError, AttributeError) as error:
+    except (msgspec.ValidationError, ValueError, TypeError, AttributeError) as error:
         raise KowairoError(f"{path} is not a cast file that can be used ({error}).") from error
     for name in tomllib.loads(text).keys() - {"setting"}:
         if not find_id(analysis, name):
@@ -70,6 +70,8 @@ def parse(text: str, analysis: Analysis) -> Consultation:
         if unknown := fields.keys() - shape.__dataclass_fields__.keys():
             raise TypeError(f"there is no setting {min(unknown)!r}")
         choices = {name: key(str(fields[name])) for name in _CHOICES if name in fields}
+        if "role" in fields:
+            choices["role"] = read_role(fields["role"])
         return msgspec.convert(fields | choices, shape)
 
     tables = tomllib.loads(text)

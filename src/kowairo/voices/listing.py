@@ -92,7 +92,8 @@ _MOST_ADDRESSEES = 3
 _PREFACE = f"""\
 # Voices for `kowairo translate --voices FILE`. To set a value, remove its # and edit it.
 #
-#   role        neutral, gentleman, lady, boy, girl, elder, rough, rustic, servant or royal
+#   role        neutral, gentleman, lady, boy, girl, elder, rough, rustic, servant or royal;
+#               or a variant of one, such as "rough-sailor"
 #   strength    light, medium or full
 #   politeness  "polite", "plain", or the share of sentences in です・ます, from 0 to 1
 #   endings     sentence-final particles; [] is none

@@ -7,7 +7,10 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+import msgspec
+
 from kowairo.analysis import Analysis, Character
+from kowairo.analysis.consultation import Role as RoleName
 from kowairo.analysis.voices import (
     ROLES,
     SETTINGS,
@@ -118,6 +121,15 @@ def _one_of(names: Mapping[str, str]) -> Callable[[object], str]:
     return read
 
 
+def read_role(value: object) -> str:
+    """Read a role by its English or Japanese name, with any variant after a hyphen."""
+    base, *variant = re.split(r"\s*[-‐‑–−]\s*", key(str(value)))
+    try:
+        return str(msgspec.convert("-".join([_ROLES.get(base, base), *variant]), RoleName))
+    except msgspec.ValidationError as error:
+        raise ValueError(f"there is no role {value!r}") from error
+
+
 def _calls(value: object) -> str:
     text = unicodedata.normalize("NFKC", str(value)).strip()
     if key(text) in _NOTHING:
@@ -134,7 +146,7 @@ def _switch(value: object) -> bool:
 
 
 _READERS: dict[str, tuple[Callable[[object], object], str]] = {
-    "role": (_one_of(_ROLES), f"one of {', '.join(ROLES)}"),
+    "role": (read_role, f"one of {', '.join(ROLES)}, or a variant such as rough-sailor"),
     "strength": (_one_of(_STRENGTHS), "light, medium or full"),
     "first_person": (_word, "one word in Japanese, such as 僕"),
     "second_person": (_word, "one word in Japanese, such as あなた"),

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from kowairo.analysis import Analysis, Character
 from kowairo.analysis.consultation import Profile, Relation
-from kowairo.analysis.voices import Address, VoiceSheet
+from kowairo.analysis.voices import Address, VoiceSheet, base_role
 from kowairo.japanese.lexicon import FIRST_PERSONS, SECOND_PERSONS
 from kowairo.japanese.roles import role_of
 from kowairo.networks import Cues, Logistic
@@ -118,7 +118,7 @@ class _Stations:
     def parts(self, id: str) -> dict[Part, float]:
         """Return the odds that a role and a first person which goes with it both suit someone."""
         profile, gender = self._profiles.get(id), self._evidence.cast[id].gender
-        roles = {profile.role: 1.0} if profile else self._roles[id]
+        roles = {base_role(profile.role): 1.0} if profile else self._roles[id]
         return {
             Part(role, word): (p + _RAREST) * (q + _RAREST) ** 0.5
             for role, p in roles.items()
@@ -249,4 +249,4 @@ def _as_consulted(sheet: VoiceSheet, profile: Profile | None) -> VoiceSheet:
             politeness=_CONSULTED.get(said.politeness, way.politeness),
             calls=said.calls or way.calls,
         )
-    return replace(sheet, first_person=first, toward=toward)
+    return replace(sheet, role=profile.role, first_person=first, toward=toward)

@@ -24,7 +24,7 @@ const HINT =
 /** `from` is the number or title of the chapter from which the settings hold, or null. */
 export function voiceForm(sheet, toward, from = null) {
   const title = `${sheet.name}’s voice${toward ? ` toward ${nameOf(toward)}` : ""}`;
-  const saved = () => settingsOf(sheet, toward, from);
+  const saved = () => withVariant(settingsOf(sheet, toward, from));
   const fields = [
     store.book.chapters.length > 1 && chapterMenu(sheet, toward, from),
     boxes(saved(), { ...sheet.ja, ...stated(sheet.ja.toward[toward]) }),
@@ -66,16 +66,25 @@ export function addresseeForm(sheet) {
   const menu = field("Toward", select({ name: "toward", required: true }, others));
   openForm(`${sheet.name}’s voice`, "Save", [menu, boxes({}, sheet.ja)], (values) => {
     // Another tab may have set a voice toward the same person since the form was opened.
-    for (const [name, value] of Object.entries(settingsOf(sheet, values.get("toward")))) {
+    const saved = withVariant(settingsOf(sheet, values.get("toward")));
+    for (const [name, value] of Object.entries(saved)) {
       if (!values.get(name).trim()) values.set(name, value);
     }
     return submit(sheet, values);
   });
 }
 
+/** The form has a role such as rough-sailor in two fields. */
+function withVariant(set) {
+  const [role, ...variant] = set.role.split("-");
+  return { ...set, role, variant: variant.join("-") };
+}
+
 function submit(sheet, values, more) {
-  const given = Array.from(values).filter(([, value]) => value.trim());
-  return edit("SetVoice", { character: sheet.id, ...Object.fromEntries(given), ...more });
+  const filled = Array.from(values).filter(([, value]) => value.trim());
+  const { variant, ...given } = Object.fromEntries(filled);
+  if (variant && given.role) given.role += `-${variant}`;
+  return edit("SetVoice", { character: sheet.id, ...given, ...more });
 }
 
 function boxes(set, present) {
@@ -92,11 +101,20 @@ function boxes(set, present) {
   const menu = (name, values) => select({ name }, [["", "Automatic"], ...values], set[name]);
   const { roles, strengths } = store.state.voices;
   const named = Object.entries(roles).map(([role, label]) => [role, `${role} ${label}`]);
+  const role = menu("role", named);
+  const variant = html("input", { name: "variant", value: set.variant, autocomplete: "off" });
+  const follow = () => {
+    variant.readOnly = !role.value;
+    variant.placeholder = role.value ? "Such as sailor" : "";
+  };
+  role.addEventListener("change", () => ((variant.value = ""), follow()));
+  follow();
   return [
     html(
       "div",
       { class: "pair" },
-      field("Role", menu("role", named)),
+      field("Role", role),
+      field("Variant", variant),
       field(
         "Strength",
         menu(

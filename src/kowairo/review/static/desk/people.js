@@ -199,7 +199,8 @@ function choices(sheet, toward, name, typed, attempt) {
       text,
     );
   const shown = (word) => japanese(name === "calls" ? spelled(word, toward) : word);
-  const gloss = (word) => (name === "role" ? store.state.voices.roles[word] : counts.get(word));
+  const gloss = (word) =>
+    name === "role" ? store.state.voices.roles[word.split("-")[0]] : counts.get(word);
   const aside = (word) => gloss(word) && html("small", { lang: "ja" }, gloss(word));
   const grounds = counts.size > 0 ? "uses in the draft" : guessed && ["suggested: ", shown(guessed)];
   return html(
