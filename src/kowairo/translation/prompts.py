@@ -30,6 +30,8 @@ class SourceParagraph:
     orders: tuple[str, ...] = ()
     """What the user has set for its speakers."""
     # The fields below may change without the paragraph being translated again.
+    italics: str = ""
+    """The text with its emphasis as *this*, if some of it is emphasised."""
     label: str = ""
     """The speakers in short, to stand beside the paragraph."""
     notes: tuple[str, ...] = ()
@@ -70,6 +72,11 @@ class Scene(msgspec.Struct):
 _FORM = (
     'Reply with JSON only: {"paragraphs":[{"n":1,"text":"…"},…]}, with each numbered '
     "paragraph's whole translation and nothing else. Lines after > are only context."
+)
+_ITALICS = (
+    "*…* is the author's italics. Where it is stress that your wording does not already carry, put "
+    "《《…》》 (傍点) around the few Japanese characters that bear it. Give a title, a foreign word, "
+    "a thought or a quoted text no such mark. Never copy the asterisks."
 )
 INTO_JAPANESE = Task(
     "Japanese",
@@ -135,6 +142,7 @@ def scene_prompt(
         "People": people,
         "Orders": _once(order for passage in passages for order in passage.orders),
         "Glossary": ["; ".join(terms)] * bool(terms),
+        "Italics": [_ITALICS] * any(passage.italics for passage in passages),
         "Mend these in your earlier translation, unless the scene calls for them": [
             f"[{number}] {fault}" for number, fault in (faults or {}).items()
         ],
@@ -157,7 +165,7 @@ def _numbered(lines: Sequence[SourceParagraph | str]) -> Iterator[str]:
             people = {pair[1], pair[2]} if pair else set()
             label = pair[1] + pair[3] if pair and people == talking else label
             talking = people
-        yield f"[{next(numbers)}] {f'<{label}> ' * bool(label)}{line.text}"
+        yield f"[{next(numbers)}] {f'<{label}> ' * bool(label)}{line.italics or line.text}"
 
 
 def plain_prompt(

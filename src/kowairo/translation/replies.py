@@ -11,6 +11,7 @@ import numpy as np
 from kowairo.align import lexicon
 from kowairo.arrays import viterbi
 from kowairo.book import Span
+from kowairo.readers.blocks import EMPHASIS_END, EMPHASIS_START, without_emphasis
 from kowairo.translation.engine import EMPTY, CutShort, Failure, without_thought
 
 _FENCE = re.compile(r"```\w*|-{3,}")
@@ -243,6 +244,20 @@ def as_japanese(source: str, reply: str) -> str:
         raise Failure("the reply had markup or English words that are not in the paragraph")
     _check_length(source, reply, 0.18, 1.2)
     return reply
+
+
+_STRESS = r"《《([^《》]+)》》|《《|》》"
+
+
+def with_stress(source: str, text: str) -> tuple[str, list[Span]]:
+    """Return a translation without the model's marks of emphasis, and the words that they mark."""
+    pattern = _STRESS if "*" in source else rf"{_STRESS}|\*([^*]+)\*"
+    marked = re.sub(
+        pattern,
+        lambda found: f"{EMPHASIS_START}{found[n]}{EMPHASIS_END}" if (n := found.lastindex) else "",
+        text.replace(EMPHASIS_START, "").replace(EMPHASIS_END, ""),
+    )
+    return without_emphasis(marked)
 
 
 def as_english(source: str, reply: str) -> str:

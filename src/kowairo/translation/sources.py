@@ -17,7 +17,8 @@ from kowairo.corrections.lines import touching
 from kowairo.errors import KowairoError
 from kowairo.readers import parts
 from kowairo.readers.blocks import one_line
-from kowairo.translation import cast_file, casting, layout
+from kowairo.readers.typography import annotated
+from kowairo.translation import cast_file, casting, layout, replies
 from kowairo.translation import glossary as glossaries
 from kowairo.translation.batches import Translator, keys_of, needs_translating
 from kowairo.translation.cache import Cache, key_of
@@ -146,6 +147,7 @@ class ModelDraft:
         profiles = (self._cast.profiles if self._cast else ()) if self._chat else None
         annotator = Annotator(analysis, self.glossary, profiles, self._orders)
         breaks = {span.start for span in analysis.scene_breaks}
+        english = analysis if analysis.emphasis else annotated(analysis)
         passages: list[SourceParagraph] = []
         for previous, item in zip([None, *items], items, strict=False):
             passage = annotator.annotated(item.text, item.block.span)
@@ -156,7 +158,8 @@ class ModelDraft:
             )
             seam = 3 if is_chapter else 2 if item.block.span.start in breaks else int(is_pause)
             credit = [_credit(analysis)] * bool(analysis.title and not self._chat)
-            passages.append(replace(passage, seam=seam, notes=(*credit, *passage.notes)))
+            notes, italics = (*credit, *passage.notes), _italics(english, item.block.span)
+            passages.append(replace(passage, seam=seam, notes=notes, italics=italics))
         return passages
 
     def _ask(self, analysis: Analysis, progress: Callable[[float], None]) -> list[Entry]:
@@ -251,6 +254,12 @@ class ModelDraft:
         return override(new, settings)
 
 
+def _italics(book: Book, span: Span) -> str:
+    runs = book.runs(span)
+    marked = "".join(f"*{run.text}*" if run.emphasised else run.text for run in runs)
+    return one_line(marked) * any(run.emphasised for run in runs)
+
+
 def _credit(book: Book) -> str:
     credit = " by ".join(filter(None, (book.title, book.author)))
     return f"The text is from {credit}." * bool(book.title)
@@ -286,10 +295,14 @@ def story_items(analysis: Analysis) -> Iterator[SourceText]:
 def as_draft(
     analysis: Analysis, items: Mapping[int, SourceText], texts: Mapping[int, str]
 ) -> Draft:
-    lines = [texts.get(index, MARK + item.text) for index, item in items.items()]
+    lines: list[str] = []
+    emphasis: list[Span] = []
     chapters: dict[int, list[layout.Block]] = {}
     at = 0
-    for line, item in zip(lines, items.values(), strict=True):
+    for index, item in items.items():
+        line, stressed = replies.with_stress(item.text, texts.get(index, MARK + item.text))
+        lines.append(line)
+        emphasis += [Span(at + start, at + end) for start, end in stressed]
         if item.chapter is not None:
             block = item.block._replace(span=Span(at, at + len(line)))
             chapters.setdefault(item.chapter, []).append(block)
@@ -302,6 +315,7 @@ def as_draft(
         language="ja",
         chapters=tuple(_chapter(text, blocks) for blocks in chapters.values()),
         paragraphs=tuple(b.span for bs in chapters.values() for b in bs if b.kind == "paragraph"),
+        emphasis=tuple(emphasis),
     )
     places = (range(at, at + 1) for at in range(len(book.paragraphs)))
     return Draft(book=book, beads=tuple(Bead(place, place) for place in places))
