@@ -23,6 +23,13 @@ class Span(NamedTuple):
         return text[self.start : self.end]
 
 
+class Ruby(NamedTuple):
+    """A reading (furigana), and the words that it is set over."""
+
+    span: Span
+    reading: str
+
+
 class Run(NamedTuple):
     """Some words as they are read, with the white space around them."""
 
@@ -76,6 +83,8 @@ class Book:
     """The story's paragraphs in order, without headings or surrounding white space."""
     emphasis: tuple[Span, ...] = ()
     """Words in italics or bold, in order. The marks of `_x_` and `*x*` lie outside the span."""
+    ruby: tuple[Ruby, ...] = ()
+    """In order. The readings are not in `text`."""
     scene_breaks: tuple[Span, ...] = ()
     """Each is a paragraph such as `* * *`, or an empty span at the start of the new scene."""
     artifacts: tuple[Span, ...] = ()

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from kowairo.book import Span
+from kowairo.book import Ruby, Span
 from kowairo.readers.blocks import BlockKind, MarkedText, Writer, visible
 
 _AOZORA = "青空文庫"
@@ -18,6 +18,14 @@ _BASE = r"[^\W_ぁ-ゔァ-ヴー]|[〆○〇×※〓］〕ヰヱ]"
 _READING = rf"《(?:[ぁ-ヾ／＼″〔〕 \u3000]|{_NOTE})++》(?!》)"
 _RUBY = re.compile(rf"[｜|](?P<base>[^｜|《》\n]++)《[^《》\n]++》|(?=《)(?<={_BASE}){_READING}")
 _ANY_RUBY = re.compile(r"《[^《》\n]*+》|｜(?=[^｜《\n]*+《)")
+_ANCHOR, _SEPARATOR, _END = "\ufff9\ufffa\ufffb"
+"""Unicode's annotation characters hold ruby in place while the other notation is resolved."""
+_ANNOTATION = re.compile(f"[{_ANCHOR}-{_END}]")
+_READ = re.compile(f"{_SEPARATOR}([^{_SEPARATOR}{_END}]*+){_END}")
+_SAME_SCRIPT = re.compile(
+    r"[㐀-鿿豈-﫿\U00020000-\U0003ffff々〆〇ヶ〓※]+|[ァ-ヺー]+|[ぁ-ゖ]+|\d+|[^\W\d_ぁ-﫿]+|[○×]+|\S"
+)
+"""With no bar, ruby goes over the characters of one script before it."""
 _SIGNS = re.compile(f"［＃|{_LEGEND_TITLE}|青空文庫作成ファイル")
 _MARKUP = re.compile(rf"(?P<gaiji>※{_NOTE})|{_NOTE}")
 _LEGEND = re.compile(r"^-{20,}\n(?:[^\n]*\n){1,60}?-{20,}$", re.M)
@@ -53,7 +61,8 @@ def parse(text: str) -> MarkedText:
     footer = _FOOTER.search(text, max(0, text.rfind(_LEGEND_TITLE)))
     body, colophon = (text[: footer.start()], text[footer.start() :]) if footer else (text, "")
     credits, body = _split_header(body, published=bool(footer))
-    printed = partial(resolve, published=bool(footer) and _AOZORA in colophon)
+    published = bool(footer) and _AOZORA in colophon
+    printed = partial(resolve, published=published)
     writer = Writer()
     writer.add("\n".join(credits), BlockKind.MATTER)
     running_level = 0
@@ -62,14 +71,16 @@ def parse(text: str) -> MarkedText:
             running_level = _LEVELS.get(run[1], 0)
         if run_in := _RUN_IN_HEADING.search(line):
             level = _LEVELS[run_in[1] or run_in[2]]
-            writer.add(printed(line[: run_in.end()]), BlockKind.HEADING, level)
+            words, ruby = with_ruby(line[: run_in.end()], published=published)
+            writer.add(words, BlockKind.HEADING, level, ruby=ruby)
             line = line[run_in.end() :]
         elif not line.strip():
             writer.leave_space()
         heading = _HEADING.search(line)
         level = _LEVELS[heading[1]] if heading else running_level
         kind = BlockKind.HEADING if level else BlockKind.PARAGRAPH
-        writer.add(printed(line), kind, level, list(_stressed(line, printed)))
+        words, ruby = with_ruby(line, published=published)
+        writer.add(words, kind, level, list(_stressed(line, printed)), ruby)
     writer.add(printed(colophon), BlockKind.MATTER)
     authors = [line for line in credits[1:] if not line.endswith("訳")]
     return writer.document(credits[0] if credits else "", authors[-1] if authors else "")
@@ -83,6 +94,29 @@ def _stressed(line: str, printed: Callable[[str], str]) -> Iterator[Span]:
         so_far = visible(printed(line[: found.end()])).strip()
         if words and so_far[reached:].endswith(words):
             yield Span(len(so_far) - len(words), reached := len(so_far))
+
+
+def with_ruby(line: str, *, published: bool) -> tuple[str, list[Ruby]]:
+    """Return a line as it would be printed, and its ruby."""
+    if "《" not in line:
+        return resolve(line, published=published), []
+    marked = (_ANY_RUBY if published else _RUBY).sub(_annotated, _ANNOTATION.sub("", line))
+    *pieces, last = _READ.split(visible(resolve(marked, published=False)).strip())
+    text, ruby = "", []
+    for before, reading in zip(pieces[::2], pieces[1::2], strict=True):
+        _, bar, base = before.rpartition(_ANCHOR)
+        if not bar:
+            base = found[0] if (found := _SAME_SCRIPT.match(before[::-1])) else ""
+        text += before.replace(_ANCHOR, "")
+        if base.strip() and reading.strip():
+            ruby.append(Ruby(Span(len(text) - len(base), len(text)), reading.strip()))
+    text += _ANNOTATION.sub("", last)
+    return text, ruby if text[:1].strip() else []
+
+
+def _annotated(found: re.Match[str]) -> str:
+    base, opens, reading = found[0].partition("《")
+    return (_ANCHOR + base[1:]) * bool(base) + f"{_SEPARATOR}{reading[:-1]}{_END}" * bool(opens)
 
 
 def resolve(text: str, *, published: bool = True) -> str:

@@ -7,7 +7,7 @@ from enum import Enum, auto
 from itertools import accumulate
 from typing import NamedTuple
 
-from kowairo.book import Span
+from kowairo.book import Ruby, Span
 from kowairo.readers import wording
 from kowairo.readers.wording import is_sentence
 
@@ -43,6 +43,7 @@ class MarkedText(NamedTuple):
     emphasis: Sequence[Span] = ()
     spaced: Collection[int] | None = None
     """Where the blocks start that markup sets apart by white space. Plain text shows its own."""
+    ruby: Sequence[Ruby] = ()
 
 
 def one_line(text: str) -> str:
@@ -85,6 +86,7 @@ class Writer:
         self._offset = 0
         self._scene_ended = self._space_left = False
         self._emphasis: list[Span] = []
+        self._ruby: list[Ruby] = []
         self._spaced: set[int] = set()
 
     def add(
@@ -93,8 +95,9 @@ class Writer:
         role: BlockKind = BlockKind.PARAGRAPH,
         level: int = 0,
         emphasis: Sequence[Span] = (),
+        ruby: Sequence[Ruby] = (),
     ) -> None:
-        """Write a block. Text that has `emphasis` must be stripped and `visible` already."""
+        """Write a block. `emphasis` and `ruby` point into its stripped and `visible` text."""
         if not (text := visible(text).strip()):
             return
         if (
@@ -108,6 +111,7 @@ class Writer:
         if self._space_left:
             self._spaced.add(self._offset)
         self._emphasis += [Span(self._offset + a, self._offset + b) for a, b in emphasis]
+        self._ruby += [Ruby(Span(self._offset + a, self._offset + b), r) for (a, b), r in ruby]
         self._append(text, role, level)
         self.label, self._scene_ended, self._space_left = "", False, False
 
@@ -129,7 +133,9 @@ class Writer:
             else block._replace(role=BlockKind.MATTER)
             for block in self._blocks
         ]
-        return MarkedText(text, blocks, title, author, None, self._emphasis, self._spaced)
+        return MarkedText(
+            text, blocks, title, author, None, self._emphasis, self._spaced, self._ruby
+        )
 
     def _append(self, text: str, role: BlockKind, level: int) -> None:
         span = Span(self._offset, self._offset + len(text))

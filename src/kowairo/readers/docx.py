@@ -23,7 +23,7 @@ _RELATIONSHIPS = "_rels/.rels"
 _USUAL_BODY = "word/document.xml"
 _PROPERTIES = "docProps/core.xml"
 
-# "Fallback" repeats its neighbour for older programs, and "rt" is ruby.
+# "Fallback" repeats its neighbour for older programs, and "rt" is read with its base word.
 _UNREAD = word_set("del moveFrom Fallback rt pPr rPr sdtPr tblPr sectPr")
 _CHARACTERS = {"tab": " ", "br": "<br>", "cr": "<br>", "noBreakHyphen": "-"}
 _TAGS = {"tbl": "table", "tr": "tr", "tc": "td"}
@@ -31,6 +31,7 @@ _RUN_STYLE, _PARAGRAPH_STYLE = "{*}rPr/{*}rStyle", "{*}pPr/{*}pStyle"
 _DASHES = ("-", "–", "—", "―")
 # An equation field sets ruby over its base word: EQ \* jc2 \o\ad(\s\up 9(ふね),船)
 _OVERSTRUCK = re.compile(r"\s*EQ\b.*?\\o(?:\s*\\a\w)?\s*\(.*[,;]([^,;]*)\)\s*", re.I | re.S)
+_RAISED = re.compile(r"\\up\s*\d+\s*\(([^()]*)\)", re.I)
 _SYMBOL_FONTS = {
     "symbol": dict(
         zip(
@@ -97,6 +98,9 @@ class _Converter:
                 return self._run(element)
             case "p":
                 return self._paragraph(element)
+            case "ruby":
+                reading = "".join(t.text or "" for t in element.iterfind("{*}rt//{*}t"))
+                return _ruby(self._children(element), reading)
             case "sym":
                 return escape(_symbol(element))
             case "fldChar" | "instrText":
@@ -120,6 +124,7 @@ class _Converter:
         hidden, *stressed = (self._styles.switch(run, _RUN_STYLE, n) for n in ("vanish", "i", "b"))
         if hidden or (hidden is None and self._in_hidden_style):
             return ""
+        stressed.append(attribute(run.find("{*}rPr/{*}em"), "val") not in ("", "none"))  # 傍点
         return f"<em>{self._children(run)}</em>" if any(stressed) else self._children(run)
 
     def _field(self, element: Element, name: str) -> str:
@@ -178,7 +183,12 @@ def _as_division(body: Element) -> str:
 
 
 def _base_word(instruction: str) -> str:
-    return escape(found[1]) if (found := _OVERSTRUCK.fullmatch(instruction)) else ""
+    found, raised = _OVERSTRUCK.fullmatch(instruction), _RAISED.search(instruction)
+    return _ruby(escape(found[1]), raised[1] if raised else "") if found else ""
+
+
+def _ruby(base: str, reading: str) -> str:
+    return f"<ruby>{base}<rt>{escape(reading)}</rt></ruby>" if base and reading else base
 
 
 def _symbol(symbol: Element) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from lxml import etree
 from lxml.etree import _Element as Element
 
-from kowairo.book import Span, overlapping
+from kowairo.book import Ruby, Span, overlapping
 from kowairo.readers import html_semantics as semantics
 from kowairo.readers import limits
 from kowairo.readers.blocks import (
@@ -35,6 +35,7 @@ _BETWEEN_WIDE = re.compile(
 )
 _BLANK_LINE = re.compile(r"\n\s*\n")
 _WORDS = re.compile(r"\S(?:.*\S)?", re.S)
+_LETTER = re.compile(rf"[^\s{EMPHASIS_START}{EMPHASIS_END}]")
 _LONGEST_VERSE = 3000
 
 
@@ -64,6 +65,9 @@ class Walker:
         self._note_ids: set[str] = set()
         self._label: Element | None = None
         self._after_label = False
+        # Ruby is placed by counting letters, since white space is tidied later.
+        self._ruby: list[Ruby] = []
+        self._base = self._letters = self._counted = 0
 
     def walk(self, root: Element) -> None:
         walk = etree.iterwalk(root, events=("start", "end"))
@@ -75,10 +79,24 @@ class Walker:
                 self._write(element.tail)
             elif self._is_skipped(element):
                 skipped = element
+                if element.tag == "rt":
+                    self._note_reading(element)
                 walk.skip_subtree()
             else:
                 self._open(element)
         self._flush()
+
+    def _count_letters(self) -> int:
+        self._letters += len(_LETTER.findall(visible("".join(self._pieces[self._counted :]))))
+        self._counted = len(self._pieces)
+        return self._letters
+
+    def _note_reading(self, element: Element) -> None:
+        # Without its optional end tag, an `rt` holds the `rp` that follows.
+        reading = one_line("".join(element.xpath(".//text()[not(ancestor::rp)]")))
+        start, self._base = self._base, self._count_letters()
+        if reading and start < self._base and next(element.iterancestors("ruby"), None) is not None:
+            self._ruby.append(Ruby(Span(start, self._base), reading))
 
     def _is_skipped(self, element: Element) -> bool:
         if target := semantics.note_target(element):
@@ -112,6 +130,8 @@ class Walker:
             self._pieces.append(_LINE_END)
         elif tag == "hr":
             self._writer.end_scene()
+        elif tag == "ruby":
+            self._base = self._count_letters()
         elif tag == "q":
             self._write("“")
         elif tag == "img":
@@ -152,7 +172,7 @@ class Walker:
         if element is self._label:
             name = without_emphasis(_tidy("".join(self._pieces)))[0].strip()
             self._pieces = [name, " " if name.endswith((".", ":", "：")) else ": "]
-            self._after_label = True
+            self._after_label, self._letters, self._counted = True, 0, 0
         elif element.tag in semantics.BLOCK_TAGS:
             if self._contexts[-2].joined:
                 self._end_line()
@@ -210,25 +230,41 @@ class Walker:
             else:
                 self._add(text, emphasis, self._contexts[-1])
         self._pieces.clear()
+        self._ruby.clear()
+        self._base = self._letters = self._counted = 0
         self._has_text = self._has_unlinked_text = self._in_note = False
 
     def _add(self, text: str, emphasis: list[Span], context: _Context) -> None:
         if context.level:
+            text = _BLANK_LINE.sub("\n", text).strip()
             role: BlockKind = (
                 BlockKind.HEADING if context.role is BlockKind.PARAGRAPH else context.role
             )
-            self._writer.add(_BLANK_LINE.sub("\n", text), role, context.level)
+            self._writer.add(text, role, context.level, ruby=_placed(self._ruby, text))
             return
         # A paragraph that is all link is an entry in the contents, or "Next chapter".
         is_link = not self._has_unlinked_text and not is_sentence(text)
         role = BlockKind.ASIDE if is_link and context.role is BlockKind.PARAGRAPH else context.role
+        readings = dict(_placed(self._ruby, text))
+        bases = list(readings)
         for start, end in _paragraphs(text, context):
+            ruby = [
+                Ruby(Span(base.start - start, base.end - start), readings[base])
+                for base in overlapping(bases, Span(start, end))
+                if start <= base.start and base.end <= end
+            ]
             inside = [
                 Span(max(first, start) - start, min(last, end) - start)
                 for first, last in overlapping(emphasis, Span(start, end))
                 if first < end and last > start
             ]
-            self._writer.add(text[start:end], role, emphasis=inside)
+            self._writer.add(text[start:end], role, emphasis=inside, ruby=ruby)
+
+
+def _placed(ruby: list[Ruby], text: str) -> list[Ruby]:
+    """Turn spans that count only letters into offsets of a text."""
+    at = [found.start() for found in _LETTER.finditer(text)] if ruby else []
+    return [Ruby(Span(at[a], at[b - 1] + 1), reading) for (a, b), reading in ruby if b <= len(at)]
 
 
 def _tidy(text: str) -> str:

@@ -51,6 +51,7 @@ def assemble(document: MarkedText, choices: Choices = _NO_CHOICES) -> Book:
         chapters=chapters,
         paragraphs=paragraphs,
         emphasis=tuple(span for span in document.emphasis if overlapping(paragraphs, span)),
+        ruby=tuple(document.ruby),
         artifacts=tuple(typography.artifacts(text, paragraphs, resumed)),
         left_out=parts.left_out(text, blocks, sections),
         encoding=document.encoding,

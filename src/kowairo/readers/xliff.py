@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from lxml import etree
 from lxml.etree import _Element as Element
 
-from kowairo.readers import limits
+from kowairo.readers import aozora, limits
 from kowairo.readers.blocks import BlockKind, MarkedText, Writer
 from kowairo.readers.limits import Unreadable
 
@@ -30,9 +30,9 @@ def parse(text: str) -> MarkedText:
         words = "".join(piece for target in targets for piece in _words(target))
         is_heading = unit.get("restype") == "heading"
         for paragraph in re.split(r"\n\s*\n", words):
-            writer.add(
-                paragraph, BlockKind.HEADING if is_heading else BlockKind.PARAGRAPH, is_heading
-            )
+            text, ruby = aozora.with_ruby(paragraph, published=False)
+            kind = BlockKind.HEADING if is_heading else BlockKind.PARAGRAPH
+            writer.add(text, kind, is_heading, ruby=ruby)
     document = writer.document()
     if not document.blocks:
         raise Unreadable("it is an XLIFF file with no translation in it yet")

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from kowairo.align.records import AlignedLine, Alignment, Bead
 from kowairo.analysis import Analysis
-from kowairo.book import Book, Chapter, Span
+from kowairo.book import Book, Chapter, Ruby, Span
 from kowairo.dialogue import chapter_names
 from kowairo.errors import KowairoError
 from kowairo.readers import decoding
@@ -45,6 +45,7 @@ def unwrapped(book: Book) -> Book:
         text="".join(book.text[after + 1 : until] for after, until in kept),
         paragraphs=tuple(map(moved, book.paragraphs)),
         emphasis=tuple(map(moved, book.emphasis)),
+        ruby=tuple(Ruby(moved(span), reading) for span, reading in book.ruby),
         chapters=tuple(
             replace(
                 chapter,

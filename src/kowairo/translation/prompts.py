@@ -75,8 +75,8 @@ _FORM = (
 )
 _ITALICS = (
     "*…* is the author's italics. Where it is stress that your wording does not already carry, put "
-    "《《…》》 (傍点) around the few Japanese characters that bear it. Give a title, a foreign word, "
-    "a thought or a quoted text no such mark. Never copy the asterisks."
+    "《《…》》 (傍点) around the few Japanese characters that bear it. Give a title, a foreign "
+    "word, a thought or a quoted text no such mark. Never copy the asterisks."
 )
 INTO_JAPANESE = Task(
     "Japanese",

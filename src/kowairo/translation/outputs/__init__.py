@@ -63,11 +63,11 @@ def render(
     translation: Translation, suffix: str, options: Options
 ) -> tuple[bytes, tuple[str, ...]]:
     """Return a file's content, and any note on how that went."""
-    from kowairo.translation.outputs import in_place
+    from kowairo.translation.outputs import in_place, inline
 
     if suffix not in _WRITERS:
         raise KowairoError(f"The output's name must end in one of {', '.join(_WRITERS)}.")
-    draft, notes = options.draft, []
+    translation, draft, notes = inline.around_ruby(translation), options.draft, []
     is_tracked = suffix == ".docx" and draft is not None and not options.clean
     module, function = _WRITERS[suffix].split(".")
     writer = import_module(f"{__name__}.{module}")

@@ -6,21 +6,30 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from docx import Document
-from docx.oxml import OxmlElement
-from docx.oxml.ns import qn
+from docx.oxml import OxmlElement, parse_xml
+from docx.oxml.ns import nsdecls, qn
 from docx.shared import Mm, Pt, RGBColor
+from docx.text.paragraph import Paragraph
 from lxml.etree import XMLSyntaxError
+from lxml.etree import _Element as Element
 
 from kowairo.export.output import xml_text
 from kowairo.readers.limits import Unreadable, open_archive
 from kowairo.translation import layout
 from kowairo.translation.outputs import in_place
+from kowairo.translation.outputs.inline import Inline, Piece, unmarked_emphasis
 from kowairo.translation.outputs.tracked import track
 from kowairo.translation.records import Translation
 
 _FONTS = {"Normal": "Yu Mincho", "Title": "Yu Gothic", "Heading 1": "Yu Gothic"}
 _SIZE = 10.5
 _LONGEST_PROPERTY = 255
+_RUBY = (
+    f'<w:ruby {nsdecls("w")}><w:rubyPr><w:rubyAlign w:val="distributeSpace"/><w:hps w:val="10"/>'
+    '<w:hpsRaise w:val="18"/><w:hpsBaseText w:val="21"/><w:lid w:val="ja-JP"/></w:rubyPr>'
+    "<w:rt/><w:rubyBase/></w:ruby>"
+)
+"""Word's own settings for text of `_SIZE`, in half points."""
 
 
 def tracked(translation: Translation) -> bytes:
@@ -57,12 +66,14 @@ def render(translation: Translation) -> bytes:
     normal.font.size, normal.paragraph_format.space_after = Pt(_SIZE), Pt(0)
     normal.element.rPr.append(OxmlElement("w:lang", {qn("w:eastAsia"): "ja-JP"}))
     # Appending searches the whole body each time, and inserting does not.
-    end = document.add_paragraph()
+    end, inline = document.add_paragraph(), Inline(translation, unmarked_emphasis(translation))
     for number, part in enumerate(layout.parts(book)):
         for place, block in enumerate(part.blocks):
             text = xml_text(translation.revoiced(block.span))
             style = "Heading 1" if block.kind == "heading" else None
-            paragraph = end.insert_paragraph_before(text, "Title" if text == book.title else style)
+            paragraph = end.insert_paragraph_before("", "Title" if text == book.title else style)
+            for piece in inline.pieces(block.span):
+                _add(paragraph, piece)
             if number and not place:
                 paragraph.paragraph_format.page_break_before = True
             if block.kind == "paragraph" and layout.is_indented(text):
@@ -71,3 +82,15 @@ def render(translation: Translation) -> bytes:
     content = io.BytesIO()
     document.save(content)
     return content.getvalue()
+
+
+def _add(paragraph: Paragraph, piece: Piece) -> None:
+    run = paragraph.add_run(xml_text(piece.text))._r
+    if piece.emphasised:
+        Element.append(run.get_or_add_rPr(), OxmlElement("w:em", {qn("w:val"): "comma"}))
+    if piece.reading:
+        ruby, reading = parse_xml(_RUBY), paragraph.add_run(xml_text(piece.reading))
+        reading.font.size = Pt(_SIZE / 2)
+        ruby[1].append(reading._r)
+        ruby[2].append(run)
+        Element.append(paragraph.add_run()._r, ruby)

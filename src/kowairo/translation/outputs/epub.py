@@ -6,22 +6,22 @@ import uuid
 import zipfile
 from bisect import bisect_right
 from collections import deque
-from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from hashlib import sha256
-from itertools import groupby, takewhile
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent
 
 from kowairo import readers
-from kowairo.book import Span, overlapping
 from kowairo.corrections.passages import is_same_book
 from kowairo.errors import KowairoError
 from kowairo.export.output import xml_file
 from kowairo.translation import layout
 from kowairo.translation.outputs import Options
 from kowairo.translation.outputs.emphasis import emphasis
+from kowairo.translation.outputs.inline import Inline
 from kowairo.translation.outputs.pictures import Picture, pictures
 from kowairo.translation.records import Translation
 
@@ -121,7 +121,8 @@ class _Pages:
 
     def __init__(self, translation: Translation, pictures: list[Picture], vertical: bool) -> None:
         self._translation, self._waiting, self._vertical = translation, deque(pictures), vertical
-        self._emphasis, self._end = emphasis(translation), len(translation.draft.text.rstrip())
+        self._inline = Inline(translation, emphasis(translation))
+        self._end = len(translation.draft.text.rstrip())
         self.images: dict[str, Picture] = {}
 
     def page(self, part: layout.Section, title: str) -> bytes:
@@ -138,8 +139,14 @@ class _Pages:
                 element.set("class", "aside")
             elif block.kind == "paragraph" and layout.is_indented(text):
                 element.set("class", "indented")
-            for is_emphasised, words in self._runs(block.span):
-                self._write(SubElement(element, "em") if is_emphasised else element, words)
+            for is_emphasised, run in groupby(
+                self._inline.pieces(block.span), attrgetter("emphasised")
+            ):
+                parent = SubElement(element, "em") if is_emphasised else element
+                for words, _, reading in run:
+                    self._write(SubElement(parent, "ruby") if reading else parent, words)
+                    if reading:
+                        SubElement(parent[-1], "rt").text = reading
             element.tail = "\n"
             text, end = self._translation.draft.text, block.span.end
             self._figures(section, len(text) if end >= self._end else end)
@@ -151,29 +158,6 @@ class _Pages:
             name = _name(f"image-{sha256(picture.content).hexdigest()[:12]}", picture)
             self.images[name] = picture
             SubElement(SubElement(section, "figure"), "img", src=name, alt=picture.description)
-
-    def _runs(self, span: Span) -> Iterator[tuple[bool, str]]:
-        """Yield a block's finished words, by whether they are emphasised, without `_x_` marks."""
-        text, stressed = self._translation.draft.text, overlapping(self._emphasis, span)
-        characters: list[tuple[int, str]] = []
-        at = span.start
-        for piece in self._translation.pieces(span):
-            if isinstance(piece, str):
-                characters += enumerate(piece, at)
-                at += len(piece)
-            else:
-                # An added ending goes with the word before it.
-                characters.append((at - (piece.span.end == at), piece.new))
-                at = piece.span.end
-        marks = {
-            n
-            for start, end in stressed
-            for side in (range(start - 1, start - 4, -1), range(end, end + 3))
-            for n in takewhile(lambda n: text[n : n + 1] in ("_", "*"), side)
-        }
-        kept = (each for each in characters if each[0] not in marks)
-        for is_emphasised, run in groupby(kept, lambda c: any(a <= c[0] < b for a, b in stressed)):
-            yield is_emphasised, "".join(words for _, words in run)
 
     def _write(self, parent: Element, text: str) -> None:
         for number, line in enumerate(text.split("\n")):

@@ -11,22 +11,26 @@ from pathlib import Path
 
 import numpy as np
 from lxml import etree
+from lxml.etree import _Element as Element
 
 from kowairo import files, readers
 from kowairo.arrays import Ints
 from kowairo.errors import KowairoError
 from kowairo.readers.decoding import decode
 from kowairo.readers.limits import Unreadable, open_archive
+from kowairo.translation.outputs.inline import stale_ruby
 from kowairo.translation.outputs.text import markdown_text
 from kowairo.translation.records import Translation
 
 _PATCHED = (".txt", ".md", ".docx")
+_RUBY_TEXT = r"<r[tp]>[^<>\n]*</r[tp]>"
 # Ruby, an editor's note, a link's target or a tag: in the file, but not in the text that is read.
 _UNREAD = re.compile(
-    r"《[^《》\n]*》|※?［＃(?:[^［］\n]|［[^［］\n]*］)*］|\]\([^()\n]*\)|<[^<>\n]*>"
+    r"《[^《》\n]*》|※?［＃(?:[^［］\n]|［[^［］\n]*］)*］|\]\([^()\n]*\)"
+    rf"|{_RUBY_TEXT}|<[^<>\n]*>"
 )
-_RUBY = re.compile(
-    r"(?P<bar>｜)?(?P<word>(?(bar)[^｜《\n]|[々㐀-鿿]){1,30}+)(?P<reading>《[^《》\n]*》)"
+_READING = re.compile(
+    rf"(?:</rb>)?(?P<reading>《[^《》\n]*》|(?:{_RUBY_TEXT})+)(?P<closing></ruby>)?"
 )
 _SOLID = re.compile(r"[^\s*_~`#>\\\[\]｜]+")
 _RUN = 32
@@ -99,15 +103,30 @@ def _markdown(translation: Translation, source: str) -> str:
 
 
 def _text(translation: Translation, source: str) -> str:
-    characters = list(source)
-    _patch(characters, _UNREAD.sub(lambda found: " " * len(found[0]), source), translation)
-    lines = (line for line in re.finditer(".+", source) if "《" in line[0])
-    for ruby in (ruby for line in lines for ruby in _RUBY.finditer(source, *line.span())):
-        # The old reading would be wrong over a new word.
-        if "".join(characters[slice(*ruby.span("word"))]) != ruby["word"]:
-            for at in (*range(*ruby.span("bar")), *range(*ruby.span("reading"))):
-                characters[at] = ""
+    characters, places = list(source), file_offsets(translation.draft.text, source)
+    stale, ruby_ends = stale_ruby(translation), {}
+    for ruby in translation.draft.ruby:
+        first, last = places.get(ruby.span.start, 0), places.get(ruby.span.end - 1, len(source))
+        if not (found := _READING.match(source, last + 1)):
+            continue
+        if ruby not in stale:
+            ruby_ends[last] = found.end() - 1
+            continue
+        gone = [*range(*found.span("reading"))]
+        if source.endswith(("｜", "|"), 0, first):
+            gone.append(first - 1)
+        elif found["closing"] and source.endswith("<ruby>", 0, first):
+            gone += [*range(first - len("<ruby>"), first), *range(*found.span("closing"))]
+        for at in gone:
+            characters[at] = ""
+    _patch(characters, places, translation, ruby_ends)
     return "".join(characters)
+
+
+def misread(translation: Translation, places: Mapping[int, int]) -> set[int]:
+    """Return the places of the characters whose ruby would be wrong after the changes."""
+    bases = (range(*ruby.span) for ruby in stale_ruby(translation))
+    return {places[at] for base in bases for at in base if at in places}
 
 
 def _word(translation: Translation, draft: Path) -> bytes:
@@ -120,25 +139,52 @@ def _word(translation: Translation, draft: Path) -> bytes:
         nodes = root.xpath(LIVE_TEXT)
         source = "".join(node.text or "" for node in nodes)
         characters = list(source)
-        _patch(characters, source, translation)
-        edges = accumulate((len(node.text or "") for node in nodes), initial=0)
-        for node, (start, end) in zip(nodes, list(pairwise(edges)), strict=True):
+        places = places_of(translation.draft.text, source)
+        edges = list(accumulate((len(node.text or "") for node in nodes), initial=0))
+        stale, unwanted, kept = misread(translation, places), set(), set[int]()
+        for node, (start, end) in zip(nodes, pairwise(edges), strict=True):
+            for ruby in node.iterancestors("{*}ruby") if translation.draft.ruby else ():
+                if stale.isdisjoint(range(start, end)):
+                    kept.update(range(start, end))
+                else:
+                    unwanted.add(ruby)
+        # What is added after a word with ruby goes with the next character.
+        _patch(characters, places, translation, dict.fromkeys(kept))
+        for node, (start, end) in zip(nodes, pairwise(edges), strict=True):
             node.text = "".join(characters[start:end])
+        for ruby in unwanted:
+            _unwrap(ruby)
         body = etree.tostring(root, encoding="UTF-8", xml_declaration=True, standalone=True)
         return archive.with_member(part, body)
 
 
-def _patch(characters: list[str], source: str, translation: Translation) -> None:
-    """Make the changes in a file's characters. `source` is the same, with its markup blank."""
-    places = places_of(translation.draft.text, source)
+def _unwrap(ruby: Element) -> None:
+    """Leave only the base word of a Word document's ruby."""
+    for node in ruby.findall("{*}rubyBase//{*}t"):
+        ruby.addprevious(node)
+    if (run := ruby.getparent()) is not None:
+        run.remove(ruby)
+
+
+def _patch(
+    characters: list[str],
+    places: Mapping[int, int],
+    translation: Translation,
+    ruby_ends: Mapping[int, int | None],
+) -> None:
+    """Make the changes in a file's characters.
+
+    `ruby_ends` has, for the end of a word with ruby, the character after which words can be added.
+    """
     for change in translation.changes:
         old = [places[at] for at in range(*change.span) if at in places]
         for at in old:
             characters[at] = ""
+        before = places.get(change.span.start - 1)
         if old:
             characters[old[0]] = change.new
-        elif change.span.start - 1 in places:
-            characters[places[change.span.start - 1]] += change.new
+        elif before is not None and (at_end := ruby_ends.get(before, before)) is not None:
+            characters[at_end] += change.new
         elif change.span.end in places:
             at = places[change.span.end]
             characters[at] = change.new + characters[at]

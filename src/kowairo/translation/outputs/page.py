@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import groupby
 
 from kowairo.analysis import Quote
@@ -17,6 +17,7 @@ from kowairo.translation import layout, records
 from kowairo.translation.decisions import verdicts
 from kowairo.translation.decisions.acts import word_of
 from kowairo.translation.decisions.placing import label
+from kowairo.translation.outputs.inline import readings
 from kowairo.translation.records import DraftParagraph, Item, Row, Translation
 
 _SPACE = re.compile(r"\s+")
@@ -29,7 +30,7 @@ _REMEDIES = (
 
 
 def render(translation: Translation) -> bytes:
-    analysis, rows = translation.analysis, Rows(translation)
+    analysis, rows = translation.analysis, Rows(translation, readings(translation))
     read = verdicts.every_paragraph(translation)
     data = {
         "title": analysis.title or translation.draft.title or "Translation",
@@ -48,7 +49,9 @@ def render(translation: Translation) -> bytes:
 class Rows:
     """The rows of the chapters that have a draft, each under a key that its spans make."""
 
-    def __init__(self, translation: Translation) -> None:
+    def __init__(self, translation: Translation, ruby: Mapping[Span, str] | None = None) -> None:
+        self._readings = ruby or {}
+        self._bases = list(self._readings)
         self._translation, analysis = translation, translation.analysis
         self._english = analysis if analysis.emphasis else annotated(analysis)
         by_chapter: defaultdict[int, list[Row]] = defaultdict(list)
@@ -88,10 +91,19 @@ class Rows:
             ),
             "cues": list(_cues(quotes, row.english)),
             "japanese": [
-                paragraph(read(span), self._translation.draft.text) for span in self.blocks[key]
+                paragraph(read(span), self._translation.draft.text) | self._ruby(span)
+                for span in self.blocks[key]
             ],
             "failures": self._translation.failures_in(row),
         }
+
+    def _ruby(self, span: Span) -> dict[str, object]:
+        """Give each reading with its offsets in the paragraph, if there are any."""
+        ruby = [
+            (base.start - span.start, base.end - span.start, self._readings[base])
+            for base in _inside(self._bases, span)
+        ]
+        return {"ruby": ruby} if ruby else {}
 
 
 def _key(row: Row) -> str:

@@ -4,11 +4,13 @@ import html
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
-from kowairo.book import overlapping
+from kowairo.book import Span, overlapping
 from kowairo.export.xliff import Unit, document
 from kowairo.translation import layout
 from kowairo.translation.decisions import verdicts
+from kowairo.translation.outputs.inline import Inline, Piece, unmarked_emphasis
 from kowairo.translation.records import Row, Translation
 
 # Inline markup, what makes a bare address a link, and what opens a list or underlines a heading.
@@ -17,16 +19,27 @@ _LIST_NUMBER = re.compile(r"^(\d+)([.)])")
 
 
 def plain(translation: Translation) -> bytes:
-    return translation.text.encode()
+    return Inline(translation).notated(Span(0, len(translation.draft.text))).encode()
 
 
 def markdown(translation: Translation) -> bytes:
-    blocks = []
+    blocks, inline = [], Inline(translation, unmarked_emphasis(translation))
     for block in (block for part in layout.parts(translation.draft) for block in part.blocks):
-        lines = translation.revoiced(block.span).split("\n")
-        lines = [markdown_text(line.strip(" \t")) for line in lines]
+        text = "".join(map(_markdown_piece, inline.pieces(block.span)))
+        lines = [line.strip(" \t") for line in text.split("\n")]
         blocks.append(f"## {' '.join(lines)}" if block.kind == "heading" else "  \n".join(lines))
     return ("\n\n".join(blocks) + "\n").encode()
+
+
+def _markdown_piece(piece: Piece) -> str:
+    """Markdown has no ruby, and its `*x*` fails beside Japanese punctuation, so both are HTML."""
+    text = "".join(
+        line[: len(line) - len(words := line.lstrip(" \t"))] + markdown_text(words)
+        for line in piece.text.splitlines(keepends=True)
+    )
+    if piece.reading:
+        text = f"<ruby>{text}<rt>{markdown_text(piece.reading)}</rt></ruby>"
+    return f"<em>{text}</em>" if piece.emphasised else text
 
 
 def markdown_text(line: str) -> str:
@@ -41,6 +54,7 @@ def xliff(translation: Translation) -> bytes:
 
 def _units(translation: Translation) -> Iterator[Unit]:
     blocks = layout.story_blocks(translation.draft)
+    inline, as_drafted = Inline(translation), Inline(replace(translation, changes=()))
     remarks = defaultdict(list)
     for remark in verdicts.remarks(translation):
         remarks[overlapping(blocks, remark.span)[0]].append(remark)
@@ -54,14 +68,14 @@ def _units(translation: Translation) -> Iterator[Unit]:
             for _, kind, words, reason in remarks[span]
         ]
         # A blank line parts the paragraphs, so that they can be told apart when the file returns.
-        target = "\n\n".join(map(translation.revoiced, spans))
+        target = "\n\n".join(map(inline.notated, spans))
         # With no target, a tool counts the unit as still to do.
         target = "" if failures and "\n" not in target else target
         decision = (
             row.japanese in translation.decided and translation.decided[row.japanese].decision
         )
         is_settled = bool(decision and (decision.locked or decision.text is not None))
-        drafted = "\n\n".join(span.of(translation.draft.text) for span in spans)
+        drafted = "\n\n".join(map(as_drafted.notated, spans))
         yield Unit(row.english, row.is_heading, target, tuple(notes), drafted, is_settled)
 
 

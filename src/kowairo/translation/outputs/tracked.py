@@ -14,7 +14,7 @@ from lxml.etree import _Element as Element
 
 from kowairo.export.output import xml_text
 from kowairo.translation.decisions import verdicts
-from kowairo.translation.outputs.in_place import LIVE_TEXT, places_of
+from kowairo.translation.outputs.in_place import LIVE_TEXT, misread, places_of
 from kowairo.translation.records import Translation
 
 _AUTHOR = "Kowairo"
@@ -26,6 +26,7 @@ def track(translation: Translation, draft: bytes) -> bytes:
     document = Document(io.BytesIO(draft))
     body = _Body(document.element)
     places = places_of(translation.draft.text, body.text)
+    body.misread = misread(translation, places)
     for change in translation.changes:
         old = [places[at] for at in range(*change.span) if at in places]
         start, end = change.span
@@ -56,6 +57,8 @@ class _Body:
         self.text = "".join(node.text or "" for node in self._nodes)
         lengths = (len(node.text or "") for node in self._nodes)
         self._edges = list(itertools.accumulate(lengths, initial=0))
+        self.misread: set[int] = set()
+        """The characters whose ruby must go."""
         self._deleted: set[int] = set()
         self._after: defaultdict[int, str] = defaultdict(str)
         self._before: defaultdict[int, str] = defaultdict(str)
@@ -93,7 +96,8 @@ class _Body:
                     self._revise(run, range(a, b), a in deleted, self._after.get(b - 1, ""))
         for ruby, held in rubies.items():
             # The old reading would be wrong over a new word, so the ruby goes as a whole.
-            is_cut = not deleted.isdisjoint(held) or any(self._after.get(at) for at in held[:-1])
+            is_cut = any(at in deleted or at in self.misread for at in held)
+            is_cut |= any(self._after.get(at) for at in held[:-1])
             kept = (self.text[at] * (is_cut and at not in deleted) for at in held)
             new = "".join(c + self._after.get(at, "") for c, at in zip(kept, held, strict=True))
             if held:

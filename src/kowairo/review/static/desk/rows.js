@@ -155,8 +155,25 @@ export const cue = ({ speaker, listener, doubtful }) =>
     doubtful && speaker && html("b", null, " (doubtful)"),
   );
 
-function paragraph({ at, pieces, items, fixed }, tag) {
-  const drawn = pieces.map(([old, text, index]) => {
+/** Return some letters of a paragraph, from an offset on, with the ruby that lies among them. */
+function withRuby(letters, offset, ruby) {
+  const between = (start, end) => letters.slice(start - offset, end - offset).join("");
+  const [parts, stop] = [[], offset + letters.length];
+  let at = offset;
+  for (const [start, end, reading] of ruby.filter(([a, b]) => a >= offset && b <= stop)) {
+    const base = between(start, end);
+    parts.push(between(at, start), html("ruby", null, base, html("rt", null, reading)));
+    at = end;
+  }
+  return [...parts, between(at, stop)];
+}
+
+function paragraph({ at, pieces, items, fixed, ruby = [] }, tag) {
+  let offset = 0;
+  const drawn = pieces.map(([words, text, index]) => {
+    const letters = Array.from(words);
+    const old = words && withRuby(letters, offset, ruby);
+    offset += letters.length;
     const item = items[index];
     const facts = item && { "data-item": item.id, class: item.state, title: item.reason };
     if (text !== null) return [old && html("del", facts, old), text && html("ins", facts, text)];
