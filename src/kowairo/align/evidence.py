@@ -89,8 +89,8 @@ _BLOCK = 96
 class _Side:
     bags: csr_array
     """[unit, term]: counts."""
-    lifts: csr_array
-    """[unit, the other side's term]: how much the unit raises the term's odds, times its size."""
+    table: csr_array
+    """[term, the other side's term]: how much the one raises the odds of the other."""
     floors: Floats
     """[unit]: the log ratio if nothing on the other side explains any of its terms."""
     sizes: Floats
@@ -99,10 +99,10 @@ class _Side:
         count = len(self.sizes)
         shape = len(edges) - 1, count
         sums = csr_array((np.ones(count, np.float32), np.arange(count), edges), shape)
-        return _Side(sums @ self.bags, sums @ self.lifts, sums @ self.floors, sums @ self.sizes)
+        return _Side(sums @ self.bags, self.table, sums @ self.floors, sums @ self.sizes)
 
     def only(self, chosen: Ints) -> "_Side":
-        return _Side(self.bags[chosen], self.lifts[chosen], self.floors[chosen], self.sizes[chosen])
+        return _Side(self.bags[chosen], self.table, self.floors[chosen], self.sizes[chosen])
 
 
 @dataclass(frozen=True, slots=True)
@@ -188,7 +188,7 @@ class _Vocabulary:
         scale = (1 - _DOUBT) / (other.chances * other.unexplained)
         table = csr_array(joint * (1 / self.counts)[:, None] * scale[None, :], dtype=np.float32)
         floors = (self.bags @ np.log(self.unexplained)).astype(np.float32)
-        return _Side(self.bags, self.bags @ table, floors, self.bags.sum(axis=1))
+        return _Side(self.bags, table, floors, self.bags.sum(axis=1))
 
 
 def _rows(matrix: csr_array, rows: range) -> tuple[Floats, Ints, Ints]:
@@ -205,10 +205,12 @@ def _running(source: _Side, given: range, target: _Side, told: range, reach: int
     is_told[wanted] = True
     numbers, width = is_told.cumsum(dtype=np.int32) - 1, np.count_nonzero(is_told)
     bags = csr_array((counts, numbers[wanted], edges), shape=(len(told), width))
-    values, terms, edges = _rows(source.lifts, given)
-    kept = np.flatnonzero(is_told[terms])
+    # For the whole book at once, this product would take more memory than all else.
+    raised = csr_array(_rows(source.bags, given), (len(given), source.bags.shape[1])) @ source.table
+    kept = np.flatnonzero(is_told[raised.indices])
+    units = np.arange(len(given)).repeat(np.diff(raised.indptr))
     lifts = np.zeros((width, len(given)), np.float32)
-    lifts[numbers[terms[kept]], np.arange(len(given)).repeat(np.diff(edges))[kept]] = values[kept]
+    lifts[numbers[raised.indices[kept]], units[kept]] = raised.data[kept]
     sizes = source.sizes[given.start : given.stop]
     floors = target.floors[told.start : told.stop, None]
     result = np.zeros((reach, len(told) + 1, len(given) + 1), np.float32)

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from itertools import chain
 from pathlib import Path
 
 from kowairo import files
@@ -129,10 +130,12 @@ _TELLING = frozenset(
 
 
 def english_terms(text: str, spans: Sequence[Span]) -> list[list[str]]:
-    tokens = [_ENGLISH.findall(text, *span) for span in spans]
-    seen = {token for sentence in tokens for token in sentence}
-    terms = {token: _english(token, is_name=token.lower() not in seen) for token in seen}
-    return [[term for token in sentence for term in terms[token]] for sentence in tokens]
+    words = set(chain.from_iterable(span.of(text).split() for span in spans))
+    tokens = {word: _ENGLISH.findall(word) for word in words}
+    seen = set(chain.from_iterable(tokens.values()))
+    own = {token: _english(token, is_name=token.lower() not in seen) for token in seen}
+    terms = {word: [term for token in tokens[word] for term in own[token]] for word in words}
+    return [[term for word in span.of(text).split() for term in terms[word]] for span in spans]
 
 
 def japanese_terms(text: str, spans: Sequence[Span]) -> list[list[str]]:

@@ -1,6 +1,7 @@
 """Which segments translate which: words, lengths and layout, summed over every alignment."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,6 @@ from kowairo.align.segments import SegmentKind, Segments
 from kowairo.arrays import Floats, Ints
 
 _LEAST = 0.01
-_Logs = NDArray[np.float64]
 
 
 class Steps(NamedTuple):
@@ -31,37 +31,40 @@ def likely_steps(
     `scores` is [shape, cell at which the step ends]. `dropped` is for leaving out each English
     segment, and `added` for each Japanese one that has no source.
     """
-    moves = [*shapes, (1, 0)]
-    gains = np.zeros((len(moves), len(corridor) + 1), np.float32)
-    gains[:-1, :-1] = scores
-    gains[-1, :-1] = np.append(0, dropped)[corridor.rows]
-    along = np.append(0, np.cumsum(added, dtype=np.float64))[corridor.columns]
-    size = len(corridor)
+    moves, size = [*shapes, (1, 0)], len(corridor)
+    totals = np.append(0, np.cumsum(added, dtype=np.float64))
+
+    def gains(move: int) -> Floats:
+        """Each is set against adding the step's Japanese, so that to go along a row is free."""
+        if move == len(shapes):
+            return np.append(np.float32(0), dropped)[corridor.rows]
+        covered = totals - totals[(np.arange(len(totals)) - moves[move][1]).clip(0)]
+        return np.subtract(scores[move], covered[corridor.columns], dtype=np.float32)
 
     # Read from its end, the corridor is a corridor again, so one sweep serves both ways.
-    after = np.array([corridor.shifted(m, n)[::-1] for m, n in moves], np.int32)
-    reversed_gains = np.take_along_axis(gains, after, axis=1)
-    after = np.where(after < size, size - 1 - after, size)
-    backward = _sweep(size - corridor.starts[::-1], after, reversed_gains, -along[::-1])[-2::-1]
-    del after, reversed_gains
-    before = np.array([corridor.shifted(-m, -n) for m, n in moves], np.int32)
-    forward = _sweep(corridor.starts, before, gains, along)
+    sources, odds = (np.empty((len(moves), size), kind) for kind in (np.int32, np.float32))
+    for move, (m, n) in enumerate(moves):
+        after = corridor.shifted(m, n)[::-1]
+        sources[move], odds[move] = size - 1 - after, gains(move).take(after, mode="clip")
+    backward = _sweep(size - corridor.starts[::-1], sources, odds)[-2::-1]
+    for move, (m, n) in enumerate(moves):
+        sources[move], odds[move] = corridor.shifted(-m, -n), gains(move)
+    forward = _sweep(corridor.starts, sources, odds)
 
     cells = np.flatnonzero(forward[:-1] + backward - backward[0] > np.log(_LEAST))
-    logs = forward[before[:-1, cells]] + scores[:, cells] + backward[cells] - backward[0]
+    logs = forward[sources[:-1, cells]] + odds[:-1, cells] + backward[cells] - backward[0]
     at, shape = np.nonzero(np.log(_LEAST) < logs.T)
     return Steps(shape, cells[at], np.exp(logs[shape, at]).astype(np.float32))
 
 
-def _sweep(starts: Iterable[int], sources: NDArray[np.int32], gains: Floats, along: _Logs) -> _Logs:
-    """Return the log weight of all ways to each cell, and -inf for the outside."""
-    edges = list(map(int, starts))
-    total = np.full(edges[-1] + 1, -np.inf)
-    total[: edges[1]] = along[: edges[1]] - along[0]
-    for start, end in zip(edges[1:], edges[2:], strict=False):
-        ways = total.take(sources[:, start:end]) + gains[:, start:end]
-        arriving = np.logaddexp.reduce(ways, axis=0) - along[start:end]
-        total[start:end] = np.logaddexp.accumulate(arriving) + along[start:end]
+def _sweep(starts: Ints, sources: NDArray[np.int32], gains: Floats) -> NDArray[np.float64]:
+    """Return the log weight of all ways to each cell, and last -inf for the outside."""
+    total = np.full(starts[-1] + 1, -np.inf)
+    total[: starts[1]] = 0
+    for start, end in pairwise(starts[1:].tolist()):
+        ways = total.take(sources[:, start:end])
+        ways += gains[:, start:end]
+        np.logaddexp.accumulate(np.logaddexp.reduce(ways), out=total[start:end])
     return total
 
 

@@ -21,6 +21,8 @@ if TYPE_CHECKING:  # It imports SciPy, which revoicing alone does not need.
     from kowairo.align.bitext import Bitext
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
+_NOT_LOWER = re.compile(r"[^a-z \W\d_](?<![^\W\d_].)[^\W\d_]+")
+"""The words that do not start with a to z. To pass over those saves time."""
 _NOT_OWN = re.compile(r".*['’]s\b.*| of .*|\w+-[a-z]+")
 """Tom's aunt is not called Tom, nor the King of Spain, Spain."""
 _NOT_NAMES = english_words.COMMON_WORDS.union(
@@ -43,7 +45,7 @@ def find_names(
     analysis: Analysis, bitext: "Bitext", beads: Sequence[Bead], lexicon: Lexicon
 ) -> dict[str, tuple[str, ...]]:
     """Return each character's Japanese names, the commonest first."""
-    ordinary = {word for word in set(_WORD.findall(analysis.text)) if word.islower()}
+    ordinary = set(filter(str.islower, _WORD.findall(" ".join(set(analysis.text.split())))))
     places: defaultdict[str, list[list[str]]] = defaultdict(list)
     counts: Counter[str] = Counter()
     for words, terms in _passages(analysis.text, bitext, beads, lexicon):
@@ -84,7 +86,7 @@ def _passages(
         for part in range(parts):
             spans = bitext.english.spans[_share(a, b, part, parts)]
             terms = bitext.japanese_terms[_share(c, d, part, parts)]
-            words = _WORD.findall(text, spans[0].start, spans[-1].end)
+            words = _NOT_LOWER.findall(text, spans[0].start, spans[-1].end)
             yield (
                 {w.lower() for w in words if w[0].isupper()},
                 list(possible.intersection(chain(*terms))),
