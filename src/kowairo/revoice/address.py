@@ -19,7 +19,8 @@ _SEVERAL = re.compile(
     r"(?i)\b(?:you (?:all|both|two|three|people|guys|fellows|men|lot)|(?:all|both|any|one) of you"
     r"|yourselves|gentlemen|ladies|boys|girls|children|lads|everybody|everyone)\b"
 )
-_CALLED = r"(?:^|(?<=[、。！？!?\s]))(?:{})(?=[、。！？!?…]|$)"
+_BEFORE_CALL = re.compile(r"^|(?<=[、。！？!?\s])")
+_AFTER_CALL = re.compile("(?=[、。！？!?…]|$)")
 _A_WORD = ("という", "って")
 """Where these follow, あなた is cited as a word, and addresses nobody."""
 
@@ -33,16 +34,18 @@ class Addresser:
 
     def calls(self, index: int, line: Line, *, guesses: bool) -> Choice | None:
         """Return what a line's speaker calls its listener, as the draft spells names."""
-        if line.is_narration or not line.listener or not self._is_heard(index, line):
+        if line.is_narration or not line.listener:
             return None
-        typed = self._chooser.setting(line, "calls")
-        if typed is not None:
-            form = self._spelled(str(typed), line.listener)
-            return Choice(form, 1.0, "user") if form else None
-        sheet = self._chooser.sheet_for(line)
+        typed, sheet = self._chooser.setting(line, "calls"), self._chooser.sheet_for(line)
         address = sheet.toward.get(line.listener) if sheet and guesses else None
-        form = self._spelled(address.calls, line.listener) if address else ""
-        return Choice(self._as_suffixed(form, line), 0.7, "model") if form else None
+        form = (address.calls if address else "") if typed is None else str(typed)
+        if not (form and self._is_heard(index, line)):
+            return None
+        if not (form := self._spelled(form, line.listener)):
+            return None
+        if typed is None:
+            return Choice(self._as_suffixed(form, line), 0.7, "model")
+        return Choice(form, 1.0, "user")
 
     def _is_heard(self, index: int, line: Line) -> bool:
         called = {use.named for use in line.uses if use.named and _is_called(line, use)}
@@ -101,8 +104,7 @@ class Addresser:
 def _is_called(line: Line, use: Use) -> bool:
     passage = line.passage_of(use)
     start, end = (at - passage.start for at in use.span)
-    pattern = re.compile(_CALLED.format(re.escape(passage.text[start:end])))
-    return bool(pattern.match(passage.text, start))
+    return bool(_BEFORE_CALL.match(passage.text, start) and _AFTER_CALL.match(passage.text, end))
 
 
 def _owns_after_call(line: Line, name: str, form: str) -> bool:
@@ -135,7 +137,7 @@ def _stands_for_you(line: Line, use: Use, word: str, form: str) -> bool:
 
 def kin_edits(passage: ParsedSpeech, form: str) -> Iterator[Edit]:
     """Yield the speaker's own word wherever the draft calls out another: お母さま for お母さん."""
-    for found in re.finditer(
-        _CALLED.format("|".join(map(re.escape, variants(form)))), passage.speech.text
-    ):
+    words = "|".join(map(re.escape, variants(form)))
+    called = f"(?:{_BEFORE_CALL.pattern})(?:{words}){_AFTER_CALL.pattern}"
+    for found in re.finditer(called, passage.speech.text):
         yield Edit(*found.span(), form)

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from math import exp, log
+from weakref import WeakKeyDictionary
 
 from kowairo.analysis import DOUBTFUL_BELOW
 from kowairo.analysis.voices import Habit
@@ -29,6 +30,7 @@ class Habits:
         self._counts: defaultdict[tuple[str, str, str | None], Counter[str]] = defaultdict(Counter)
         self._listeners: defaultdict[tuple[str, str], dict[str | None, Counter[str]]]
         self._listeners = defaultdict(dict)
+        self._words: dict[tuple[str | None, str, str | None], Counter[str]] = {}
         seen = Counter((x.speaker, x.is_narration, each) for x in lines for each in shown(x))
         for (who, is_narration, (trait, other, form)), count in seen.items():
             self._add(who or "", trait, other, form, count, pooled=not is_narration)
@@ -50,6 +52,12 @@ class Habits:
     def of(self, speaker: str | None, trait: str, other: str | None = ANYONE) -> Counter[str]:
         """Return the count of each form. The caller must not change it."""
         return self._counts.get((speaker or "", trait, other), _NONE)
+
+    def by_word(self, speaker: str | None, trait: str, other: str | None = ANYONE) -> Counter[str]:
+        """Return the same, with the spellings of each word added up."""
+        if (key := (speaker, trait, other)) not in self._words:
+            self._words[key] = by_word(self.of(*key))
+        return self._words[key]
 
     def listed(self) -> Iterator[Habit]:
         for (speaker, trait, other), counts in self._counts.items():
@@ -93,8 +101,17 @@ def manner_of(clause: Clause) -> str:
     return "masculine" if clause.predicate.text else "feminine"
 
 
-def shown(line: Line) -> Iterator[tuple[str, str | None, str]]:
-    """Yield each trait that a line shows, toward whom, and its form."""
+_SHOWN: WeakKeyDictionary[Line, tuple[tuple[str, str | None, str], ...]] = WeakKeyDictionary()
+
+
+def shown(line: Line) -> tuple[tuple[str, str | None, str], ...]:
+    """Return each trait that a line shows, toward whom, and its form."""
+    if (found := _SHOWN.get(line)) is None:
+        found = _SHOWN[line] = tuple(_traits(line))
+    return found
+
+
+def _traits(line: Line) -> Iterator[tuple[str, str | None, str]]:
     yield from ((use.trait, use.other, use.form) for use in line.uses)
     for style in (use.form for use in line.uses if use.trait == "politeness"):
         yield from ((by_style(use.trait), style, use.form) for use in line.uses if use.pronoun)
@@ -147,7 +164,9 @@ def fit(line: Line, speaker: str, habits: Habits, leaving: Collection[str] = ())
 def _weighed(line: Line) -> list[tuple[str, str, int, int]]:
     """Return each form that `fit` weighs, with its count and that of its whole trait."""
     own = Counter((trait, form) for trait, _, form in shown(line) if trait in _WEIGHTS)
-    sizes = Counter(trait for trait, _ in own.elements())
+    sizes = dict.fromkeys(_WEIGHTS, 0)
+    for (trait, _), count in own.items():
+        sizes[trait] += count
     return [(trait, form, count, sizes[trait]) for (trait, form), count in own.items()]
 
 

@@ -1,6 +1,7 @@
 """A line of a draft, with the words that show its speaker's voice."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
@@ -30,6 +31,11 @@ _HONORIFIC = re.compile(
 _SIR = re.compile(
     r"\b(?:[Ss]ir|[Mm]adame?|ma.am|[Mm]y [Ll](?:ord|ady)"
     r"|[Yy]our (?:Majesty|Highness|Honou?r))\b(?! [A-Z])"
+)
+_TITLE = re.compile(
+    r"(?<!\S)[.,“”\"'‘’]*"
+    r"(?:M|Mrs?|Miss|Ms|Madame?|Monsieur|Mademoiselle|Lady|Lord|Sir|Dr|Master)"
+    r"[.,“”\"'‘’]*(?!\S)"
 )
 _OLD_ENDING = re.compile(
     r"(?:[^そこあれ、。]じゃ|じゃろう?|[てで]おる|ござる)[よなぞのうがわい]{0,2}(?:[。！？!?]|$)"
@@ -112,7 +118,7 @@ class Line:
     """Why nothing in it can be changed, whoever speaks."""
     uses: tuple[Use, ...] = ()
 
-    @property
+    @cached_property
     def span(self) -> Span:
         last = self.passages[-1]
         return Span(self.passages[0].start, last.start + len(last.text))
@@ -130,6 +136,16 @@ class Line:
         passages = () if self.is_narration else self.passages
         found = (clause for passage in passages for clause in passage.clauses)
         return [c for c in found if c.place == "final" and c.predicate.kind != "phrase"]
+
+    @cached_property
+    def repeats(self) -> Counter[tuple[Trait, str]]:
+        """How often it has each form of each trait."""
+        return Counter((use.trait, use.form) for use in self.uses)
+
+    @cached_property
+    def is_titled(self) -> bool:
+        """Whether a suffix may translate a Mr. or a Miss."""
+        return bool(_TITLE.search(self.english))
 
     @cached_property
     def defers(self) -> bool:

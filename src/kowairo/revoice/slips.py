@@ -10,14 +10,14 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, lru_cache
-from math import exp, log
+from math import exp, log, log1p
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from kowairo.arrays import Floats
-from kowairo.revoice.habits import ANYONE, Habits, by_word, fit, is_sure, manner_of
+from kowairo.revoice.habits import ANYONE, Habits, fit, is_sure, shown
 from kowairo.revoice.lines import NARRATION, TRAITS, Line, Use, word_of
 
 SHIPPED = Path(__file__).parent.parent / "weights" / "slips"
@@ -104,10 +104,9 @@ def _steadiness(lines: Sequence[Line], uses: Sequence[tuple[int, Use, str]]) -> 
 
 def _register(line: Line) -> tuple[bool | None, str | None]:
     """Return whether a line is polite, and the manner of its plain sentences."""
-    manners = Counter(manner_of(c) for c in line.finals if not c.predicate.is_polite)
-    del manners["neutral"]
+    manners = [form for trait, _, form in shown(line) if trait == "manner"]
     polite = 2 * sum(line.styles) >= len(line.styles) if line.styles else None
-    return polite, max(manners, key=manners.__getitem__, default=None)
+    return polite, max(dict.fromkeys(manners), key=manners.count, default=None)
 
 
 def _style_keys(
@@ -118,23 +117,11 @@ def _style_keys(
         first, second = ({u.form for u in line.uses if u.trait == t} for t in TRAITS[:2])
         marks: tuple[object, object] = min(first, default=None), min(second, default=None)
     elif use.trait == "suffix":
-        marks = (use.other, use.named == line.listener), (use.other, is_titled(line))
+        marks = (use.other, use.named == line.listener), (use.other, line.is_titled)
     else:
         marks = register
     speaker = line.speaker, line.is_narration
     return [(who, n, mark) for who in (speaker, None) for n, mark in enumerate(marks)]
-
-
-def is_titled(line: Line) -> bool:
-    """Return whether a suffix may translate a Mr. or a Miss."""
-    return bool(_TITLE.search(line.english))
-
-
-_TITLE = re.compile(
-    r"(?<!\S)[.,“”\"'‘’]*"
-    r"(?:M|Mrs?|Miss|Ms|Madame?|Monsieur|Mademoiselle|Lady|Lord|Sir|Dr|Master)"
-    r"[.,“”\"'‘’]*(?!\S)"
-)
 
 
 def is_reported(line: Line, use: Use) -> bool:
@@ -148,21 +135,18 @@ _REPORTED = re.compile(
 )
 
 
-def _own(line: Line, use: Use, habits: Habits) -> tuple[Counter[str], Counter[str]]:
-    """Return the speaker's counts toward this listener, and toward anyone."""
-    pair = habits.of(line.speaker, use.trait, use.other)
+def _listeners(use: Use) -> tuple[str | None, str | None]:
+    """Return toward whom a speaker's own habit is counted: this listener, and anyone."""
     is_apart = use.trait == "suffix" or use.other == NARRATION
-    return pair, pair if is_apart else habits.of(line.speaker, use.trait)
-
-
-def _repeats(line: Line, use: Use) -> int:
-    return sum(u.trait == use.trait and u.form == use.form for u in line.uses)
+    return use.other, use.other if is_apart else ANYONE
 
 
 def _rivals(line: Line, use: Use, habits: Habits) -> list[str]:
     found: dict[str, None] = {}
-    for counts in _own(line, use, habits):
-        elsewhere = max(1, counts[use.form] - is_sure(line) * _repeats(line, use))
+    counted = is_sure(line) * line.repeats[use.trait, use.form]
+    for other in _listeners(use):
+        counts = habits.of(line.speaker, use.trait, other)
+        elsewhere = max(1, counts[use.form] - counted)
         found |= {form: None for form, count in counts.most_common(_RIVALS) if count >= elsewhere}
     found.pop(use.form, None)
     return list(found)[:_RIVALS]
@@ -207,18 +191,18 @@ def _rows(
     scene: Sequence[Mapping[str, float]],
 ) -> list[list[float]]:
     line = lines[index]
-    pair, speaker = _own(line, use, habits)
-    toward, everyone = (habits.of(ANYONE, use.trait, other) for other in (use.other, ANYONE))
-    partner = habits.of(line.listener, use.trait, use.other if use.trait == "suffix" else ANYONE)
-    repeats = _repeats(line, use)
+    pair, speaker = ((line.speaker, use.trait, other) for other in _listeners(use))
+    toward, everyone = ((ANYONE, use.trait, other) for other in (use.other, ANYONE))
+    partner = line.listener, use.trait, use.other if use.trait == "suffix" else ANYONE
+    repeats = line.repeats[use.trait, use.form]
     counted = is_sure(line) * repeats
     *near, spelled, here, others = scene
     # Each table, whether it is of spellings, and how much of this use it holds.
     tables: list[tuple[Mapping[str, float], bool, int]] = [
-        *((counts, False, counted) for counts in map(by_word, (pair, speaker, toward, everyone))),
+        *((habits.by_word(*key), False, counted) for key in (pair, speaker, toward, everyone)),
         *((counts, False, counted) for counts in styled),
-        *((counts, True, counted) for counts in (pair, speaker, everyone)),
-        *((counts, False, 0) for counts in (*near, here, others, by_word(partner))),
+        *((habits.of(*key), True, counted) for key in (pair, speaker, everyone)),
+        *((counts, False, 0) for counts in (*near, here, others, habits.by_word(*partner))),
         (spelled, True, 0),
     ]
     word = word_of(use.form)
@@ -227,9 +211,9 @@ def _rows(
     facts = _facts(lines, index, use, habits)
     rows = []
     for rival in rivals:
-        same = word_of(rival) == word
+        same = (other_word := word_of(rival)) == word
         counts = [
-            table.get(rival, 0) if spelt else table.get(word_of(rival), 0) - same * own
+            table.get(rival, 0) if spelt else table.get(other_word, 0) - same * own
             for table, spelt, own in tables
         ]
         logs = np.log(np.maximum([*found, *counts, *totals, repeats], 0) + 0.3) / 2
@@ -250,12 +234,12 @@ def _facts(lines: Sequence[Line], index: int, use: Use, habits: Habits) -> list[
     fits = [_fit(line, who, habits, (use.trait,)) for who in others if who]
     with_it = [_fit(line, who, habits) for who in others if who]
     own = _fit(line, line.speaker or "", habits, (use.trait,))
-    rest = [u for u in line.uses if u.trait != use.trait]
-    agreeing = [_share(habits.of(line.speaker, u.trait, u.other), u.form) for u in rest]
+    rest = {(u.trait, u.other, u.form) for u in line.uses if u.trait != use.trait}
+    agreeing = [_share(habits.of(line.speaker, trait, other), form) for trait, other, form in rest]
     return [
         *(float(use.trait == trait) for trait in TRAITS),
         line.certainty,
-        -np.log(1.001 - line.certainty) / 3,
+        -log(1.001 - line.certainty) / 3,
         min(near.certainty for near in around),
         line.matched,
         line.is_narration,
@@ -263,12 +247,12 @@ def _facts(lines: Sequence[Line], index: int, use: Use, habits: Habits) -> list[
         use.named == line.listener,
         not use.form,
         bool(use.pronoun and use.pronoun.plural),
-        is_titled(line),
+        line.is_titled,
         is_reported(line, use),
         any(mark in line.english for mark in '“‘"'),
         "!" in line.english,
-        np.log1p(len(line.english)) / 4,
-        np.log1p(len(line.styles)),
+        log1p(len(line.english)) / 4,
+        log1p(len(line.styles)),
         len(set(line.styles)) > 1,
         min(agreeing, default=0.7),
         *(min(6, max(-6, x)) / 2 for x in (own, max(fits, default=0), max(with_it, default=0))),

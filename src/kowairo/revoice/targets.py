@@ -17,7 +17,7 @@ from kowairo.revoice.habits import Habits, english_odds, is_sure, likely_speaker
 from kowairo.revoice.lines import PLAIN, POLITE, Line, Use, word_of
 from kowairo.revoice.omission import unneeded
 from kowairo.revoice.rewrite import Target
-from kowairo.revoice.slips import Slip, find_slips, is_reported, is_titled
+from kowairo.revoice.slips import Slip, find_slips, is_reported
 
 SURE = 0.7
 """The confidence from which a slip is mended. Below it, the slip is only pointed out."""
@@ -68,12 +68,13 @@ class Planner:
         self._voices = memo("voices", _Voices, lambda: self._likely_speakers(lines, earlier))
         self.lines = [self._settled(index, line) for index, line in enumerate(lines)]
         believed = [self._without_drift(line) for line in self._sure(self.lines, flat=False)]
-        self.learned, self.habits = Habits(believed), Habits(believed, earlier)
+        self.learned = Habits(believed)
+        self.habits = Habits(believed, earlier) if earlier else self.learned
         self.chooser, self._spellings = self._chooser(analysis), spellings
         self._respectful = {
             (line.speaker, line.listener)
             for line in (self.lines[index] for index in self.uneven)
-            if line.is_respectful or is_titled(line)
+            if line.is_respectful or line.is_titled
         }
         self._dropped = belief.overused(self._sure(self.lines, flat=True))
         self.slips: defaultdict[int, dict[Use, Choice]] = defaultdict(dict)
@@ -211,7 +212,7 @@ class Planner:
                 continue
             choice = chooser.as_set(line, use) or mended.get(use)
             if not choice and use.trait in self.drifting:
-                choice = chooser.form(line, use, polite=all(line.styles), titled=is_titled(line))
+                choice = chooser.form(line, use, polite=all(line.styles), titled=line.is_titled)
             if choice and choice.form != use.form:
                 forms[use] = choice
         if line.has_role and any(_leaves_role(use, choice) for use, choice in forms.items()):
@@ -242,7 +243,7 @@ class Planner:
         return _in_common(line, known, self.chooser.plain_from) or _DOUBTFUL
 
     def _flat(self, index: int, line: Line) -> Target | str:
-        chooser, titled = self.chooser, is_titled(line)
+        chooser = self.chooser
         if line.has_role:
             return self._believed(line, {})
         politeness, keeps_style = chooser.politeness_as_set(line), False
@@ -257,7 +258,7 @@ class Planner:
             use: choice
             for use in line.uses
             if use.trait != "politeness"
-            and (choice := chooser.form(line, use, polite=polite, titled=titled))
+            and (choice := chooser.form(line, use, polite=polite, titled=line.is_titled))
             and choice.form != use.form
         }
         if line.is_narration:
