@@ -42,7 +42,7 @@ def likely_steps(
         return np.subtract(scores[move], covered[corridor.columns], dtype=np.float32)
 
     # Read from its end, the corridor is a corridor again, so one sweep serves both ways.
-    sources, odds = (np.empty((len(moves), size), kind) for kind in (np.int32, np.float32))
+    sources, odds = np.empty((len(moves), size), np.int32), np.empty((len(moves), size), np.float32)
     for move, (m, n) in enumerate(moves):
         after = corridor.shifted(m, n)[::-1]
         sources[move], odds[move] = size - 1 - after, gains(move).take(after, mode="clip")
