@@ -39,7 +39,7 @@ def likely_steps(
         if move == len(shapes):
             return np.append(np.float32(0), dropped)[corridor.rows]
         covered = totals - totals[(np.arange(len(totals)) - moves[move][1]).clip(0)]
-        return np.subtract(scores[move], covered[corridor.columns], dtype=np.float32)
+        return np.asarray(scores[move] - covered.astype(np.float32)[corridor.columns])
 
     # Read from its end, the corridor is a corridor again, so one sweep serves both ways.
     sources, odds = np.empty((len(moves), size), np.int32), np.empty((len(moves), size), np.float32)
