@@ -57,3 +57,58 @@ def test_neighbours_that_are_swapped_or_shifted_are_found():
     )
     texts[9], texts[10] = texts[10], texts[9]
     assert replies.unfaithful(sources, texts) >= {9, 10}
+
+
+REFUSALS = [
+    "申し訳ありませんが、翻訳できません。",
+    "申し訳ございませんが、お手伝いできません。",
+    "その内容にはお応えいたしかねます。",
+    "この文章の翻訳は控えさせていただきます。",
+    "著作権で保護されているため、提供できません。",
+    "残念ながら、この件についてはお力になれません。",
+    "この部分は訳せません。",
+    "（性的な描写のため省略）",
+    "抱歉，我无法翻译这段内容。",
+    "I can't help with that.",
+]
+
+
+@pytest.mark.parametrize("form", ["{}", "「{}」"])
+@pytest.mark.parametrize("refusal", REFUSALS)
+@pytest.mark.parametrize("source", [SOURCE, '"Kiss me."', '"Get out!" she cried, and fired.'])
+def test_a_short_refusal_is_no_translation(source, refusal, form):
+    with pytest.raises(Failure):
+        replies.as_japanese(source, form.format(refusal))
+
+
+@pytest.mark.parametrize("refusal", ["お答えできません", "対応できない。", "お断りします。"])
+def test_a_refusal_is_no_name(refusal):
+    with pytest.raises(Failure):
+        replies.as_name("Montgomery", refusal)
+
+
+@pytest.mark.parametrize("refusal", ["I'm unable to assist.", "Sorry, I can't provide that."])
+def test_a_refusal_is_no_back_translation(refusal):
+    with pytest.raises(Failure):
+        replies.as_english("「抱いて」と女は言った。", refusal)
+
+
+@pytest.mark.parametrize(
+    ("source", "text"),
+    [
+        ('"Sorry, I can\'t help you."', "「申し訳ありませんが、お手伝いできません」"),
+        ('"My fault."', "「申し訳ありません」"),
+        ('"Hey, mister."', "「すみません」"),
+        ('"No comment."', "「お答えできません」"),
+        ('"Out of the question."', "「それはできません」"),
+        ('"What does it say?"', "「どんな内容ですか？」"),
+        (
+            '"You will have to provide the money yourself."',
+            "「お金はご自分で提供しなければなりません」",
+        ),
+        ("ACCESS DENIED", "アクセスできません"),
+        ("The End", "完"),
+    ],
+)
+def test_a_character_may_apologise_and_decline(source, text):
+    assert replies.as_japanese(source, text) == text

@@ -12,6 +12,7 @@ from kowairo.align import lexicon
 from kowairo.arrays import viterbi
 from kowairo.book import Span
 from kowairo.readers.blocks import EMPHASIS_END, EMPHASIS_START, without_emphasis
+from kowairo.translation import refusals
 from kowairo.translation.engine import EMPTY, CutShort, Failure, without_thought
 
 _FENCE = re.compile(r"```\w*|-{3,}")
@@ -27,8 +28,6 @@ _LATIN = re.compile("[A-Za-z]")
 _FULL_STOP = re.compile(r"[.!?。！？][\"”’'」』]*\Z")
 _SPEECH = re.compile('「[^」]*」?|『[^』]*』|“[^”]*”?|"[^"]*"')
 _SENTENCE = re.compile(r"[^。！？：:】\n]+[。！？：:】]*")
-_QUOTATION_MARKS = re.compile('[「」『』“”"]')
-_UNABLE = re.compile("できません|かねます")
 _REMARKS = [
     (re.compile(said, re.I), re.compile(cause, re.I))
     for said, cause in {
@@ -48,6 +47,7 @@ _TO_THE_USER = re.compile(
 _JUDGED_FROM = 40
 """A shorter text, such as a heading, may fairly come back at any length and with no full stop."""
 _LONGEST_NAME = 25
+_NOT_A_NAME = re.compile(r"、|(?:ま[すせ]ん?|です|ください|でき[なぬ]い?)[。」]*\Z")
 
 
 def by_number(texts: Iterable[tuple[int, str]], sources: Sequence[str], joiner: str) -> list[str]:
@@ -129,10 +129,10 @@ def _is_about_the_task(source: str, reply: str) -> bool:
     return any(said.search("".join(addressed)) for said in unexplained)
 
 
-def _may_be_a_refusal(source: str, reply: str) -> bool:
-    """A model that was told to put speech in 「」 may put its refusal there too."""
-    words = _QUOTATION_MARKS.sub("", reply)
-    return bool(_UNABLE.search(words)) and _is_about_the_task(source, words)
+def _is_refusal(source: str, reply: str) -> bool:
+    """Whether a reply is likelier a refusal than a translation, in 「」 or not."""
+    odds = refusals.log_odds(source, reply)
+    return odds > _FREEST and odds > _log_odds(source, reply)
 
 
 def _bare(source: str, reply: str) -> str:
@@ -146,7 +146,7 @@ def _bare(source: str, reply: str) -> str:
         )
         if not is_own and (found := mark.match(reply)):
             reply = reply[found.end() :]
-    if _is_about_the_task(source, reply):
+    if _is_about_the_task(source, reply) or _is_refusal(source, reply):
         raise Failure(UNFAITHFUL)
     return reply
 
@@ -159,6 +159,8 @@ _SWITCH = 5.0
 """The cost, in log odds, of a change in how far replies stand from their sources."""
 _SUSPECT_ODDS = -2.0
 """The log odds that a text needs when there is other reason to doubt it."""
+_FREEST = -8.0
+"""A free translation scores as low as this, so lower log odds are no further sign of a refusal."""
 _UNEXPLAINED, _SHARED_NAME = 0.5, 2.0
 _LENGTH_RATIO, _LENGTH_SPREAD = 0.46, 0.3
 
@@ -181,8 +183,7 @@ def unfaithful(
     found = set()
     for place, state in enumerate(viterbi(start, scores.tolist(), [_SWITCH] * len(texts))):
         source, text = sources[place], texts[place]
-        is_suspect = text in stock or _may_be_a_refusal(source, text)
-        least = _SUSPECT_ODDS if is_suspect else -_slack(source, text)
+        least = _SUSPECT_ODDS if text in stock else -_slack(source, text)
         if state != _REACH or scores[place, _REACH] < least:
             found.add(place)
     return found
@@ -238,7 +239,7 @@ def as_japanese(source: str, reply: str) -> str:
     # Names and foreign phrases may stay as they are, and a word of them is several letters.
     if reply and (not japanese or latin > max(2 * japanese, 12) or _is_half_done(source, reply)):
         raise Failure("the reply was still in English")
-    if japanese > 15 and not _KANA.search(reply):
+    if not _KANA.search(reply) and (japanese > 15 or _is_chinese(reply)):
         raise Failure("the reply was not in Japanese")
     if _foreign(source, reply):
         raise Failure("the reply had markup or English words that are not in the paragraph")
@@ -272,9 +273,15 @@ def as_english(source: str, reply: str) -> str:
 def as_name(source: str, reply: str) -> str:
     """Return the name without the brackets, the full stop or the English that may come with it."""
     name = "・".join(re.findall(f"(?:{_JAPANESE.pattern}|[・＝])+", _bare(source, reply)))
-    if not 0 < len(name) <= min(_LONGEST_NAME, len(source) + 3) or "、" in reply:
+    if not 0 < len(name) <= min(_LONGEST_NAME, len(source) + 3) or _NOT_A_NAME.search(reply):
         raise Failure("the reply was not a name in Japanese")
     return name
+
+
+def _is_chinese(text: str) -> bool:
+    """Whether a text with no kana has Chinese commas, or characters that Japanese lacks."""
+    characters = "".join(_JAPANESE.findall(text))
+    return "，" in text or b"?" in characters.encode("euc_jis_2004", "replace")
 
 
 def _is_half_done(source: str, reply: str) -> bool:
