@@ -303,12 +303,13 @@ def test_the_draft_is_searched_and_exported(start, browser, files):
 
 def test_the_read_only_page_shows_only_what_is_drafted_and_keeps_text_as_text(files, visit):
     markup = "</script><b>雨</b>"
-    files[1].write_text(drafted.DRAFT.replace("雨", markup).replace("綱", "綱《つな》"), "utf-8")
+    marked = drafted.DRAFT.replace("綱", "綱《つな》［＃「綱」に傍点］")
+    files[1].write_text(marked.replace("雨", markup), "utf-8")
     kowairo.translate(files[0], output := files[1].with_suffix(".html"), draft=files[1])
     page = visit(output.as_uri(), ".parallel")
     expect(page.locator(".undrafted")).to_have_text([f"No draft of “Chapter {n}”" for n in (1, 3)])
     expect(line(page, "船は", "main")).to_contain_text(markup)
-    expect(page.locator("ruby")).to_have_text("綱つな")
+    expect(page.locator("em > ruby")).to_have_text("綱つな")
     page.get_by_label("Only changed or flagged").check()
     expect(page.locator(".parallel:visible")).to_have_count(7)
     expect(page.locator(".parallel:visible").first).to_contain_text("you have set あたし")

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
 from kowairo.analysis import Quote
@@ -17,7 +17,7 @@ from kowairo.translation import layout, records
 from kowairo.translation.decisions import verdicts
 from kowairo.translation.decisions.acts import word_of
 from kowairo.translation.decisions.placing import label
-from kowairo.translation.outputs.inline import readings
+from kowairo.translation.outputs.inline import readings, unmarked_emphasis
 from kowairo.translation.records import DraftParagraph, Item, Row, Translation
 
 _SPACE = re.compile(r"\s+")
@@ -30,7 +30,7 @@ _REMEDIES = (
 
 
 def render(translation: Translation) -> bytes:
-    analysis, rows = translation.analysis, Rows(translation, readings(translation))
+    analysis, rows = translation.analysis, Rows(translation, is_printed=True)
     read = verdicts.every_paragraph(translation)
     data = {
         "title": analysis.title or translation.draft.title or "Translation",
@@ -49,8 +49,10 @@ def render(translation: Translation) -> bytes:
 class Rows:
     """The rows of the chapters that have a draft, each under a key that its spans make."""
 
-    def __init__(self, translation: Translation, ruby: Mapping[Span, str] | None = None) -> None:
-        self._readings = ruby or {}
+    def __init__(self, translation: Translation, *, is_printed: bool = False) -> None:
+        """Only rows that are printed, and never edited, have the draft's ruby and emphasis."""
+        self._readings = readings(translation) if is_printed else {}
+        self._emphasis = unmarked_emphasis(translation) if is_printed else []
         self._bases = list(self._readings)
         self._translation, analysis = translation, translation.analysis
         self._english = analysis if analysis.emphasis else annotated(analysis)
@@ -91,19 +93,20 @@ class Rows:
             ),
             "cues": list(_cues(quotes, row.english)),
             "japanese": [
-                paragraph(read(span), self._translation.draft.text) | self._ruby(span)
+                paragraph(read(span), self._translation.draft.text) | self._marks(span)
                 for span in self.blocks[key]
             ],
             "failures": self._translation.failures_in(row),
         }
 
-    def _ruby(self, span: Span) -> dict[str, object]:
-        """Give each reading with its offsets in the paragraph, if there are any."""
+    def _marks(self, span: Span) -> dict[str, object]:
+        """Give any ruby and emphasis, by their offsets in the paragraph."""
         ruby = [
             (base.start - span.start, base.end - span.start, self._readings[base])
             for base in _inside(self._bases, span)
         ]
-        return {"ruby": ruby} if ruby else {}
+        stressed = [(a - span.start, b - span.start) for a, b in _inside(self._emphasis, span)]
+        return {name: marks for name, marks in (("ruby", ruby), ("emphasis", stressed)) if marks}
 
 
 def _key(row: Row) -> str:

@@ -168,11 +168,22 @@ function withRuby(letters, offset, ruby) {
   return [...parts, between(at, stop)];
 }
 
-function paragraph({ at, pieces, items, fixed, ruby = [] }, tag) {
+/** The same, with those that are emphasised in `em`. */
+function withMarks(letters, offset, ruby, emphasis) {
+  const within = (at) => Math.min(Math.max(at - offset, 0), letters.length);
+  const edges = [0, ...emphasis.flat().map(within), letters.length];
+  return edges.slice(1).flatMap((end, n) => {
+    if (end === edges[n]) return [];
+    const parts = withRuby(letters.slice(edges[n], end), offset + edges[n], ruby);
+    return n % 2 ? html("em", null, parts) : parts;
+  });
+}
+
+function paragraph({ at, pieces, items, fixed, ruby = [], emphasis = [] }, tag) {
   let offset = 0;
   const drawn = pieces.map(([words, text, index]) => {
     const letters = Array.from(words);
-    const old = words && withRuby(letters, offset, ruby);
+    const old = words && withMarks(letters, offset, ruby, emphasis);
     offset += letters.length;
     const item = items[index];
     const facts = item && { "data-item": item.id, class: item.state, title: item.reason };
