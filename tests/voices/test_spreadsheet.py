@@ -111,3 +111,12 @@ def test_a_sheet_is_read_however_excel_saved_it(tmp_path, name, content):
 def test_a_workbook_is_refused_with_the_remedy(tmp_path):
     with pytest.raises(kowairo.KowairoError, match="save its sheet as CSV"):
         read_voices(tmp_path / "v.xlsx", voiced())
+
+
+def test_a_starter_is_in_the_format_that_its_name_says(tmp_path, capsys):
+    kowairo.save(voiced(), book := tmp_path / "ferry.json")
+    assert main(["voices", str(book), "--starter", str(sheet := tmp_path / "v.tsv")]) == 0
+    assert sheet.read_text("utf-8-sig").startswith("speaker\tlistener\t")
+    assert read_voices(sheet, voiced()).corrections == ()
+    assert main(["voices", str(book), "--starter", str(tmp_path / "v.xlsx")]) == 1
+    assert "must end in .csv" in capsys.readouterr().err and not (tmp_path / "v.xlsx").exists()

@@ -89,6 +89,7 @@ def _changes(usual: VoiceSheet, address: Address) -> tuple[str, ...]:
 
 
 _MOST_ADDRESSEES = 3
+_WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
 _PREFACE = f"""\
 # Voices for `kowairo translate --voices FILE`. To set a value, remove its # and edit it.
 #
@@ -111,24 +112,30 @@ def write_starter(
 ) -> None:
     """Write a voices file for some sheets. It changes nothing until it is edited.
 
-    A name that ends in .csv gets a spreadsheet, with the grid and sample lines.
+    A name that ends in .csv or .tsv gets a spreadsheet, with the grid and sample lines.
     """
     if Path(path).is_file():
         raise KowairoError(f"{path} exists already; delete it or choose another name.")
+    suffix = Path(path).suffix.lower()
+    if suffix in _WORKBOOKS:
+        raise KowairoError(f"Cannot write {path}; a spreadsheet's name must end in .csv or .tsv.")
     if is_spreadsheet(path):
-        files.write_bytes(Path(path), as_spreadsheet(analysis, sheets))
+        delimiter = "\t" if suffix == ".tsv" else ","
+        files.write_bytes(Path(path), as_spreadsheet(analysis, sheets, delimiter))
         return
     lines = [_PREFACE.rstrip(), *(line for sheet in sheets for line in _tables(analysis, sheet))]
     files.write_bytes(Path(path), "\n".join([*lines, ""]).encode())
 
 
-def as_spreadsheet(analysis: Analysis, sheets: Sequence[CharacterSheet]) -> bytes:
+def as_spreadsheet(
+    analysis: Analysis, sheets: Sequence[CharacterSheet], delimiter: str = ","
+) -> bytes:
     voices = {sheet.id: Voice(embedding=(), ja=sheet.ja) for sheet in sheets}
     cast = tuple(replace(c, voice=voices.get(c.id)) for c in analysis.characters)
     wanted = {id for sheet in sheets for id in (sheet.id, *sheet.ja.toward)}
     wanted |= {later.toward for s in sheets for _, later in s.ja.later if later.toward}
     headings = {c.id: heading(analysis, c.id) for c in cast if c.id in wanted}
-    return sheet_bytes(replace(analysis, characters=cast), headings)
+    return sheet_bytes(replace(analysis, characters=cast), headings, delimiter)
 
 
 def _tables(analysis: Analysis, sheet: CharacterSheet) -> Iterator[str]:

@@ -48,10 +48,10 @@ def sample(sheet: VoiceSheet, gender: str, toward: str | None = None) -> str:
     return text.replace("私", way.first_person).replace("あなた", you)
 
 
-def sheet_bytes(analysis: Analysis, headings: Mapping[str, str]) -> bytes:
+def sheet_bytes(analysis: Analysis, headings: Mapping[str, str], delimiter: str = ",") -> bytes:
     """Return the sheets of everyone who has a voice. `headings` has each id's name."""
     table = io.StringIO()
-    writer = csv.DictWriter(table, (*_WHO, *SETTINGS, *_NOTES))
+    writer = csv.DictWriter(table, (*_WHO, *SETTINGS, *_NOTES), delimiter=delimiter)
     writer.writerow({name: name.replace("_", " ") for name in writer.fieldnames})
     said: dict[tuple[str | None, str | None], list[str]] = {}
     for quote in analysis.quotes:
