@@ -162,6 +162,32 @@ def test_an_edit_to_the_cast_is_an_order_for_that_speakers_lines_alone(folder, s
     assert path.read_text("utf-8") == edited
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "status", "message"),
+    [
+        ('toward."Mr. Ashby"', 'toward."Mr. Ashbey"', 0, "did you mean 'Mr. Ashby'?"),
+        ('age = "child"', 'same_as = "Norah"', 0, "Nobody in this book is called 'Norah'"),
+        ('age = "child"', "age = 9", 1, "Nora Penhale's age cannot be “9”; give one of child"),
+        ("station =", "statoin =", 1, "Nora Penhale has no setting 'statoin'; use"),
+        ("setting =", "settings =", 1, "'settings' is given one value"),
+    ],
+)
+def test_a_slip_in_the_cast_file_is_named(
+    folder, server, capsys, caplog, old, new, status, message
+):
+    run(server, "--cast-only")
+    path = folder / "lantern.cast.toml"
+    path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
+    assert run(server, "--cast-only") == status
+    assert message in capsys.readouterr().err + caplog.text
+
+
+def test_the_title_heads_the_book_and_is_not_said_to_be_left_out(folder, server):
+    done = kowairo.translate("lantern.json", "out.md", model=Server(server.url, "m"))
+    assert (folder / "out.md").read_text("utf-8").startswith("# ガル岬のランタン\n\n## 第一章\n")
+    assert not any("Left out" in note for note in done.notes)
+
+
 def test_an_interrupted_book_resumes(folder, server, monkeypatch):
     chat = Server.chat
 
@@ -422,6 +448,18 @@ def test_a_model_that_refuses_in_japanese_translates_nothing(folder, server, for
     refusal = form.format("申し訳ありませんが、その内容にはお応えできません")
     server.script = lambda request: reply(request.text([refusal] * len(request.sources)))
     assert run(server) == 1 and "申し訳" not in (folder / "out.txt").read_text("utf-8")
+
+
+@pytest.mark.parametrize("is_cached", [False, True])
+def test_one_short_refusal_in_a_sound_scene_stays_out_of_the_book(folder, server, is_cached):
+    refusal = "「その内容にはお応えいたしかねます」"
+    if is_cached:
+        translate(server)
+        with closing(sqlite3.connect("lantern.cache.sqlite")) as cache, cache:
+            cache.execute("UPDATE paragraphs SET text = ? WHERE text = ?", (refusal, PAIRS[ROW]))
+    server.script = instead(refusal)
+    text = translate(server).text
+    assert MARK + ROW in text and "お応え" not in text
 
 
 @pytest.mark.parametrize(

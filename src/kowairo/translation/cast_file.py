@@ -6,18 +6,18 @@ from collections.abc import Iterator
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 
 from kowairo.analysis import Analysis
 from kowairo.analysis.consultation import Consultation, Profile, Relation
 from kowairo.analysis.voices import VoiceCorrection
-from kowairo.cast.names import find_id, key
+from kowairo.cast.names import find_character, find_id, key
 from kowairo.errors import KowairoError
 from kowairo.readers.decoding import read_text
 from kowairo.voices.file import as_toml, quoted
-from kowairo.voices.overrides import checked, read_role
+from kowairo.voices.overrides import checked, read_settings
 
 _CHOICES = ("gender", "age", "politeness")
 _PREFACE = """\
@@ -53,12 +53,22 @@ def load(path: Path, analysis: Analysis) -> Consultation:
     text = as_toml(read_text(path), path)
     try:
         cast = parse(text, analysis)
-    except (msgspec.ValidationError, ValueError, TypeError, AttributeError) as error:
+    except KowairoError as error:
+        raise KowairoError(f"{path}: {error}") from error
+    except msgspec.ValidationError as error:
         raise KowairoError(f"{path} is not a cast file that can be used ({error}).") from error
-    for name in tomllib.loads(text).keys() - {"setting"}:
-        if not find_id(analysis, name):
-            logging.getLogger("kowairo").warning(f"{path}: {name!r} is not in the book's cast.")
+    for name in dict.fromkeys(_names(tomllib.loads(text))):
+        try:
+            find_character(analysis, name)
+        except KowairoError as error:
+            logging.getLogger("kowairo").warning("%s: %s That entry is not used.", path, error)
     return cast
+
+
+def _names(tables: dict[str, Any]) -> Iterator[str]:
+    for name, table in tables.items():
+        if name != "setting":
+            yield from filter(None, (name, str(table.get("same_as", "")), *table.get("toward", ())))
 
 
 def parse(text: str, analysis: Analysis) -> Consultation:
@@ -66,26 +76,41 @@ def parse(text: str, analysis: Analysis) -> Consultation:
 
     id_of = partial(find_id, analysis)
 
-    def record(shape: Any, fields: dict[str, Any]) -> Any:
-        if unknown := fields.keys() - shape.__dataclass_fields__.keys():
-            raise TypeError(f"there is no setting {min(unknown)!r}")
-        choices = {name: key(str(fields[name])) for name in _CHOICES if name in fields}
-        if "role" in fields:
-            choices["role"] = read_role(fields["role"])
-        return msgspec.convert(fields | choices, shape)
-
     tables = tomllib.loads(text)
     setting, profiles = str(tables.pop("setting", "")), dict[str, Profile]()
     for name, table in tables.items():
         ways = [
-            record(Relation, w | {"listener": id_of(n)}) for n, w in table.pop("toward", {}).items()
+            _record(Relation, name, _table(other, way) | {"listener": id_of(other)})
+            for other, way in _table("toward", _table(name, table).pop("toward", {})).items()
         ]
-        id, same_as = id_of(name), id_of(table["same_as"]) if table.get("same_as") else ""
-        profile = record(Profile, table | {"id": id, "same_as": same_as * (same_as != id)})
+        id, same_as = id_of(name), id_of(str(table["same_as"])) if table.get("same_as") else ""
+        profile = _record(Profile, name, table | {"id": id, "same_as": same_as * (same_as != id)})
         toward = tuple(way for way in ways if way.listener not in ("", id))
         profiles.setdefault(id, replace(profile, toward=toward))
     profiles.pop("", None)
     return Consultation(model="", setting=setting, profiles=tuple(profiles.values()))
+
+
+def _table(name: str, value: object) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise KowairoError(f"{name!r} is given one value, where a table of settings belongs.")
+    return value
+
+
+def _record(shape: Any, owner: str, fields: dict[str, Any]) -> Any:
+    kinds = shape.__annotations__
+    for name, value in fields.items():
+        if name not in kinds:
+            known = ", ".join(each for each in kinds if each not in ("id", "listener"))
+            raise KowairoError(f"{owner} has no setting {name!r}; use {known}.")
+        if name == "role":
+            fields[name] = read_settings(owner, {name: value})[name]
+        elif name in _CHOICES:
+            fields[name], choices = key(str(value)), get_args(kinds[name])
+            if fields[name] not in choices:
+                wanted = ", ".join(choices)
+                raise KowairoError(f"{owner}'s {name} cannot be “{value}”; give one of {wanted}.")
+    return msgspec.convert(fields, shape)
 
 
 def edits(

@@ -266,9 +266,11 @@ def _credit(book: Book) -> str:
 
 
 def _on_matter(book: Book) -> list[str]:
-    """An analysis by the first release does not list the parts that it left out."""
+    """The title is translated. An analysis by the first release does not list what it left out."""
     if book.left_out:
-        return [parts.describe(book)]
+        title = book.title.casefold().split()
+        rest = [p for p in book.left_out if p.span.of(book.text).casefold().split() != title]
+        return [parts.describe(replace(book, left_out=tuple(rest)))] if rest else []
     matter = [b.span for part in layout.parts(book) if not part.is_chapter for b in part.blocks]
     left = sum(end - start for start, end in matter)
     return [

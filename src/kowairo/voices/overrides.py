@@ -121,7 +121,7 @@ def _one_of(names: Mapping[str, str]) -> Callable[[object], str]:
     return read
 
 
-def read_role(value: object) -> str:
+def _role(value: object) -> str:
     """Read a role by its English or Japanese name, with any variant after a hyphen."""
     base, *variant = re.split(r"\s*[-‐‑–−]\s*", key(str(value)))
     try:
@@ -146,7 +146,7 @@ def _switch(value: object) -> bool:
 
 
 _READERS: dict[str, tuple[Callable[[object], object], str]] = {
-    "role": (read_role, f"one of {', '.join(ROLES)}, or a variant such as rough-sailor"),
+    "role": (_role, f"one of {', '.join(ROLES)}, or a variant such as rough-sailor"),
     "strength": (_one_of(_STRENGTHS), "light, medium or full"),
     "first_person": (_word, "one word in Japanese, such as 僕"),
     "second_person": (_word, "one word in Japanese, such as あなた"),

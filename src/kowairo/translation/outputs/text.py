@@ -23,11 +23,14 @@ def plain(translation: Translation) -> bytes:
 
 
 def markdown(translation: Translation) -> bytes:
-    blocks, inline = [], Inline(translation, unmarked_emphasis(translation))
+    blocks: list[str] = []
+    inline = Inline(translation, unmarked_emphasis(translation))
     for block in (block for part in layout.parts(translation.draft) for block in part.blocks):
         text = "".join(map(_markdown_piece, inline.pieces(block.span)))
         lines = [line.strip(" \t") for line in text.split("\n")]
-        blocks.append(f"## {' '.join(lines)}" if block.kind == "heading" else "  \n".join(lines))
+        is_title = not blocks and translation.revoiced(block.span) == translation.draft.title
+        marks = "#" if is_title else "##" * (block.kind == "heading")
+        blocks.append(f"{marks} {' '.join(lines)}" if marks else "  \n".join(lines))
     return ("\n\n".join(blocks) + "\n").encode()
 
 
