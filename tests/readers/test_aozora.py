@@ -48,6 +48,7 @@ def test_a_whole_work(read_file, paragraphs, titles):
         ("※［＃始め二重山括弧、1-1-52］船※［＃終わり二重山括弧、1-1-53］", "《船》"),
         ("まあ／＼", "まあ〳〵"),
         ("〔cafe'〕と〔中略〕", "caféと〔中略〕"),
+        ("〔Cae&sar〕の〔manoe&uvre〕と〔Q&A〕", "Cæsarのmanœuvreと〔Q&A〕"),
     ],
 )
 def test_notation(notation, printed):

@@ -46,7 +46,8 @@ _JIS_CODE = re.compile(r"(?<![\d-])([12])-(\d\d?)-(\d\d?)(?![\d-])", re.A)
 _UNICODE_CODE = re.compile(r"U\+([0-9A-Fa-f]{4,5})")
 _MISSING = "〓"
 _DECOMPOSED = re.compile(r"〔([ -~]*+)〕")
-_ACCENT = re.compile(r"[aeiouAEIOU]['`^:]|[anoANO]~|[cC],(?=[aou])")
+_LIGATURES = {"ae&": "æ", "AE&": "Æ", "oe&": "œ", "OE&": "Œ", "s&": "ß"}
+_ACCENT = re.compile(rf"[aeiouAEIOU]['`^:]|[anoANO]~|[cC],(?=[aou])|{'|'.join(_LIGATURES)}")
 _COMBINING = dict(zip("'`^:~,", "\u0301\u0300\u0302\u0308\u0303\u0327", strict=True))
 _LONGEST_HEADER = 3000
 _MOST_TITLE_LINES = 7
@@ -158,5 +159,7 @@ def _split_header(text: str, *, published: bool) -> tuple[list[str], str]:
 
 def _compose(match: re.Match[str]) -> str:
     """Accented Latin text, which is written in brackets with the accents after their letters."""
-    composed, count = _ACCENT.subn(lambda pair: pair[0][0] + _COMBINING[pair[0][1]], match[1])
+    composed, count = _ACCENT.subn(
+        lambda found: _LIGATURES.get(found[0]) or found[0][0] + _COMBINING[found[0][1]], match[1]
+    )
     return unicodedata.normalize("NFC", composed) if count else match[0]
