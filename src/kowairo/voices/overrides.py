@@ -29,6 +29,7 @@ from kowairo.voices.address import in_role
 _JAPANESE = re.compile(r"[々〆ぁ-ゖゝゞァ-ヺー-ヾ㐀-䶿一-鿿]+")
 _ADDRESS = re.compile(r"[\w・＝=.'’ 〆々ー-]{1,40}")
 _ROLES = {name: name for name in ROLES} | {label: name for name, label in LABELS.items()}
+_ROLE_NAMES = ", ".join(f"{name} ({LABELS[name]})" for name in ROLES)
 _STRENGTHS = {
     word: name for name, label in zip(STRENGTHS, "弱中強", strict=True) for word in (name, label)
 }
@@ -146,7 +147,7 @@ def _switch(value: object) -> bool:
 
 
 _READERS: dict[str, tuple[Callable[[object], object], str]] = {
-    "role": (_role, f"one of {', '.join(ROLES)}, or a variant such as rough-sailor"),
+    "role": (_role, f"one of {_ROLE_NAMES}, or a variant such as rough-sailor"),
     "strength": (_one_of(_STRENGTHS), "light, medium or full"),
     "first_person": (_word, "one word in Japanese, such as 僕"),
     "second_person": (_word, "one word in Japanese, such as あなた"),
