@@ -6,6 +6,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+from kowairo.cli.analyze import limit_blas_threads
 from kowairo.cli.display import progress_bar, say
 
 
@@ -29,6 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    limit_blas_threads()
     # A keystroke's request must not wait on the thread that is preparing the model.
     sys.setswitchinterval(0.0005)
     # Nor on the cycle collector, whose full pass over a novel takes a tenth of a second.

@@ -20,7 +20,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -36,11 +36,11 @@ if TYPE_CHECKING:
     from kowairo.review.desk import DeskPage
     from kowairo.translation.desk import Desk
 
+_POLICY = (
+    "default-src 'none'; script-src 'nonce-{0}'; style-src 'nonce-{0}'; connect-src 'self'; "
+    "img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+)
 _HEADERS = {
-    "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
-        "img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
-    ),
     "Cross-Origin-Resource-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
@@ -58,13 +58,14 @@ class Guard:
     computer, where another user may be listening.
     """
 
-    def __init__(self, app: ASGIApp, token: str) -> None:
+    def __init__(self, app: ASGIApp, token: str, nonce: str) -> None:
         self._app, self._token = app, token.encode()
+        self._headers = _HEADERS | {"Content-Security-Policy": _POLICY.format(nonce)}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_guarded(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS)
+                MutableHeaders(scope=message).update(self._headers)
             await send(message)
 
         app = self._app
@@ -85,7 +86,6 @@ def _is_own(method: str, headers: Headers) -> bool:
 
 
 _JSON = "application/json"
-_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 _PAUSE = 0.1
 
 
@@ -128,24 +128,15 @@ def application(
     calls = [api.open, api.sync, api.edit, api.undo, api.redo, api.export]
     calls += (api.decide, api.try_voice, api.choose_file, api.set_rewrite, api.export_translation)
     routes = [Route(f"/api/{c.__name__}", api.endpoint(c), methods=["POST"]) for c in calls]
-    routes += [_static(path) for path in page.STATIC.rglob("*") if path.suffix in _TYPES]
+    document = page.served(nonce := secrets.token_hex(16))
+    routes.append(Route("/", lambda request: HTMLResponse(document)))
     return Starlette(
         routes=[Mount(f"/{token}", routes=routes)],
         middleware=[
             Middleware(TrustedHostMiddleware, allowed_hosts=["127.0.0.1", "localhost"]),
-            Middleware(Guard, token),
+            Middleware(Guard, token, nonce),
         ],
     )
-
-
-def _static(path: Path) -> Route:
-    """Serve one of the page's fifty files. `StaticFiles` would change threads often for each."""
-
-    async def respond(request: Request) -> Response:
-        return Response(path.read_bytes(), media_type=_TYPES[path.suffix])
-
-    name = path.relative_to(page.STATIC).as_posix()
-    return Route("/" + name.removesuffix("index.html"), respond)
 
 
 class _Api:

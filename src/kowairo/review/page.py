@@ -1,6 +1,6 @@
 """The review page: its files, and what it is told about a book.
 
-`kowairo review` serves it, and the `html` export packs it into one file with `bundle`.
+`kowairo review` sends it as `served`, and the `html` export packs it into one file with `bundle`.
 """
 
 import math
@@ -126,6 +126,17 @@ def voices(analysis: Analysis, overruling: Sequence[VoiceCorrection] = ()) -> di
 _STYLE = re.compile(r'<link rel="stylesheet" href="([^"]+)">')
 _ENTRY = re.compile(r'<script type="module" src="([^"]+)"></script>')
 _IMPORT = re.compile(r'(?<= from ")\.[^"]+(?=";$)', re.MULTILINE)
+_SCRIPTS = '<script type="importmap">{}</script>\n<script type="module">{}</script>\n'
+
+
+def served(nonce: str) -> str:
+    """Return the review page in one piece, since a browser takes long to ask for fifty files.
+
+    Its scripts and style sheets have the `nonce`, by which the server's policy allows them.
+    """
+    head, scripts, tail = _packed(STATIC / "index.html")
+    head = re.sub("<(script|link) ", rf'<\1 nonce="{nonce}" ', head + _SCRIPTS.format(*scripts))
+    return f"{head}</head>{tail}"
 
 
 def bundle(page: Path, data: Iterable[tuple[str, object]]) -> Iterator[bytes]:
@@ -135,26 +146,12 @@ def bundle(page: Path, data: Iterable[tuple[str, object]]) -> Iterator[bytes]:
     other in the same way. Each `(name, value)` of `data` becomes a JSON script element of the
     class `name`. They are encoded one at a time, so that a large page need not fit in memory.
     """
-    document = page.read_text(encoding="utf-8")
-    [entry] = _ENTRY.findall(document)
-    modules: dict[Path, str] = {}
-    _gather((page.parent / entry).resolve(), modules)
-    # A module in a data: URL cannot import by a relative path, so an import map names them all.
-    urls = {f"m{n}": _data_url(source, "javascript") for n, source in enumerate(modules.values())}
-    imports, start = _json({"imports": urls}).decode(), 'import "m0";'
-    hashes = (b64encode(sha256(script.encode()).digest()).decode() for script in (imports, start))
+    head, scripts, tail = _packed(page)
+    hashes = (b64encode(sha256(script.encode()).digest()).decode() for script in scripts)
     allowed = " ".join(f"'sha256-{digest}'" for digest in hashes)
     policy = f"default-src 'none'; img-src data:; style-src data:; script-src data: {allowed}"
-
-    def inlined(link: re.Match[str]) -> str:
-        source = (page.parent / link[1]).read_text(encoding="utf-8")
-        return f'<link rel="stylesheet" href="{_data_url(source, "css")}">'
-
-    head, tail = _STYLE.sub(inlined, _ENTRY.sub("", document)).split("</head>")
-    yield (
-        f'{head}<meta http-equiv="Content-Security-Policy" content="{policy}">\n'
-        f'<script type="importmap">{imports}</script>\n<script type="module">{start}</script>\n'
-    ).encode()
+    meta = f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n'
+    yield f"{head}{meta}{_SCRIPTS.format(*scripts)}".encode()
     body, end = tail.split("</body>")
     yield f"</head>{body}".encode()
     for name, value in data:
@@ -163,6 +160,23 @@ def bundle(page: Path, data: Iterable[tuple[str, object]]) -> Iterator[bytes]:
             _json(value),
         )
     yield f"</body>{end}".encode()
+
+
+def _packed(page: Path) -> tuple[str, tuple[str, str], str]:
+    """Return a page's head with its style sheets inside, the two `_SCRIPTS`, and what follows."""
+    document = page.read_text(encoding="utf-8")
+    [entry] = _ENTRY.findall(document)
+    modules: dict[Path, str] = {}
+    _gather((page.parent / entry).resolve(), modules)
+    # A module in a data: URL cannot import by a relative path, so an import map names them all.
+    urls = {f"m{n}": _data_url(source, "javascript") for n, source in enumerate(modules.values())}
+
+    def inlined(link: re.Match[str]) -> str:
+        source = (page.parent / link[1]).read_text(encoding="utf-8")
+        return f'<link rel="stylesheet" href="{_data_url(source, "css")}">'
+
+    head, tail = _STYLE.sub(inlined, _ENTRY.sub("", document)).split("</head>")
+    return head, (_json({"imports": urls}).decode(), 'import "m0";'), tail
 
 
 def _gather(module: Path, modules: dict[Path, str]) -> str:

@@ -42,6 +42,8 @@ class Review:
         self.path = editor.path
         """The analysis file, in which all the work is saved."""
         listener = _listen(port)
+        # Or else each small reply waits 40 ms. asyncio sets this only on sockets of its own making.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         token = secrets.token_hex(16)
         self.url = f"http://{_HOST}:{listener.getsockname()[1]}/{token}/"
         """The page's address. Whoever has it can read and edit the book."""
