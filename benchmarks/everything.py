@@ -49,13 +49,21 @@ READERS = {
     for name in ("shelf/book.txt", "book.md", "book.html", "book.epub", "book.docx", "aozora.txt")
 }
 TRANSLATE = "translate {analysis} --draft {draft} -o {out}/book"
+REWRITE = f"{TRANSLATE}.txt --rewrite"
 TRANSLATIONS = {
     "translate -o .html": f"{TRANSLATE}.html",
     **{f"translate -o {s}*": TRANSLATE + s for s in (".txt", ".docx", ".epub", ".xlf")},
-    "translate --rewrite": f"{TRANSLATE}.txt --rewrite",
-    "translate, again with one voice changed": f"{TRANSLATE}.txt --voices {{out}}/{{lead}}.toml",
+    "translate --rewrite": REWRITE,
+    # Each of these follows a first run without its change; see `change`.
+    "translate, again with one voice changed": f"{TRANSLATE}.txt --voices {{voice}}",
+    "translate, again with one edit rejected": f"{TRANSLATE}.txt".replace("analysis", "verdict"),
+    "translate, again with one speaker changed*": f"{TRANSLATE}.txt".replace("analysis", "speaker"),
+    "translate --rewrite, again with one voice changed*": f"{REWRITE} --voices {{voice}}",
+    "translate --rewrite, again with one edit rejected*": REWRITE.replace("analysis", "verdict"),
+    "translate --rewrite, again with one speaker changed*": REWRITE.replace("analysis", "speaker"),
     "kowairo.translate()*": "kowairo.translate(analysis, draft=draft)",
 }
+CHANGES = ("voice", "verdict", "speaker")
 PARTS = ("commands", "exports", "readers", "translate", "shapes")
 
 
@@ -118,7 +126,7 @@ class Bench:
         book = folder / name
         analysis = folder / f"{book.stem}.json"
         names = {"book": book, "shelf": book.parent, "folder": folder, "draft": folder / "ja.txt"}
-        if "analysis" in work and not analysis.exists():
+        if ("analysis" in work or "translate" in work) and not analysis.exists():
             measure([*KOWAIRO, "analyze", book, "--fast", "-o", analysis])
         if "lead" in work:
             names["lead"] = in_subprocess(leading_character, analysis)
@@ -128,10 +136,10 @@ class Bench:
         with tempfile.TemporaryDirectory(dir=self._folder) as out:
             names = {name: str(value) for name, value in names.items()} | {"out": out}
             os.environ["XDG_CACHE_HOME"] = out  # Or else `translate` would find its earlier work.
-            if "--voices" in work:
-                voice = f'[{json.dumps(names["lead"])}]\nfirst_person = "わし"\n'
-                Path(out, f"{names['lead']}.toml").write_text(voice, encoding="utf-8")
-                measure([*KOWAIRO, *(w.format(**names) for w in f"{TRANSLATE}.txt".split())])
+            for kind in (kind for kind in CHANGES if f"{{{kind}}}" in work):
+                first = REWRITE if "--rewrite" in work else f"{TRANSLATE}.txt"
+                names[kind] = in_subprocess(change, kind, names, first == REWRITE)
+                measure([*KOWAIRO, *(word.format(**names) for word in first.split())])
             if "kowairo." in work:
                 settings = "".join(f"{name} = {value!r}; " for name, value in names.items())
                 return measure([sys.executable, "-c", f"import kowairo; {settings}{work}"])
@@ -151,6 +159,29 @@ def leading_character(analysis):
     from kowairo import load
 
     return load(analysis).characters[0].id
+
+
+def change(kind, names, rewrite):
+    """Return a voices file with one setting, or a copy of the analysis with one decision."""
+    import kowairo
+    from kowairo.corrections.edits import Assign
+    from kowairo.translation.decisions.acts import Judge
+
+    if kind == "voice":
+        voice = f'[{json.dumps(leading_character(names["analysis"]))}]\nfirst_person = "わし"\n'
+        (path := Path(names["out"], "voices.toml")).write_text(voice, encoding="utf-8")
+        return path
+    editor = kowairo.Editor(shutil.copy(names["analysis"], Path(names["out"], "changed.json")))
+    if kind == "speaker":
+        quotes, people = editor.analysis.quotes, editor.analysis.characters
+        middle = len(quotes) // 2
+        editor.apply(Assign([middle], next(c.id for c in people if c.id != quotes[middle].speaker)))
+    else:
+        desk = kowairo.Desk(editor, names["draft"], rewrite=rewrite)
+        items = [(each.span.start, item) for each in desk.paragraphs for item in each.items]
+        at, item = max(items, key=lambda row: bool(row[1].made))
+        desk.decide(Judge([(at, item.id)], "reject"))
+    return editor.path
 
 
 def growth(small, large, text):

@@ -24,6 +24,15 @@ CORRECTED = f"""async ([isWhole, isFromOpening]) => {{ {PAINTED}
     const isDecided = () => !(isWhole && text("changes").includes("Deciding"));
     return await painted(() => text("progress") !== before && isDecided()) - start;
 }}"""
+# The gender of the character with the most lines is changed, in the form that is open.
+DESCRIBED = f"""async () => {{ {PAINTED}
+    const text = () => document.getElementById("changes").textContent;
+    const gender = document.querySelector("dialog [name=gender]");
+    gender.value = gender.value === "male" ? "female" : "male";
+    const start = performance.now();
+    gender.form.requestSubmit();
+    return await painted(() => text().includes("Edited") && !text().includes("Deciding")) - start;
+}}"""
 
 
 def correct(session: Session, opened: Times, times: dict[str, list[Times]]) -> None:
@@ -38,6 +47,11 @@ def correct(session: Session, opened: Times, times: dict[str, list[Times]]) -> N
         session.page.wait_for_timeout(pause)
         shown = session.timed(CORRECTED, [False, False])
         times["A key pressed while the voices are made again, to the correction"].append(shown)
+    session.wait_until_idle()
+    session.page.get_by_role("button", name="Cast", exact=True).click()
+    session.page.locator("#cast [data-focus^=Edit]").first.click()
+    described = session.timed(DESCRIBED)
+    times["From saving the main speaker's gender to all that it changed"].append(described)
 
 
 def main() -> None:

@@ -498,13 +498,13 @@ def test_speech_parsed_in_another_process_gives_the_same_result(model, tmp_path,
     (tmp_path / "msgspec.py").write_text("raise SystemExit(1)")
     monkeypatch.chdir(tmp_path)
     texts = ["私は行きますが、ノラさんは来ますか？", "だから、それは私の鍵でございます。"]
-    parsed = parse_ahead(texts).result()
+    parsed = parse_ahead(texts)()
     assert list(parsed) == texts
     analysis, draft = paired(*says("tom", *texts))
     ahead = Revoicer(analysis, *draft, rewrite=True, parsed=parsed).revoice()
     assert ahead == revoice(analysis, *draft, rewrite=True)
     monkeypatch.setattr("sys.executable", str(tmp_path / "no-python"))
-    assert parse_ahead(texts).result() == {}
+    assert parse_ahead(texts)() == {}
 
 
 def test_a_polite_line_keeps_its_everyday_conjunction(model):

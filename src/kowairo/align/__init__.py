@@ -32,8 +32,10 @@ def align(
     quotes = [quote.spans for quote in analysis.quotes]
     cast = [(character.id, character.name, character.aliases) for character in analysis.characters]
     inputs = analysis.text, analysis.paragraphs, quotes, cast, japanese, beads
-    links, beads, names = memo(inputs, _Pairing, lambda: _pair(analysis, japanese, beads))
-    lines = LineBuilder(links, analysis.quotes, japanese.text).lines()
+    memo = memo.given(*inputs)
+    links, beads, names = memo("pairing", _Pairing, lambda: _pair(analysis, japanese, beads))
+    builder = LineBuilder(links, analysis.quotes, japanese.text)
+    lines = memo(analysis.quotes, list[AlignedLine], builder.lines)
     return Alignment(beads=beads, lines=tuple(lines), names=names)
 
 

@@ -88,7 +88,7 @@ def _gains(corridor: Corridor, scores: Floats) -> Floats:
 
 def _best_chain(corridor: Corridor, gains: Floats) -> Ints:
     """Return the cells, at most one in a row or a column and in order, that gain the most."""
-    diagonal, above = corridor.shifted(-1, -1), corridor.shifted(-1, 0)
+    diagonal, above = corridor.neighbours(np.arange(len(corridor)), np.array([(-1, -1), (-1, 0)]))
     best = np.zeros(len(corridor) + 1)
     best[-1] = -np.inf
     for start, end in zip(corridor.starts[1:-1], corridor.starts[2:], strict=True):

@@ -6,7 +6,7 @@ This is IBM model 1 in both directions, as a log ratio against the words' being 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, repeat
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -33,7 +33,7 @@ class Corridor:
         self.starts = np.concatenate([[0], np.cumsum(widths)])
         self.rows = np.repeat(np.arange(len(widths)), widths)
         self._origins = self.starts[:-1] - self.low
-        self.columns = np.arange(len(self.rows)) - self._origins[self.rows]
+        self.columns = np.arange(len(self.rows)) - self._origins.repeat(widths)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -61,16 +61,15 @@ class Corridor:
         after = np.minimum(np.searchsorted(rows, each + margin, "right"), len(rows) - 1)
         return cls.between(columns[before], columns[after] + 1)
 
-    def shifted(self, down: int, right: int) -> Ints:
-        """Return the number of each cell's neighbour, or `len(self)` where that is outside."""
-        wanted = np.arange(len(self.low)) + down
+    def neighbours(self, cells: Ints, moves: Ints) -> Ints:
+        """Return [move, cell]: where each (down, right) leads, or `len(self)` if it is outside."""
+        rows, counts = np.unique(self.rows[cells], return_counts=True)  # The cells are in order.
+        wanted = rows + moves[:, :1]
         rows = wanted.clip(0, len(self.low) - 1)
-        low = self.low[rows] - right
-        high = np.where(rows == wanted, self.high[rows] - right, low)
-        widths = self.high - self.low
-        inside = (self.columns >= low.repeat(widths)) & (self.columns < high.repeat(widths))
-        cells = (self._origins[rows] + right).repeat(widths) + self.columns
-        return np.where(inside, cells, len(self))
+        low, high = self.low[rows], np.where(rows == wanted, self.high[rows], self.low[rows])
+        columns = self.columns[cells] + moves[:, 1:]
+        inside = (columns >= low.repeat(counts, 1)) & (columns < high.repeat(counts, 1))
+        return np.where(inside, self._origins[rows].repeat(counts, 1) + columns, len(self))
 
 
 Terms = Sequence[Sequence[str]]
@@ -172,9 +171,9 @@ class _Vocabulary:
     def __init__(
         self, units: Terms, ids: dict[str, int], counts: dict[str, int], linked: Floats
     ) -> None:
-        known = [[ids[term] for term in unit if term in ids] for unit in units]
-        terms = np.array([term for unit in known for term in unit], np.int64)
-        edges = np.cumsum([0, *map(len, known)])
+        numbers = np.fromiter(map(ids.get, chain.from_iterable(units), repeat(-1)), np.int32)
+        known = np.flatnonzero(numbers >= 0)
+        terms, edges = numbers[known], np.searchsorted(known, np.cumsum([0, *map(len, units)]))
         self.bags = csr_array(
             (np.ones(len(terms), np.float32), terms, edges), shape=(len(units), len(ids))
         )

@@ -5,8 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-import numpy as np
-
 from kowairo.align.records import AlignedLine
 from kowairo.align.segments import REPORTED, SegmentKind, Segments
 from kowairo.analysis import Quote
@@ -40,10 +38,12 @@ class LineBuilder:
     """Builds the aligned lines from the links between segments."""
 
     def __init__(self, links: Links, quotes: Sequence[Quote], text: str) -> None:
-        self._segments, self._speeches, self._sources, self._inner, self._trust = links
+        self._segments, self._speeches, self._sources = links[:3]
         self._quotes, self._text = quotes, text
         self._lengths: list[int] = self._segments.lengths.tolist()
         self._kinds: list[int] = self._segments.kinds.tolist()
+        self._inner: list[float] = links.inner.tolist()
+        self._trust: list[float] = links.trust.tolist()
 
     def lines(self) -> list[AlignedLine]:
         found: list[AlignedLine] = []
@@ -133,14 +133,18 @@ class LineBuilder:
     def _line(
         self, part: list[int], spans: tuple[Span, ...], scale: float, *, marked: bool
     ) -> AlignedLine:
-        lengths = [self._lengths[segment] for segment in part]
-        total = sum(lengths)
+        total = sum(map(self._lengths.__getitem__, part))
         shares: dict[int, float] = {}
-        for segment, length in zip(part, lengths, strict=True):
+        set_off = lifted = 0.0
+        for segment in part:
+            length = self._lengths[segment]
             for source, share in self._sources[segment].items():
                 shares[source] = shares.get(source, 0) + share * length / total
-        is_inner = self._segments.kinds[part] == SegmentKind.INNER
-        quoted = float(np.maximum(is_inner, self._inner[part]) @ lengths) / total
+            if self._kinds[segment] == SegmentKind.INNER:
+                set_off += length
+            else:
+                lifted += self._inner[segment] * length
+        quoted = (set_off + lifted) / total
         main = max(shares, key=shares.__getitem__, default=_NARRATION)
         if main == _NARRATION:
             return AlignedLine(spans=spans, quotes=(), marked=marked, quoted=quoted)
@@ -158,11 +162,11 @@ class LineBuilder:
         # A sentence that the translator added is less of a doubt than one from someone else.
         other = sum(shares.values()) - own
         confidence = min(best, own / (own + other + 0.25 * max(0, 1 - own - other)))
-        confidence *= float(self._trust[part].mean())
+        confidence *= sum(map(self._trust.__getitem__, part)) / len(part)
         if confidence < _LIKELY / 2:
             return AlignedLine(spans=spans, quotes=(), marked=marked, quoted=quoted)
         # The words of a story told within a speech, set here as a speech of their own.
-        is_lifted = float((self._inner[part] * ~is_inner) @ lengths) > 0.6 * total
+        is_lifted = lifted > 0.6 * total
         return AlignedLine(
             spans=spans,
             quotes=tuple(quotes),

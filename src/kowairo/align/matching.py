@@ -1,6 +1,6 @@
 """Which segments translate which: words, lengths and layout, summed over every alignment."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from kowairo.align.segments import SegmentKind, Segments
 from kowairo.arrays import Floats, Ints
 
 _LEAST = 0.01
+_ROWS_AT_ONCE = 64
 
 
 class Steps(NamedTuple):
@@ -24,47 +25,54 @@ class Steps(NamedTuple):
 
 
 def likely_steps(
-    corridor: Corridor, shapes: Sequence[Shape], scores: Floats, dropped: Floats, added: Floats
+    corridor: Corridor,
+    shapes: Sequence[Shape],
+    scores: Iterable[Floats],
+    dropped: Floats,
+    added: Floats,
 ) -> Steps:
     """Run forward and backward, given the log odds of each step.
 
-    `scores` is [shape, cell at which the step ends]. `dropped` is for leaving out each English
-    segment, and `added` for each Japanese one that has no source.
+    `scores` has, for each shape, those of the steps that end at each cell. `dropped` is for
+    leaving out each English segment, and `added` for each Japanese one that has no source.
     """
-    moves, size = [*shapes, (1, 0)], len(corridor)
+    moves = np.array([*shapes, (1, 0)])
+    # Each step is set against adding its Japanese, so that to go along a row is free.
     totals = np.append(0, np.cumsum(added, dtype=np.float64))
+    gains = np.empty((len(moves), len(corridor)), np.float32)
+    for gain, (_, n), score in zip(gains, shapes, scores, strict=False):
+        covered = totals - totals[(np.arange(len(totals)) - n).clip(0)]
+        np.subtract(score, covered.astype(np.float32)[corridor.columns], out=gain)
+    gains[-1] = np.append(0, dropped)[corridor.rows]
+    forward, backward = (_sweep(corridor, moves, gains, direction) for direction in (1, -1))
+    backward -= backward[0]
 
-    def gains(move: int) -> Floats:
-        """Each is set against adding the step's Japanese, so that to go along a row is free."""
-        if move == len(shapes):
-            return np.append(np.float32(0), dropped)[corridor.rows]
-        covered = totals - totals[(np.arange(len(totals)) - moves[move][1]).clip(0)]
-        return np.asarray(scores[move] - covered.astype(np.float32)[corridor.columns])
-
-    # Read from its end, the corridor is a corridor again, so one sweep serves both ways.
-    sources, odds = np.empty((len(moves), size), np.int32), np.empty((len(moves), size), np.float32)
-    for move, (m, n) in enumerate(moves):
-        after = corridor.shifted(m, n)[::-1]
-        sources[move], odds[move] = size - 1 - after, gains(move).take(after, mode="clip")
-    backward = _sweep(size - corridor.starts[::-1], sources, odds)[-2::-1]
-    for move, (m, n) in enumerate(moves):
-        sources[move], odds[move] = corridor.shifted(-m, -n), gains(move)
-    forward = _sweep(corridor.starts, sources, odds)
-
-    cells = np.flatnonzero(forward[:-1] + backward - backward[0] > np.log(_LEAST))
-    logs = forward[sources[:-1, cells]] + odds[:-1, cells] + backward[cells] - backward[0]
+    cells = np.flatnonzero(forward + backward > np.log(_LEAST))
+    sources = corridor.neighbours(cells, -moves[:-1])
+    logs = forward[sources] + gains[:-1, cells] + backward[cells]
     at, shape = np.nonzero(np.log(_LEAST) < logs.T)
     return Steps(shape, cells[at], np.exp(logs[shape, at]).astype(np.float32))
 
 
-def _sweep(starts: Ints, sources: NDArray[np.int32], gains: Floats) -> NDArray[np.float64]:
-    """Return the log weight of all ways to each cell, and last -inf for the outside."""
-    total = np.full(starts[-1] + 1, -np.inf)
-    total[: starts[1]] = 0
-    for start, end in pairwise(starts[1:].tolist()):
-        ways = total.take(sources[:, start:end])
-        ways += gains[:, start:end]
-        np.logaddexp.accumulate(np.logaddexp.reduce(ways), out=total[start:end])
+def _sweep(corridor: Corridor, moves: Ints, gains: Floats, direction: int) -> NDArray[np.float64]:
+    """Return the log weight of all ways to each cell, and last -inf for the outside.
+
+    They start at the first cell or, if `direction` is -1, at the last.
+    """
+    total = np.full(len(corridor) + 1, -np.inf)
+    first, *rows = list(pairwise(corridor.starts.tolist()))[::direction]
+    total[slice(*first)] = 0
+    # To find every cell's neighbours at once would take more memory than all else.
+    for block in (rows[at : at + _ROWS_AT_ONCE] for at in range(0, len(rows), _ROWS_AT_ONCE)):
+        cells = np.arange(min(block)[0], max(block)[1])
+        others = corridor.neighbours(cells, -direction * moves)
+        ends = cells[None] if direction > 0 else others.clip(max=len(corridor) - 1)
+        odds, origin = np.take_along_axis(gains, ends, 1).astype(np.float64), int(cells[0])
+        for start, end in block:
+            ways = total.take(others[:, start - origin : end - origin])
+            ways += odds[:, start - origin : end - origin]
+            arriving = np.logaddexp.reduce(ways)[::direction]
+            np.logaddexp.accumulate(arriving, out=total[start:end][::direction])
     return total
 
 
@@ -134,8 +142,8 @@ class Places(NamedTuple):
 
     def cost(self, i: Ints, j: Ints, m: int, n: int) -> Floats:
         """Return the cost of the steps of one shape that end at some cells."""
-        early = self.earliest[j - 1] - self.english[(i - m).clip(0)]
-        late = self.english[i - 1] - self.latest[(j - n).clip(0)]
+        early = self.earliest[j - 1] - self.english.take(i - m, mode="clip")
+        late = self.english[i - 1] - self.latest.take(j - n, mode="clip")
         return np.asarray(self.slope * np.maximum(early, late).clip(0), np.float32)
 
 
@@ -156,22 +164,21 @@ def match(
     first, second = _Runs(english), _Runs(japanese)
     i, j = corridor.rows, corridor.columns
     ends = _ENDS[first.depths[i], second.depths[j]]
-    scores = np.empty_like(words)
-    for index, (m, n) in enumerate(shapes):
+
+    def score(shape: Shape, in_words: Floats) -> Floats:
+        m, n = shape
         lengths = _length_odds((first.lengths(m) * ratio)[i], second.lengths(n)[j])
-        layout = (
-            first.joins(m)[i] + second.joins(n)[j] + _KINDS[first.kinds(m)[i], second.kinds(n)[j]]
-        )
-        scores[index] = words[index] + lengths + layout + ends + _SHAPES[m, n]
-        if places:
-            scores[index] -= places.cost(i, j, m, n)
-    steps = likely_steps(
-        corridor, shapes, scores, _UNMATCHED[english.kinds], _UNMATCHED[japanese.kinds]
-    )
-    sizes, i, j = np.array(shapes)[steps.shapes], i[steps.cells], j[steps.cells]
+        kinds = _KINDS.take((first.kinds(m) * _KINDS.shape[1])[i] + second.kinds(n)[j])
+        layout = first.joins(m)[i] + second.joins(n)[j] + kinds
+        total: Floats = in_words + lengths + layout + ends + _SHAPES[shape]
+        return total - places.cost(i, j, m, n) if places else total
+
+    dropped, added = _UNMATCHED[english.kinds], _UNMATCHED[japanese.kinds]
+    steps = likely_steps(corridor, shapes, map(score, shapes, words), dropped, added)
+    sizes, rows, columns = np.array(shapes)[steps.shapes], i[steps.cells], j[steps.cells]
     return Matches(
-        np.stack([i - sizes[:, 0], i], axis=1),
-        np.stack([j - sizes[:, 1], j], axis=1),
+        np.stack([rows - sizes[:, 0], rows], axis=1),
+        np.stack([columns - sizes[:, 1], columns], axis=1),
         steps.probabilities,
         words[steps.shapes, steps.cells],
     )

@@ -159,7 +159,7 @@ def _pending(analysis: Analysis, around: Sequence[int]) -> tuple[int, ...]:
 
 
 _UNDO_DEPTH = 500
-_AT_ONCE = 6
+_AT_ONCE = 40
 """The quotes decided again in one go when nobody is waiting, so that the next edit gets a turn."""
 _LULL = 0.5
 """The seconds without a change after which voices are made, when nobody is waiting for them."""

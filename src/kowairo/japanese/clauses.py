@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import filterfalse
 from typing import Literal, NamedTuple
 
 from kowairo.japanese.grammar import ENDINGS, WORDS, Mood
@@ -85,17 +86,19 @@ class Clause(NamedTuple):
 def clauses(speech: Speech) -> list[Clause]:
     """Return the clauses of a speech in order. They never overlap."""
     found: list[Clause] = []
-    index, host = 0, None
-    while index < len(speech.words):
-        predicate = predicate_at(speech, index) or bare_noun(speech, index)
-        clause = predicate and _close(speech, predicate)
+    free, host = 0, None
+    for index in range(len(speech.words)):
+        if index < free:
+            continue
+        if not (predicate := predicate_at(speech, index) or bare_noun(speech, index)):
+            continue
+        clause = _close(speech, predicate)
         if clause and (not found or found[-1].end <= clause.start):
-            found.append(clause._replace(host=host if host and host.end == clause.start else None))
-            index = max(index + 1, speech.index(clause.end))
-        elif predicate and predicate.text:
-            index, host = max(index + 1, speech.index(predicate.end)), predicate
-        else:
-            index += 1
+            is_hosted = host and host.end == clause.start
+            found.append(clause._replace(host=host) if is_hosted else clause)
+            free = speech.index(clause.end)
+        elif predicate.text:
+            free, host = speech.index(predicate.end), predicate
     return found
 
 
@@ -149,6 +152,8 @@ def _close(speech: Speech, predicate: Predicate) -> Clause | None:
         return None  # The clause goes on after a space or a line end.
     vocative = _is_vocative(rest)
     is_final = vocative or bool(_FINAL.match(speech.text, end))
+    if not (predicate.text or predicate.lead or is_final):
+        return None
     clause = _within(speech, predicate, link + tail[2])._replace(
         place="final" if is_final else "pause",
         link=link,
@@ -161,7 +166,7 @@ def _close(speech: Speech, predicate: Predicate) -> Clause | None:
     if ending == "い" and not (clause.has_question_mark or clause.asks_what):
         return None  # It may be the end of きょうだい.
     clause = _with_mood(clause)
-    if not predicate.text and not predicate.lead and not (is_final and _is_complete(clause)):
+    if not (predicate.text or predicate.lead or _is_complete(clause)):
         return None
     fades = bool(_FADING.match(speech.text, end))
     return clause._replace(addressed=_is_addressed(clause, earlier, rest, fades))
@@ -228,7 +233,7 @@ def _within(speech: Speech, predicate: Predicate, link: str = "") -> Clause:
 
 def _is_reported(speech: Speech, offset: int) -> bool:
     index = speech.index(offset)
-    following = next((w for w in speech.words[index : index + 4] if not is_mark(w)), None)
+    following = next(filterfalse(is_mark, speech.words[index : index + 4]), None)
     if following is None or following.surface not in WORDS["quoting"]:
         return False
     return following.start == offset or following.surface in ("と", "って", "という")
@@ -264,7 +269,7 @@ def _with_mood(clause: Clause) -> Clause:
     if questioned and clause.slot in ("verb", "inflected", "noun", "explanation"):
         emphatic = clause.asks_what and clause.ending in ("よ", "さ", "のよ", "ね")
         mood = "ask" if clause.ending in ("", "の") or emphatic else mood
-    return clause._replace(mood=mood)
+    return clause if mood == clause.mood else clause._replace(mood=mood)
 
 
 def _is_addressed(
@@ -306,7 +311,7 @@ def _starts_afresh(words: Sequence[Word]) -> bool:
 
 def _is_cry(clause: Clause, earlier: Sequence[Word]) -> bool:
     predicate, loud = clause.predicate, clause.is_loud
-    said = "".join(word.surface for word in earlier).rpartition("、")[2]
+    said = "".join([word.surface for word in earlier]).rpartition("、")[2]
     if said.startswith(tuple(WORDS["exclaiming"])) and "か" not in said and "も" not in said:
         return clause.mood != "ask" and predicate.kind != "guess"
     if said + predicate.text in WORDS["cries"] and not _has_particle(clause) and not clause.link:

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache, lru_cache
+from sys import intern
 from typing import Any, NamedTuple
 
 _PIECE = re.compile(r"[^\s\x00。]{1,500}。?|。")
@@ -63,8 +64,8 @@ def _tagger() -> Any:
 @lru_cache(maxsize=1 << 17)
 def _parse(row: str) -> tuple[str, Tag]:
     surface, features = row.split("\t")
-    tag = Tag(*features.split(",")[:7])
-    return surface, tag._replace(lemma=surface) if tag.lemma == "*" else tag
+    *grammar, lemma = features.split(",")[:7]
+    return surface, Tag._make([*map(intern, grammar), surface if lemma == "*" else lemma])
 
 
 _OLD = re.compile("[ゐゑ]|せう|さう|つ[てた]")

@@ -4,11 +4,12 @@ The process runs this module. `multiprocessing` would fork a program that may ha
 else run the user's own script again.
 """
 
+import gc
 import os
 import subprocess
 import sys
-from collections.abc import Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import msgspec
@@ -29,32 +30,43 @@ def _parse(speech: Speech) -> Parse:
     return Parse(clauses(speech), list(pronouns(speech)), idioms(speech.text))
 
 
-def parse_ahead(texts: Sequence[str]) -> Future[dict[str, Parse]]:
-    """Start to parse some speeches. The result is empty if no process can be spared or started."""
+def parse_ahead(texts: Sequence[str]) -> Callable[[], dict[str, Parse]]:
+    """Start to parse some speeches, and return a function that waits for the result.
+
+    That is empty if no process can be spared or started.
+    """
     pool = ThreadPoolExecutor(1)
     future = pool.submit(_run, texts)
     pool.shutdown(wait=False)
-    return future
+
+    def result() -> dict[str, Parse]:
+        # Decoded only now, since it takes far more memory than its bytes.
+        try:
+            found = msgspec.msgpack.decode(future.result(), type=list[Parse])
+        except msgspec.DecodeError:
+            return {}
+        return dict(zip(texts, found, strict=True))
+
+    return result
 
 
-def _run(texts: Sequence[str]) -> dict[str, Parse]:
+def _run(texts: Sequence[str]) -> bytes:
     # In a frozen program, `sys.executable` is that program and not Python.
     if not sys.executable or getattr(sys, "frozen", False) or os.cpu_count() == 1:
-        return {}
+        return b""
     try:
-        finished = subprocess.run(
+        return subprocess.run(
             [sys.executable, "-P", "-m", __name__],  # -P keeps the working folder off the path.
             input=msgspec.msgpack.encode(texts),
             env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
             capture_output=True,
             check=True,
-        )
-        found = msgspec.msgpack.decode(finished.stdout, type=list[Parse])
-    except (OSError, subprocess.CalledProcessError, msgspec.DecodeError):
-        return {}
-    return dict(zip(texts, found, strict=True))
+        ).stdout
+    except (OSError, subprocess.CalledProcessError):
+        return b""
 
 
 if __name__ == "__main__":
+    gc.disable()  # There are no cycles to find.
     speeches = map(Speech, msgspec.msgpack.decode(sys.stdin.buffer.read()))
     sys.stdout.buffer.write(msgspec.msgpack.encode(list(map(_parse, speeches))))

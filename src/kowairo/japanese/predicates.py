@@ -6,7 +6,7 @@ nothing is recognised that could not be written back.
 """
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
 from kowairo.japanese.grammar import FORMS, TABLES, WORDS, Form, Verb, verb_after
@@ -26,18 +26,16 @@ _INFLECTING = ("動詞", "形容詞", "助動詞")
 _REQUESTS = dict.fromkeys(("くださいませ", "下さいませ", "ください", "下さい"), True)
 _REQUESTS |= dict.fromkeys(("くれたまえ", "おくれ", "くれ", "ちょうだい"), False)
 _BARE_REQUEST = re.compile(r"(\w{1,8}?[てで])([よね])?(?:[。！!]|\Z)")
-_PLAIN_AND_N = re.compile("[ぁ-ゖ]+[うくぐすつぬぶむる]ん")
+_is_plain_and_n = lru_cache(maxsize=1 << 15)(re.compile("[ぁ-ゖ]+[うくぐすつぬぶむる]ん").fullmatch)
 _AFTER_TE = re.compile(r"ね?(?!\w)")
-_COPULAS = sorted(
-    (
-        (text, form, style == "polite")
-        for form, styles in TABLES["copula"].items()
-        for style, texts in styles.items()
-        for text in texts.split()
-        if text != "で"
-    ),
-    key=lambda row: -len(row[0]),
-)
+_COPULAS = {
+    text: (form, style == "polite")
+    for form, styles in TABLES["copula"].items()
+    for style, texts in styles.items()
+    for text in texts.split()
+    if text != "で"
+}
+_COPULA = re.compile("|".join(sorted(_COPULAS, key=len, reverse=True)))
 
 
 class Predicate(NamedTuple):
@@ -64,24 +62,25 @@ class Predicate(NamedTuple):
 
 def predicate_at(speech: Speech, index: int) -> Predicate | None:
     """Return the predicate whose last inflected word starts at this word, if there is one."""
-    word = speech.words[index]
-    if found := _phrase(speech, index):
+    surface, start, tag = word = speech.words[index]
+    if speech.text[start : start + 2] in _PHRASES and (found := _phrase(speech, index)):
         return found
-    if word.tag.pos in _UNINFLECTED and word.surface[0] not in "く下おちのんなだでてい":
-        return None  # Most words end here.
-    if found := _request(speech, index):
+    first = surface[0]
+    if tag.pos in _UNINFLECTED and first not in "く下おちのんなだでてい":
+        return None
+    if first in "く下おち" and (found := _request(speech, index)):
         return found
-    if word.surface in ("の", "ん", "なん"):
+    if surface in ("の", "ん", "なん"):
         return _explanation(speech, index)
-    if _PLAIN_AND_N.fullmatch(word.surface) and speech.before(word.start).endswith(("て", "で")):
+    if _is_plain_and_n(surface) and speech.before(start).endswith(("て", "で")):
         return _explained(speech, word.end)  # IPAdic reads とってくるんだ as "took and wrapped".
-    if word.surface[0] in "だで" and (found := _noun(speech, index)):
+    if first in "だで" and (found := _noun(speech, index)):
         return found
-    if word.tag.lemma in ("ない", "無い") and _is_negated_aru(speech.word(index - 1)):
+    if tag.lemma in ("ない", "無い") and _is_negated_aru(speech.word(index - 1)):
         return _verb(speech, index, _ARU)
-    if word.surface == "いい" and speech.text.startswith("です", word.end):
-        return Predicate(word.start, "いいです", "inflected", True, "いいです", "いい")
-    if word.tag.pos == "形容詞" or word.tag.lemma in ("たい", "らしい", "ない"):
+    if surface == "いい" and speech.text.startswith("です", word.end):
+        return Predicate(start, "いいです", "inflected", True, "いいです", "いい")
+    if tag.pos == "形容詞" or tag.lemma in ("たい", "らしい", "ない"):
         return _adjective(speech, index)
     verb = verb_at(speech, index)
     return verb and (_bare_request(speech, index, verb) or _verb(speech, index, verb))
@@ -95,17 +94,18 @@ def conjugated(start: int, verb: Verb, form: Form, is_polite: bool) -> Predicate
 
 
 def verb_at(speech: Speech, index: int) -> Verb | None:
-    word, before = speech.words[index], speech.joined(index)
+    word = speech.words[index]
     if word.surface in ("て", "で") and word.tag.detail == "接続助詞":
-        follows_verb = before and before.tag.pos == "動詞"
+        follows_verb = (before := speech.joined(index)) and before.tag.pos == "動詞"
         return Verb(word.surface + "る", "一段") if follows_verb else None
     if word.tag.pos != "動詞" and word.tag.lemma not in ("ある", "ござる", "御座る"):
         return None
+    before = speech.joined(index)
     if word.tag.lemma in ("ござる", "御座る") and before and before.surface.endswith("う"):
         return None
     if word.tag.lemma in WORDS["misread"] or (before and before.tag.pos == "連体詞"):
         return None  # The かえる of そのかえる is a frog.
-    if _PLAIN_AND_N.fullmatch(word.surface) and not (before and before.surface == "を"):
+    if _is_plain_and_n(word.surface) and not (before and before.surface == "を"):
         return None  # くるんだ may be くる and んだ, or the past of くるむ.
     if speech.text.startswith(("ちゃいまし", "ちゃいます"), max(0, word.start - 2)):
         return None  # The verb is ちゃう, and not いる.
@@ -119,7 +119,7 @@ def _spellings(verb: Verb) -> list[tuple[str, Form, bool]]:
     """Return every form of a verb and whether it is polite, the longest first."""
     rows: list[tuple[str, Form, bool]] = []
     for form in FORMS:
-        plain, polite = (verb.inflect(form, polite=polite) for polite in (False, True))
+        plain, polite = verb.inflect(form, polite=False), verb.inflect(form, polite=True)
         if plain is None or polite is None:
             return []
         rows.append((polite, form, True))
@@ -189,15 +189,15 @@ def _adjective(speech: Speech, index: int) -> Predicate | None:
 
 
 def _copula(speech: Speech, offset: int) -> Predicate | None:
-    for text, form, is_polite in _COPULAS:
-        if speech.text.startswith(text, offset):
-            if form == "te" and not _AFTER_TE.match(speech.text, offset + len(text)):
-                return None  # そこでしています has no でして.
-            plain, polite = (TABLES["copula"][form][s].split()[0] for s in ("plain", "polite"))
-            kind = "noun" if form == "present" else _KINDS.get(form, "inflected")
-            feminine = polite if kind == "guess" else None
-            return Predicate(offset, text, kind, is_polite, polite, plain, feminine)
-    return None
+    if not (found := _COPULA.match(speech.text, offset)):
+        return None
+    form, is_polite = _COPULAS[found[0]]
+    if form == "te" and not _AFTER_TE.match(speech.text, found.end()):
+        return None  # そこでしています has no でして.
+    plain, polite = (TABLES["copula"][form][s].split()[0] for s in ("plain", "polite"))
+    kind = "noun" if form == "present" else _KINDS.get(form, "inflected")
+    feminine = polite if kind == "guess" else None
+    return Predicate(offset, found[0], kind, is_polite, polite, plain, feminine)
 
 
 def _noun(speech: Speech, index: int) -> Predicate | None:
@@ -262,10 +262,9 @@ def bare_noun(speech: Speech, index: int) -> Predicate | None:
     if not stands_alone:
         if word.tag.pos != "名詞":
             return None
-        asks = speech.text.startswith(("？", "?"), word.end)
-        if word.tag.detail in ("代名詞", "副詞可能") and not asks:
+        if not speech.text.startswith(("？", "?", "よ", "ね", "さ", "か"), word.end):
             return None
-        if not asks and not speech.text.startswith(("よ", "ね", "さ", "か"), word.end):
+        if word.tag.detail in ("代名詞", "副詞可能") and speech.text[word.end] not in "？?":
             return None
         clause = "".join(w.surface for w in speech.earlier(index) if w.tag.pos in ("助詞", "記号"))
         if not {"は", "が"} & set(clause.rpartition("、")[2]):
@@ -280,7 +279,7 @@ def bare_noun(speech: Speech, index: int) -> Predicate | None:
 
 def _request(speech: Speech, index: int) -> Predicate | None:
     word, before = speech.words[index], speech.joined(index)
-    if word.surface[0] not in "く下おち" or before is None:
+    if before is None:
         return None
     text = next((text for text in _REQUESTS if speech.text.startswith(text, word.start)), None)
     if text is None or speech.text.startswith("ま", word.start + len(text)):
@@ -320,7 +319,6 @@ def _continues(speech: Speech, offset: int) -> bool:
     return following is not None and following.tag.pos == "助動詞"
 
 
-@cache
 def _phrases() -> dict[str, list[tuple[str, str, dict[str, str]]]]:
     """Return the set phrases by their first two characters, the longest first."""
     rows = [(text, where, row) for where, t in TABLES["phrases"].items() for text, row in t.items()]
@@ -330,9 +328,12 @@ def _phrases() -> dict[str, list[tuple[str, str, dict[str, str]]]]:
     return found
 
 
+_PHRASES = _phrases()
+
+
 def _phrase(speech: Speech, index: int) -> Predicate | None:
     start, whole = speech.words[index].start, speech.text
-    for text, where, row in _phrases().get(whole[start : start + 2], ()):
+    for text, where, row in _PHRASES[whole[start : start + 2]]:
         end, before = start + len(text), speech.word(index - 1)
         opens = before is None or (is_mark(before) and before.tag.detail != "括弧閉")
         closes = not whole[end : end + 1].isalnum()

@@ -84,8 +84,10 @@ class Speech:
 
     def joined(self, index: int) -> Word | None:
         """Return the word before this one, if nothing stands between them."""
-        before = self.word(index - 1)
-        return before if before and before.end == self.words[index].start else None
+        words = self.words
+        return (
+            words[index - 1] if index > 0 and words[index - 1].end == words[index].start else None
+        )
 
     def breaks_at(self, offset: int) -> bool:
         """Return whether an offset is outside every word."""
@@ -135,7 +137,7 @@ def blank_quotations(text: str) -> str:
             blanks = [Edit(0, at, " " * at)]
     if awaited:
         blanks.append(Edit(start, len(text), " " * (len(text) - start)))
-    return apply(text, blanks)
+    return apply(text, blanks) if blanks else text
 
 
 def apply(text: str, edits: Iterable[Edit]) -> str:

@@ -78,13 +78,17 @@ class Revoicer:
         inputs = _without_voices(analysis), draft, alignment, rewrite, earlier, str(weights)
         self._memo = memo.given(*inputs)
         lines = read_lines(analysis, draft, alignment, memo, parsed)
+        of_draft = memo.given(draft, [line.spans for line in alignment.lines])
+        narration = of_draft(
+            "styles", list[tuple[int, bool]], lambda: narration_styles(draft, alignment)
+        )
         self._planner = Planner(
             analysis,
             lines,
             earlier,
             alignment.names,
             rewrite=rewrite,
-            uneven_from=uneven_from(narration_styles(draft, alignment)),
+            uneven_from=uneven_from(narration),
             memo=self._memo,
         )
         self._gap = gap_after_question(draft.text)

@@ -16,6 +16,7 @@ ANYONE = "*"
 """In place of a speaker or a listener, for the sum over all of them."""
 MARKED = "marked"
 _NONE = Counter[str]()
+_Key = tuple[str | None, str, str | None]
 
 
 class Habits:
@@ -30,7 +31,8 @@ class Habits:
         self._counts: defaultdict[tuple[str, str, str | None], Counter[str]] = defaultdict(Counter)
         self._listeners: defaultdict[tuple[str, str], dict[str | None, Counter[str]]]
         self._listeners = defaultdict(dict)
-        self._words: dict[tuple[str | None, str, str | None], Counter[str]] = {}
+        self._words: dict[_Key, Counter[str]] = {}
+        self._ranked: dict[_Key, list[tuple[str, int]]] = {}
         seen = Counter((x.speaker, x.is_narration, each) for x in lines for each in shown(x))
         for (who, is_narration, (trait, other, form)), count in seen.items():
             self._add(who or "", trait, other, form, count, pooled=not is_narration)
@@ -58,6 +60,12 @@ class Habits:
         if (key := (speaker, trait, other)) not in self._words:
             self._words[key] = by_word(self.of(*key))
         return self._words[key]
+
+    def ranked(self, speaker: str | None, trait: str, other: str | None) -> list[tuple[str, int]]:
+        """Return each form with its count, the commonest first."""
+        if (key := (speaker, trait, other)) not in self._ranked:
+            self._ranked[key] = self.of(*key).most_common()
+        return self._ranked[key]
 
     def listed(self) -> Iterator[Habit]:
         for (speaker, trait, other), counts in self._counts.items():
@@ -163,10 +171,12 @@ def fit(line: Line, speaker: str, habits: Habits, leaving: Collection[str] = ())
 @lru_cache(maxsize=1)
 def _weighed(line: Line) -> list[tuple[str, str, int, int]]:
     """Return each form that `fit` weighs, with its count and that of its whole trait."""
-    own = Counter((trait, form) for trait, _, form in shown(line) if trait in _WEIGHTS)
+    own: dict[tuple[str, str], int] = {}
     sizes = dict.fromkeys(_WEIGHTS, 0)
-    for (trait, _), count in own.items():
-        sizes[trait] += count
+    for trait, _, form in shown(line):
+        if trait in sizes:
+            own[trait, form] = own.get((trait, form), 0) + 1
+            sizes[trait] += 1
     return [(trait, form, count, sizes[trait]) for (trait, form), count in own.items()]
 
 

@@ -145,9 +145,10 @@ def _rivals(line: Line, use: Use, habits: Habits) -> list[str]:
     found: dict[str, None] = {}
     counted = is_sure(line) * line.repeats[use.trait, use.form]
     for other in _listeners(use):
-        counts = habits.of(line.speaker, use.trait, other)
-        elsewhere = max(1, counts[use.form] - counted)
-        found |= {form: None for form, count in counts.most_common(_RIVALS) if count >= elsewhere}
+        elsewhere = max(1, habits.of(line.speaker, use.trait, other)[use.form] - counted)
+        for form, count in habits.ranked(line.speaker, use.trait, other)[:_RIVALS]:
+            if count >= elsewhere:
+                found[form] = None
     found.pop(use.form, None)
     return list(found)[:_RIVALS]
 
@@ -161,13 +162,13 @@ def _scene(
     words in this very line, and the words of the others who speak.
     """
     line = lines[index]
-    before, after, speaker, spelled, here, others = tables = [
-        defaultdict[str, float](float) for _ in range(6)
-    ]
+    tables: list[defaultdict[str, float]] = [defaultdict(float) for _ in range(6)]
+    before, after, speaker, spelled, here, others = tables
+    if use.trait == "suffix":
+        around = [each for each in around if each[1].other == use.other]
     for at, other, word in around:
         near, distance = lines[at], abs(at - index)
-        is_other_name = use.trait == "suffix" and other.other != use.other
-        if is_other_name or near.is_narration != line.is_narration:
+        if near.is_narration != line.is_narration:
             continue
         if at == index:
             here[word] += other.form != use.form

@@ -159,7 +159,7 @@ def revoiced(
         rewrite=rewrite,
         earlier=voices.learned,
         memo=memo,
-        parsed=ahead.result() if ahead else {},
+        parsed=ahead() if ahead else {},
     )
     translation = suggested(analysis, japanese, alignment, revoicer.revoice(), glossary)
     notes = (*glossary.notes, *voices.notes, *aligned.notes, *translation.notes)
