@@ -8,6 +8,8 @@ import importlib
 import importlib.util
 from typing import TYPE_CHECKING
 
+__version__ = "0.2.0"
+
 if TYPE_CHECKING:
     from kowairo.align.records import AlignedLine as AlignedLine
     from kowairo.align.records import Alignment as Alignment

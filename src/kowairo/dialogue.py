@@ -10,11 +10,12 @@ from typing import NamedTuple
 from kowairo.analysis import Analysis, Quote
 from kowairo.book import Book
 from kowairo.errors import KowairoError
+from kowairo.patterns import regex
 
 _LONGEST_PAUSE = 1000
 """The characters of narration that a conversation survives."""
-_TAG_START = re.compile(r"[^\w\n]*\n?[^\w\n]*\w")
-_TAG_STOP = re.compile(r"[.!?]\W*$")
+_TAG_START = regex(r"[^\w\n]*\n?[^\w\n]*\w")
+_TAG_STOP = regex(r"[.!?]\W*$")
 
 _UNITS = (
     "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
@@ -27,9 +28,9 @@ _SPELLED = {word: n for n, word in enumerate(_UNITS.split(), 1)} | {
 _ROMAN = {"i": 1, "v": 5, "x": 10, "l": 50, "c": 100}
 _WORD = "|".join(_SPELLED)
 _NUMBER = rf"(\d{{1,4}}|[ivxlc]+|(?:{_WORD})(?:[ -](?:{_WORD}))?)\b"
-_LABELLED = re.compile(rf"\b(?:chapter|chap\.?|stave|canto|episode) {_NUMBER}", re.IGNORECASE)
-_LEADING = re.compile(rf"(?:^|[:/·] ){_NUMBER}(?:$| ?[.:—–]| -|(?<=\d) )", re.IGNORECASE)
-_BARE_ROMAN = re.compile(r"([IVXLC]+) ")
+_LABELLED = regex(rf"\b(?:chapter|chap\.?|stave|canto|episode) {_NUMBER}", re.IGNORECASE)
+_LEADING = regex(rf"(?:^|[:/·] ){_NUMBER}(?:$| ?[.:—–]| -|(?<=\d) )", re.IGNORECASE)
+_BARE_ROMAN = regex(r"([IVXLC]+) ")
 
 
 class ChapterName(NamedTuple):

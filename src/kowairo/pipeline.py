@@ -5,12 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields, replace
 from functools import partial
-from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
 from typing import Literal, get_args
 
-from kowairo import dialogue, readers
+from kowairo import __version__, dialogue, readers
 from kowairo.analysis import Analysis, Character, Progress, Quote, quietly
 from kowairo.book import Book
 from kowairo.cast.castfile import load_cast
@@ -218,7 +217,7 @@ def _assemble(
     layout = {field.name: getattr(book, field.name) for field in fields(Book)}
     return Analysis(
         **layout,
-        kowairo_version=version("kowairo"),
+        kowairo_version=__version__,
         method=method,
         characters=characters,
         quotes=tuple(quotes),

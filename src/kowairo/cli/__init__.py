@@ -13,6 +13,7 @@ import os
 import sys
 from collections.abc import Sequence
 
+from kowairo import __version__
 from kowairo.cli.display import say
 from kowairo.errors import KowairoError, Waiting
 from kowairo.files import cause
@@ -72,21 +73,11 @@ def _abandon_output() -> None:
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
-class _Version(argparse.Action):
-    """Unlike argparse's own action, this looks the version up only when it is asked for."""
-
-    def __call__(self, parser: argparse.ArgumentParser, *unused: object) -> None:
-        from importlib.metadata import version
-
-        print(f"kowairo {version('kowairo')}")
-        parser.exit()
-
-
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="kowairo", description="Find the dialogue in a novel and say who speaks each line."
     )
-    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    parser.add_argument("--version", action="version", version=f"kowairo {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name in COMMANDS:
         module = importlib.import_module(f"{__name__}.{name}")

@@ -5,7 +5,6 @@ there every line competes, corrected or not, so a line that both editions have i
 one that was cut.
 """
 
-import re
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
@@ -22,14 +21,15 @@ from kowairo.analysis.corrections import AnchoredCorrection
 from kowairo.book import Book, Span
 from kowairo.corrections.diff import DISTINCTIVE, Words, grams, letters, link
 from kowairo.corrections.lines import MARKS
+from kowairo.patterns import regex
 
 # Japanese has no spaces, so each of its characters counts as a word.
 _CJK = r"\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[{_CJK}]|(?:[^\W_{_CJK}][\u0300-\u036f]*)+")
-_INNER_CAPITAL = re.compile(r"(?:(?<=[a-z,]\s)|(?<=[MD]r\.\s)|(?<=Mrs\.\s))[A-Z]\w+")
-_PUNCTUATION = re.compile(rf"[^\w\s{MARKS}]*")
-_RUN_ON = re.compile(r",|.\W+[a-z]")
-_CLAUSE_END = re.compile(r"[.,;:!?…—。、！？]|--")
+_WORD = regex(rf"[{_CJK}]|(?:[^\W_{_CJK}][\u0300-\u036f]*)+")
+_INNER_CAPITAL = regex(r"(?:(?<=[a-z,]\s)|(?<=[MD]r\.\s)|(?<=Mrs\.\s))[A-Z]\w+")
+_PUNCTUATION = regex(rf"[^\w\s{MARKS}]*")
+_RUN_ON = regex(r",|.\W+[a-z]")
+_CLAUSE_END = regex(r"[.,;:!?…—。、！？]|--")
 _RENAMED = "§"
 """Stands for any name that only one of the editions uses."""
 

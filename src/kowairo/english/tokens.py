@@ -1,6 +1,5 @@
 """Cutting English into sentences and tokens, and a story into passages of narration and speech."""
 
-import re
 import unicodedata
 from array import array
 from collections.abc import Callable, Iterator, Sequence
@@ -16,12 +15,13 @@ from kowairo.analysis import Quote
 from kowairo.arrays import Bools, Ints, numbered, ranges
 from kowairo.book import Book, Reflowed, Span
 from kowairo.english import lexicon
+from kowairo.patterns import regex
 
 _ABBREVIATIONS = sorted(form for a in lexicon.ABBREVIATIONS for form in (a.title(), a.upper()))
 ABBREVIATION = rf"(?:{'|'.join(_ABBREVIATIONS)})\."
 FULL_STOP = "[.!?]" + "".join(rf"(?<!\b{a}\.)" for a in [*_ABBREVIATIONS, "[A-HJ-Z]"])
 """A pattern for a mark that ends a sentence, as that of "Capt." or of an initial does not."""
-SENTENCE_END = re.compile(rf"{FULL_STOP}[\"”’')_*]*\s+(?=[\"“‘'(_*]*[A-ZÀ-Þ])")
+SENTENCE_END = regex(rf"{FULL_STOP}[\"”’')_*]*\s+(?=[\"“‘'(_*]*[A-ZÀ-Þ])")
 
 _LETTERS = r"[^\W\d_]+(?:[\u0300-\u036f\xad]+[^\W\d_]*)*"
 _UNREAD = r"\s_*\u200b-\u200d\u2060\ufeff"
@@ -32,10 +32,10 @@ _TOKENS = (
     rf"|{_LETTERS}(?:(?:-|['’ʼ](?![sS]\b)){_LETTERS})*"
     rf"|['’ʼ][sS]\b|\d+(?:st|nd|rd|th|ST|ND|RD|TH)?|-{{2,}}|[—–―]+|\.(?:\s?\.){{2,}}|[^{_UNREAD}]"
 )
-TOKEN = re.compile(rf"(?=[^ ])(?:{_TOKENS})")
-_SPACED_TOKEN = re.compile(rf"[{_UNREAD}]*+(?:{_TOKENS})|[{_UNREAD}]++")
+TOKEN = regex(rf"(?=[^ ])(?:{_TOKENS})")
+_SPACED_TOKEN = regex(rf"[{_UNREAD}]*+(?:{_TOKENS})|[{_UNREAD}]++")
 """These cover a text with no gaps, so their lengths add up to offsets."""
-_SPACING = re.compile(f"^[{_UNREAD}]+")
+_SPACING = regex(f"^[{_UNREAD}]+")
 _PLAIN: dict[int, int | str | None] = {}
 _PLAIN |= str.maketrans("’ʼ‘`“”„«»‹›「」『』", "''''" + '"' * 11, "\xad")
 _PLAIN |= {ord(ligature): unicodedata.normalize("NFKC", ligature) for ligature in "ﬀﬁﬂﬃﬄﬅﬆ"}

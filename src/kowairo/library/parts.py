@@ -8,14 +8,13 @@ import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 import pyarrow as pa
 
-from kowairo import files
+from kowairo import __version__, files
 from kowairo.files.outputs import digest
 from kowairo.library.rows import SCHEMAS
 
@@ -45,7 +44,7 @@ def fingerprint(package: Path = Path(__file__).parents[1]) -> str:
         for path in package.rglob("*")
         if path.is_file() and not path.name.startswith(".") and path.parent.name != "__pycache__"
     )
-    return f"{version('kowairo')}+{hashlib.sha256(str(listing).encode()).hexdigest()[:16]}"
+    return f"{__version__}+{hashlib.sha256(str(listing).encode()).hexdigest()[:16]}"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,11 +1,11 @@
 """Speech in a Japanese book: any marks, even mismatched ones, and plays."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from kowairo.analysis import Quote
 from kowairo.book import Book, Span
+from kowairo.patterns import regex
 from kowairo.quotes import unmarked
 from kowairo.quotes.marks import trimmed
 
@@ -13,17 +13,17 @@ _CLOSER = {"「": "」", "｢": "｣", "『": "』", "“": "”", "〝": "〟",
 _OPENERS = "".join(_CLOSER)
 _ESCAPED = "&quot;"
 """Some translation services leave this for a straight mark."""
-MARK = re.compile(f"[{_OPENERS}{''.join(_CLOSER.values())}]|{_ESCAPED}")
+MARK = regex(f"[{_OPENERS}{''.join(_CLOSER.values())}]|{_ESCAPED}")
 _STRAIGHT = '"＂'
-_STOP = re.compile("[。．！？!?…―]")
-_LAST_SENTENCE = re.compile("(?<![^。！？!?])[^。！？!?]+[。！？!?]*$")
-_AS_NOUN = re.compile(
+_STOP = regex("[。．！？!?…―]")
+_LAST_SENTENCE = regex("(?<![^。！？!?])[^。！？!?]+[。！？!?]*$")
+_AS_NOUN = regex(
     "[をのがはにでもやへだ]|な[るのどん]|から|より|こそ|という[^。と]|といふ[^。と]|と[呼書題称名]"
 )
-_SPOKEN = re.compile("(?:[よねわぞぜさかなだたいて]|です|ます|ません|う)$|、")
-_SUBJECT = re.compile("[^。、]{1,12}[はがも]")
-_LABEL = re.compile(r"([^\s「」『』（）()。、！？：:]{1,14})(?:[\u3000：:]\s*|(?=（))")
-_DIRECTION = re.compile(r"（[^（）]*）。?|\([^()]*\)|〔[^〔〕]*〕|［[^［］]*］")
+_SPOKEN = regex("(?:[よねわぞぜさかなだたいて]|です|ます|ません|う)$|、")
+_SUBJECT = regex("[^。、]{1,12}[はがも]")
+_LABEL = regex(r"([^\s「」『』（）()。、！？：:]{1,14})(?:[\u3000：:]\s*|(?=（))")
+_DIRECTION = regex(r"（[^（）]*）。?|\([^()]*\)|〔[^〔〕]*〕|［[^［］]*］")
 _LOOK_AHEAD = 40
 _REACH = 400
 """How far a mark's partner is sought."""

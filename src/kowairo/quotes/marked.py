@@ -1,14 +1,14 @@
 """Speech in quotation marks: the book's convention, and speeches of several paragraphs."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 
 from kowairo.book import Span
+from kowairo.patterns import regex
 from kowairo.quotes import tags
 from kowairo.quotes.marks import STYLES, Marked, Piece, QuoteStyle, scan
 
-_OPENERS = re.compile(f"[{''.join(style.opening for style in STYLES)}]")
+_OPENERS = regex(f"[{''.join(style.opening for style in STYLES)}]")
 _LOOK_AHEAD = 8
 
 

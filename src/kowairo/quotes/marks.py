@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from kowairo.book import Span
+from kowairo.patterns import regex
 
 
 class Piece(NamedTuple):
@@ -33,11 +34,11 @@ CORNERS = QuoteStyle("「｢", "」｣")
 WHITE_CORNERS = QuoteStyle("『", "』")
 STYLES = (DOUBLE, SINGLE, GUILLEMETS, REVERSED_GUILLEMETS, CORNERS, WHITE_CORNERS)
 
-_MARKS = {style: re.compile(f"[{style.opening}{style.closing}]") for style in STYLES}
+_MARKS = {style: regex(f"[{style.opening}{style.closing}]") for style in STYLES}
 _LEAD_IN = "([{—–-―_*:\"“'‘"
 _STOPS = ".,!?;:…—–-―"
 # Words that start or end with an apostrophe.
-_CLIPPED = re.compile(
+_CLIPPED = regex(
     r"(?:em|im|er|ere|e|is|ad|as|ave|ow|ouse|ome|ead|eard|un|uns|n|a|o|s|d|ll|m|t|tis|twas|twere|"
     r"twill|twould|tain|taint|twasn|tisn|twon|cause|cos|bout|round|til|till|fore|neath|tween|spect|"
     r"specially|most|deed)\b(?![’']?[-,!?])|(?:em|im|un|\d\ds?)\b",

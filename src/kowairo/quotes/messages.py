@@ -13,6 +13,7 @@ from typing import NamedTuple
 from kowairo.book import Span
 from kowairo.english import lexicon
 from kowairo.english.tokens import FULL_STOP
+from kowairo.patterns import regex
 from kowairo.quotes import tags
 from kowairo.quotes.marks import Piece, trimmed
 from kowairo.quotes.unmarked import without_directions
@@ -20,25 +21,25 @@ from kowairo.quotes.unmarked import without_directions
 _CLOCK = r"\d\d?[:.]\d\d(?::\d\d)?(?:\s?[AaPp]\.?[Mm]\.?)?"
 _TIME = rf"(?:[\[(][^\n\])]{{0,24}}?{_CLOCK}[\])]|(?:[\d/.-]{{6,10}},? )?{_CLOCK})"
 _NAME = r"[^\W\d_][\w.'’-]{0,30}(?: [^\W_][\w.'’-]{0,20}){0,2}(?<!_)"
-_LINE = re.compile(
+_LINE = regex(
     rf"[_*>\s]*+(?:{_TIME}[ ,–—-]*+)?[_*]*+(?:[<\[]@?(?P<fenced>{_NAME})(?:>:?|\]:)"
     rf"|@?(?P<name>{_NAME})[_*]*+(?:,? ?{_TIME}| \([^()\n]{{1,20}}\))?[_*]*+ ?:)"
     r"[_*]*+[^\S\n]++(?=\S)"
 )
-_ATTACHMENT = re.compile(r"\[[^\[\]]*\]|^\([^()]*\)")
+_ATTACHMENT = regex(r"\[[^\[\]]*\]|^\([^()]*\)")
 _SHORTEST_WRAP, _LONGEST_WRAP = 55, 100
 # A line too short to have been wrapped, above one that starts a sentence.
-_NARRATION = re.compile(rf"^.{{1,{_SHORTEST_WRAP}}}(?=\n\s*[A-Z\"“‘])", re.M)
-_LINE_END = re.compile(rf"(?:{FULL_STOP}|[:…\"”])\s*$")
-_WORD = re.compile(r"[^\W\d_]+")
+_NARRATION = regex(rf"^.{{1,{_SHORTEST_WRAP}}}(?=\n\s*[A-Z\"“‘])", re.M)
+_LINE_END = regex(rf"(?:{FULL_STOP}|[:…\"”])\s*$")
+_WORD = regex(r"[^\W\d_]+")
 _OWN_LABELS = frozenset(["me", "you", "unknown", "unknown number"])
-_MESSAGING = re.compile(
+_MESSAGING = regex(
     r"\b(?:phone|screen|text(?:s|ed|ing)?|messag\w+|chat|buzzed|pinged|vibrated|typ(?:ed|ing))\b",
     re.I,
 )
-_FIRST_PERSON = re.compile(r"\b(?:i|im|me|my)\b", re.I)
+_FIRST_PERSON = regex(r"\b(?:i|im|me|my)\b", re.I)
 _NEARBY = 300
-_QUOTED = re.compile(r"[\"“][^\"“”]+[\"”]|['‘].+['’](?=\s*$)", re.S)
+_QUOTED = regex(r"[\"“][^\"“”]+[\"”]|['‘].+['’](?=\s*$)", re.S)
 
 
 class Log(NamedTuple):

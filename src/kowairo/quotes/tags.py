@@ -5,6 +5,7 @@ import re
 from kowairo.book import Span
 from kowairo.english import lexicon
 from kowairo.english.tokens import ABBREVIATION, FULL_STOP, SENTENCE_END
+from kowairo.patterns import regex
 from kowairo.quotes.marks import Marked, trimmed
 
 _PAST = "|".join(sorted(v for v in lexicon.SPEECH_VERBS if lexicon.is_finite_verb(v)))
@@ -12,23 +13,21 @@ _TITLE = rf"(?:{ABBREVIATION}|[A-Z]\.|uncle|aunt|old|little|young)"
 _NAME = rf"(?:{_TITLE}\s+)?[A-ZÀ-Þ][\w\u0300-\u036f’'-]+(?:\s+[A-ZÀ-Þ][\w\u0300-\u036f’'-]+){{0,2}}"
 _PHRASE = r"(?:the|a|an|his|her|my|their|one|another)\s+(?:[\w’'-]+\s+){0,3}?[\w’'-]+"
 _SUBJECT = rf"(?:he|she|I|they|we|it|someone|somebody|{_NAME}|{_PHRASE})"
-_TAG_AFTER = re.compile(
+_TAG_AFTER = regex(
     rf"[_*]*[\"”’'»«›‹」』]?[\s,—–-]*(?:(?P<verb>[a-z]+)\s+(?:(?:in|on|out|up)\s+)?{_SUBJECT}\b)?"
 )
-_SUBJECT_FIRST = re.compile(
-    rf"[_*]*[\"”’'»«›‹」』]?[\s,—–-]*{_SUBJECT}\s+(?:\w+ly\s+|had\s+|would\s+)?"
-)
-# Compiled on first use: it is long, and most books never need it.
-_RUN_ON_TAG = (
+_SUBJECT_FIRST = regex(rf"[_*]*[\"”’'»«›‹」』]?[\s,—–-]*{_SUBJECT}\s+(?:\w+ly\s+|had\s+|would\s+)?")
+_RUN_ON_TAG = regex(
     rf"(?:(?<=[,!?…])|(?<=\.\.\.))\s+(?:(?:{_PAST})\s+{_SUBJECT}"
     rf"|(?!I\b){_SUBJECT}\s+(?:\w+ly\s+)?(?:{_PAST}|went\s+on|broke\s+in|put\s+in))\b"
 )
-_TAG_END = re.compile(rf"(?:[,:;]|{FULL_STOP})\s+")
-_ACTION = re.compile(r"(?:and\s+)?(?:\w+ing|\w+ly|with|in\s+an?|as|who|while|when|after)\b")
-_NARRATED = re.compile(rf"(?:He|She|They|{_NAME})\s+(?:\w+ly\s+)?(?:\w+ed|took|stood|rose|sat)\b")
-_WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?")
+_TAG_END = regex(rf"(?:[,:;]|{FULL_STOP})\s+")
+_ACTION = regex(r"(?:and\s+)?(?:\w+ing|\w+ly|with|in\s+an?|as|who|while|when|after)\b")
+_NARRATED = regex(rf"(?:He|She|They|{_NAME})\s+(?:\w+ly\s+)?(?:\w+ed|took|stood|rose|sat)\b")
+_WORD = regex(r"[^\W\d_]+(?:['’][^\W\d_]+)?")
 _PERSONAL = frozenset(["i", "you", "me", "my", "your", "we", "our", "i'm", "i’m", "we'll", "we’ll"])
 _ANSWERS = frozenset(["yes", "no", "oh", "ah", "hello", "thanks", "well"])
+_STOPS = frozenset(".,!?;:…—–―-。！？")
 _OPENING = "\"“„'‘`«»‹›「『_* \n\xa0\u202f"
 _NAMING = frozenset(
     ["called", "call", "calls", "calling", "named", "entitled", "termed", "word", "as"]
@@ -36,7 +35,7 @@ _NAMING = frozenset(
 
 
 def ends_in_stop(text: str, span: Span) -> bool:
-    return span.of(text).rstrip("_*'’\"”) ")[-1:] in tuple(".,!?;:…—–―-。！？")
+    return span.of(text).rstrip("_*'’\"”) ")[-1:] in _STOPS
 
 
 def follows(text: str, span: Span, within: Span) -> bool:
@@ -92,7 +91,7 @@ def is_speech(text: str, quotation: Marked, paragraph: Span, previous: Span | No
     if opens_sentence and stopped:
         return True
     words = _WORD.findall(span.of(text))
-    personal = not _PERSONAL.isdisjoint(word.lower() for word in words)
+    personal = not _PERSONAL.isdisjoint(map(str.lower, words))
     if opens_sentence:
         rest = text[span.end + 1 : min(paragraph.end, span.end + 40)].lstrip()
         runs_on = rest[:1].islower() and not personal and len(words) < 6
@@ -127,7 +126,7 @@ def is_speech(text: str, quotation: Marked, paragraph: Span, previous: Span | No
 def split(text: str, span: Span) -> list[Span]:
     """Cut the tags out of speech that has no closing mark."""
     pieces, start = [], span.start
-    while tag := re.compile(_RUN_ON_TAG).search(text, start, span.end):
+    while tag := _RUN_ON_TAG.search(text, start, span.end):
         if text[tag.end() : tag.end() + 6].startswith((" that ", " he ", " she ", " it ")):
             break
         pieces.append(Span(start, tag.start()))

@@ -7,14 +7,15 @@ from collections.abc import Sequence
 from kowairo.book import Span
 from kowairo.english import lexicon
 from kowairo.english.tokens import ABBREVIATION
+from kowairo.patterns import regex
 from kowairo.quotes import tags
 from kowairo.quotes.marks import Piece, trimmed
 
 _DASH = r"(?:[—―–]|--?)(?![—―–-])[^\S\n]*(?=[^\W\d]|[.…‘'*¿¡])"
-_OPENING = re.compile(_DASH)
-_NEXT_TURN = re.compile(rf"(?<=[.!?:…])[^\S\n]*\n[^\S\n]*{_DASH}(?![a-z])")
+_OPENING = regex(_DASH)
+_NEXT_TURN = regex(rf"(?<=[.!?:…])[^\S\n]*\n[^\S\n]*{_DASH}(?![a-z])")
 # Some books fence the tag with dashes too: —Not yet —said Nora—. Wait.
-_FENCED_TAG = re.compile(r"\s*[—―–]\s*(?=[a-zA-Z])[^—―–]{3,120}(?:[—―–][.,;:]?|$)")
+_FENCED_TAG = regex(r"\s*[—―–]\s*(?=[a-zA-Z])[^—―–]{3,120}(?:[—―–][.,;:]?|$)")
 
 
 def votes(text: str, paragraphs: Sequence[Span]) -> int:
@@ -50,14 +51,14 @@ def _speech(text: str, turn: Span) -> list[Span]:
 
 _LETTER = r"(?:[^\W_]|[\u0300-\u036f])"
 _WORD = rf"(?:{ABBREVIATION}|(?:\d\w\w|[A-ZÀ-Þ]{_LETTER}*)(?:['’-]{_LETTER}+)*)"
-_LABEL = re.compile(
+_LABEL = regex(
     rf"[_*]*(?P<name>{_WORD}(?:[^\S\n](?:{_WORD}|of|the|de|and)){{0,4}})[_*]*"
     r"(?P<mark>[^\S\n]*[.:][_*]*(?=\s|$|[—(\[])|(?=[^\S\n]*[_*]*[(\[])|[^\S\n]*(?=\n|$))"
 )
-_DIRECTION = re.compile(r"[_*]*(?:\[[^\[\]]*(?:\]|$)|\([^()]*\))[_*]*[.:]?")
-_DIRECTED = re.compile(r"[^\S\n]*[_*]*(?:\[[^\[\]]*\]|\([^()]*\))[_*]*(?:[.:]|\s+[A-Z])")
-_LINE_START = re.compile(r"^[^\S\n]*(?=\S)", re.M)
-_STAGE = re.compile(r"[_*\[(]|(?:Enter|Re-enter|Exit|Exeunt|ACT|SCENE|Scene|CURTAIN|Curtain)\b")
+_DIRECTION = regex(r"[_*]*(?:\[[^\[\]]*(?:\]|$)|\([^()]*\))[_*]*[.:]?")
+_DIRECTED = regex(r"[^\S\n]*[_*]*(?:\[[^\[\]]*\]|\([^()]*\))[_*]*(?:[.:]|\s+[A-Z])")
+_LINE_START = regex(r"^[^\S\n]*(?=\S)", re.M)
+_STAGE = regex(r"[_*\[(]|(?:Enter|Re-enter|Exit|Exeunt|ACT|SCENE|Scene|CURTAIN|Curtain)\b")
 
 
 def find_play(text: str, paragraphs: Sequence[Span]) -> dict[int, list[list[Piece]]]:

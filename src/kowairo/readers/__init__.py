@@ -13,6 +13,7 @@ from pathlib import Path
 from kowairo.book import Book, Choices
 from kowairo.errors import KowairoError
 from kowairo.files import StrPath, cause
+from kowairo.patterns import regex
 from kowairo.readers import aozora, limits, parts, plain
 from kowairo.readers.blocks import MarkedText
 from kowairo.readers.decoding import decode, normalise, remark
@@ -33,11 +34,11 @@ _FOREIGN = (
     (rb"\xeaDRMION", "it is a Kindle book that is locked with DRM"),
     (rb"\s*(?:<[?!][^>]*>\s*)*<svg\b", "it is an image, not text"),
 )
-_HTML_START = re.compile(
+_HTML_START = regex(
     r"\s*+(?:<\?xml[^>]*+>\s*+)?(?:<!--.*?-->\s*+)*+<(?:!doctype html|html|head|body)\b",
     re.I | re.S,
 )
-_XLIFF_START = re.compile(r"\s*+(?:<[?!][^>]*+>\s*+)*+<(?:\w++:)?xliff\b")
+_XLIFF_START = regex(r"\s*+(?:<[?!][^>]*+>\s*+)*+<(?:\w++:)?xliff\b")
 _HTML_SUFFIXES = (".html", ".htm", ".xhtml")
 _MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".mkd")
 _ARCHIVE_SUFFIXES = (".epub", ".docx")

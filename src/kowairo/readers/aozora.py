@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from kowairo.book import Ruby, Span
+from kowairo.patterns import regex
 from kowairo.readers.blocks import BlockKind, MarkedText, Writer, visible
 
 _AOZORA = "青空文庫"
@@ -16,38 +17,38 @@ _NOTE = r"［＃(?:[^［］\n]|［(?:[^［］\n]|［[^［］\n]*+］)*+］)*+］
 # ruby only after a bar and its base word, or where they hold kana and follow a kanji or a letter.
 _BASE = r"[^\W_ぁ-ゔァ-ヴー]|[〆○〇×※〓］〕ヰヱ]"
 _READING = rf"《(?:[ぁ-ヾ／＼″〔〕 \u3000]|{_NOTE})++》(?!》)"
-_RUBY = re.compile(rf"[｜|](?P<base>[^｜|《》\n]++)《[^《》\n]++》|(?=《)(?<={_BASE}){_READING}")
-_ANY_RUBY = re.compile(r"《[^《》\n]*+》|｜(?=[^｜《\n]*+《)")
+_RUBY = regex(rf"[｜|](?P<base>[^｜|《》\n]++)《[^《》\n]++》|(?=《)(?<={_BASE}){_READING}")
+_ANY_RUBY = regex(r"《[^《》\n]*+》|｜(?=[^｜《\n]*+《)")
 _ANCHOR, _SEPARATOR, _END = "\ufff9\ufffa\ufffb"
 """Unicode's annotation characters hold ruby in place while the other notation is resolved."""
-_ANNOTATION = re.compile(f"[{_ANCHOR}-{_END}]")
-_READ = re.compile(f"{_SEPARATOR}([^{_SEPARATOR}{_END}]*+){_END}")
-_SAME_SCRIPT = re.compile(
+_ANNOTATION = regex(f"[{_ANCHOR}-{_END}]")
+_READ = regex(f"{_SEPARATOR}([^{_SEPARATOR}{_END}]*+){_END}")
+_SAME_SCRIPT = regex(
     r"[㐀-鿿豈-﫿\U00020000-\U0003ffff々〆〇ヶ〓※]+|[ァ-ヺー]+|[ぁ-ゖ]+|\d+|[^\W\d_ぁ-﫿]+|[○×]+|\S"
 )
 """With no bar, ruby goes over the characters of one script before it."""
-_SIGNS = re.compile(f"［＃|{_LEGEND_TITLE}|青空文庫作成ファイル")
-_MARKUP = re.compile(rf"(?P<gaiji>※{_NOTE})|{_NOTE}")
-_LEGEND = re.compile(r"^-{20,}\n(?:[^\n]*\n){1,60}?-{20,}$", re.M)
-_FOOTER = re.compile(r"^(?:［＃本文終わり］|(?:翻訳の)?底本[：:『])", re.M)
-_HEADING = re.compile(r"(?:［＃|」は)([大中小])見出し］")
-_RUN_IN_HEADING = re.compile(
+_SIGNS = regex(f"［＃|{_LEGEND_TITLE}|青空文庫作成ファイル")
+_MARKUP = regex(rf"(?P<gaiji>※{_NOTE})|{_NOTE}")
+_LEGEND = regex(r"^-{20,}\n(?:[^\n]*\n){1,60}?-{20,}$", re.M)
+_FOOTER = regex(r"^(?:［＃本文終わり］|(?:翻訳の)?底本[：:『])", re.M)
+_HEADING = regex(r"(?:［＃|」は)([大中小])見出し］")
+_RUN_IN_HEADING = regex(
     r"」は(?:同行|窓)([大中小])見出し］|［＃(?:同行|窓)([大中小])見出し終わり］"
 )
 """The end of a heading that shares its line with the first paragraph."""
-_HEADING_RUN = re.compile(r"［＃ここ(?:から([大中小])見出し|で[大中小]見出し終わり)］")
-_STRESS = re.compile(
+_HEADING_RUN = regex(r"［＃ここ(?:から([大中小])見出し|で[大中小]見出し終わり)］")
+_STRESS = regex(
     r"［＃「(?P<named>[^「」\n]++)」に[^［］「」\n]{0,5}傍点］"
     r"|［＃[^［］「」\n]{0,5}傍点］(?P<held>.{1,200}?)［＃[^［］「」\n]{0,5}傍点終わり］"
 )
 """Emphasis by dots, which a note names after the words or brackets."""
 _LEVELS = {"大": 1, "中": 2, "小": 3}
-_JIS_CODE = re.compile(r"(?<![\d-])([12])-(\d\d?)-(\d\d?)(?![\d-])", re.A)
-_UNICODE_CODE = re.compile(r"U\+([0-9A-Fa-f]{4,5})")
+_JIS_CODE = regex(r"(?<![\d-])([12])-(\d\d?)-(\d\d?)(?![\d-])", re.A)
+_UNICODE_CODE = regex(r"U\+([0-9A-Fa-f]{4,5})")
 _MISSING = "〓"
-_DECOMPOSED = re.compile(r"〔([ -~]*+)〕")
+_DECOMPOSED = regex(r"〔([ -~]*+)〕")
 _LIGATURES = {"ae&": "æ", "AE&": "Æ", "oe&": "œ", "OE&": "Œ", "s&": "ß"}
-_ACCENT = re.compile(rf"[aeiouAEIOU]['`^:]|[anoANO]~|[cC],(?=[aou])|{'|'.join(_LIGATURES)}")
+_ACCENT = regex(rf"[aeiouAEIOU]['`^:]|[anoANO]~|[cC],(?=[aou])|{'|'.join(_LIGATURES)}")
 _COMBINING = dict(zip("'`^:~,", "\u0301\u0300\u0302\u0308\u0303\u0327", strict=True))
 _LONGEST_HEADER = 3000
 _MOST_TITLE_LINES = 7

@@ -5,18 +5,19 @@ from collections.abc import Iterator
 from itertools import compress
 
 from kowairo.book import Span
+from kowairo.patterns import regex
 from kowairo.readers.blocks import Block, BlockKind, one_line
 from kowairo.readers.headings import is_chapter_title
 from kowairo.readers.wording import has_dialogue, is_sentence, opens_speech
 
-_BRACKETED = re.compile(
+_BRACKETED = regex(
     r"\[(?:(?:illustration|footnote|sidenote|frontispiece|picture)s?(?: #?(?:\d+|\w|\*+))?"
     r" ?(?:[:.\]\n]|--|—)(?! ?(?:level|lvl?|rank)\b\.? ?\d)|a/n\b|"
     r"transcriber['’ ]?s?['’]? (?:note|comment|change)|author['’]s notes? ?[^\w ])",
     re.I,
 )
 _LONGEST_BRACKETED = 10_000
-_BRACKET = re.compile(r"[\[\]]")
+_BRACKET = regex(r"[\[\]]")
 
 
 def mark_bracketed(text: str, blocks: list[Block]) -> list[Block]:
@@ -51,22 +52,22 @@ def _closing(text: str, start: int) -> int | None:
     return None
 
 
-_NOTE = re.compile(
+_NOTE = regex(
     r"[\W_]{0,3}(?:A/N\b|AN:|(?i:author['’]?s? notes? ?[:—–-]\W*\w|see the end of the "
     r"(?:chapter|work) for (?:more )?notes|please drop by the archive and comment)|Chapter Text$)"
 )
-_NOTE_LABEL = re.compile(
+_NOTE_LABEL = regex(
     r"[\W_]{0,3}(?:(?P<chapter>chapter (?:notes|summary))|(?P<end>chapter end notes)|summary|notes)"
     r"[_*]*(?::|$)",
     re.I | re.M,
 )
-_STORY_FOLLOWS = re.compile(r"\W{0,3}See the end of the (?:chapter|work) for|Chapter Text$")
-_AUTHOR_LABEL = re.compile(r"[\W_]{0,3}author['’]?s? notes?[_*]*:[_*]*", re.I)
-_ARCHIVE_FIELD = re.compile(
+_STORY_FOLLOWS = regex(r"\W{0,3}See the end of the (?:chapter|work) for|Chapter Text$")
+_AUTHOR_LABEL = regex(r"[\W_]{0,3}author['’]?s? notes?[_*]*:[_*]*", re.I)
+_ARCHIVE_FIELD = regex(
     r"[\W_]{0,3}(?:Rating|Archive Warnings?|Categor(?:y|ies)|Fandoms?|Relationships?|Characters?|"
     r"Additional Tags|Language|Series|Collections|Stats|Posted originally on the Archive.{,99}):"
 )
-_FANDOM = re.compile(r"^\W{0,3}(?:Fandoms?|Archive Warnings?):", re.M)
+_FANDOM = regex(r"^\W{0,3}(?:Fandoms?|Archive Warnings?):", re.M)
 _HEADER = 4000
 _LONGEST_NOTE = 6
 
@@ -122,20 +123,20 @@ _LICENCE_NAMES = (
     *("Creative Commons", "CREATIVE COMMONS", "creativecommons.org", "CC BY", "CC-BY", "CC0"),
     *("Public License", "PUBLIC LICENSE", "GNU Free", "Free Art Licen", "Permission is hereby"),
 )
-_NOTICE = re.compile(
+_NOTICE = regex(
     r"\bthis\s+(?:work|book|e-?book|story|novel|novella|text|chapter|edition)\b[^!?]{0,120}?"
     r"\b(?:licen[cs]ed|released|distributed|published|available|shared)\s+under|"
     r"^\W*(?:licen[cs](?:e:|ed\s+under)|released\s+under|©|copyright\b|CC[ -]?(?:BY|0)\b)|"
     r"creativecommons\.org/|\bpermission\s+is\s+hereby",
     re.I,
 )
-_LEGAL = re.compile(
+_LEGAL = regex(
     r"licensor|licensed\s+(?:material|rights)|(?:this|public|the)\s+licen[cs]e\b|affirmer|"
     r"warrant(?:y|ies)|copyright|you\s+are\s+free\b|following\s+(?:terms|conditions)|"
     r"share\s?alike|non-?commercial|attribution\b|derivative|redistribut|remix",
     re.I,
 )
-_LATIN = re.compile("[A-Za-z]")
+_LATIN = regex("[A-Za-z]")
 _LONGEST_CLAUSE_GAP = 2000
 _FEWEST_CLAUSES = 3
 
@@ -188,8 +189,8 @@ def _legal_runs(text: str, blocks: list[Block]) -> Iterator[list[int]]:
         yield run
 
 
-_NARRATION = re.compile(r"\b(?:I|[Ss]?[Hh]e|him|had|said|says)\b(?!\.| or )")
-_FORMAL = re.compile(r"Licensor|Affirmer|[Tt]his (?:Public )?License|[Tt]his (?:work|book)\b|©")
+_NARRATION = regex(r"\b(?:I|[Ss]?[Hh]e|him|had|said|says)\b(?!\.| or )")
+_FORMAL = regex(r"Licensor|Affirmer|[Tt]his (?:Public )?License|[Tt]his (?:work|book)\b|©")
 
 
 def _is_story(words: str) -> bool:

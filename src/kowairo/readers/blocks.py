@@ -1,6 +1,5 @@
 """What every reader produces: a text cut into blocks of several kinds, and how it is built."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Collection, Sequence
 from enum import Enum, auto
@@ -8,6 +7,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from kowairo.book import Ruby, Span
+from kowairo.patterns import regex
 from kowairo.readers import wording
 from kowairo.readers.wording import is_sentence
 
@@ -58,8 +58,8 @@ _LONGEST_HEADING = 200
 
 EMPHASIS_START, EMPHASIS_END = "\ufdd0", "\ufdd1"
 """Unicode's noncharacters, which no text uses, carry emphasis from a reader to the `Writer`."""
-_EMPHASIS_EDGE = re.compile(f"[{EMPHASIS_START}{EMPHASIS_END}]")
-_EMPHASIS_GAP = re.compile(rf"{EMPHASIS_END}(\s*){EMPHASIS_START}")
+_EMPHASIS_EDGE = regex(f"[{EMPHASIS_START}{EMPHASIS_END}]")
+_EMPHASIS_GAP = regex(rf"{EMPHASIS_END}(\s*){EMPHASIS_START}")
 
 
 def without_emphasis(text: str) -> tuple[str, list[Span]]:

@@ -11,11 +11,12 @@ import tinycss2  # type: ignore[import-untyped]
 from lxml import etree
 from lxml.etree import _Element as Element
 
+from kowairo.patterns import regex
 from kowairo.readers.html_semantics import FROM_STYLE_SHEET
 
 _PROPERTIES = ("display", "visibility", "white-space", "font-style", "font-weight")
-_SCREEN = re.compile(r"\s*(?:(?:only )?(?:all|screen)\s*)?")
-_NAME = re.compile(r"[.#]([\w-]+)(?![\w\\-])")
+_SCREEN = regex(r"\s*(?:(?:only )?(?:all|screen)\s*)?")
+_NAME = regex(r"[.#]([\w-]+)(?![\w\\-])")
 
 
 class _Rule(NamedTuple):

@@ -14,13 +14,14 @@ import msgspec
 
 from kowairo import files
 from kowairo.errors import KowairoError
+from kowairo.patterns import regex
 from kowairo.readers import limits
 from kowairo.readers.limits import Unreadable
 
 # macOS may write が as two characters, which no dictionary knows. Kanji are left, since NFC
 # would change the forms that names use.
-_SPLIT_KANA = re.compile("[ぁ-ヾ][\u3099\u309a]")
-_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
+_SPLIT_KANA = regex("[ぁ-ヾ][\u3099\u309a]")
+_CONTROLS = [*range(0x09), *range(0x0E, 0x20)]
 _SHIFT = re.compile(rb"~\{|\+[A-Za-z0-9+/]{3}")
 """HZ and UTF-7 write other scripts in ASCII, after one of these."""
 
@@ -43,7 +44,7 @@ def decode(
 ) -> Decoded:
     """Decode in the encoding given, or else in the one that chardet finds `among` some, or all."""
     is_shifted = content.isascii() and _SHIFT.search(content)
-    if encoding is None and not is_shifted and not _CONTROL.search(content):
+    if encoding is None and not is_shifted and not any(map(content.__contains__, _CONTROLS)):
         # No other encoding makes valid UTF-8 of a whole text, and chardet is slow to load.
         with suppress(UnicodeDecodeError):
             return Decoded(normalise(content.decode()), None)

@@ -12,6 +12,7 @@ from html import escape
 from lxml import etree
 from lxml.etree import _Element as Element
 
+from kowairo.patterns import regex
 from kowairo.readers import html
 from kowairo.readers.blocks import MarkedText, Writer, one_line
 from kowairo.readers.decoding import decode
@@ -30,8 +31,8 @@ _TAGS = {"tbl": "table", "tr": "tr", "tc": "td"}
 _RUN_STYLE, _PARAGRAPH_STYLE = "{*}rPr/{*}rStyle", "{*}pPr/{*}pStyle"
 _DASHES = ("-", "–", "—", "―")
 # An equation field sets ruby over its base word: EQ \* jc2 \o\ad(\s\up 9(ふね),船)
-_OVERSTRUCK = re.compile(r"\s*EQ\b.*?\\o(?:\s*\\a\w)?\s*\(.*[,;]([^,;]*)\)\s*", re.I | re.S)
-_RAISED = re.compile(r"\\up\s*\d+\s*\(([^()]*)\)", re.I)
+_OVERSTRUCK = regex(r"\s*EQ\b.*?\\o(?:\s*\\a\w)?\s*\(.*[,;]([^,;]*)\)\s*", re.I | re.S)
+_RAISED = regex(r"\\up\s*\d+\s*\(([^()]*)\)", re.I)
 _SYMBOL_FONTS = {
     "symbol": dict(
         zip(

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from lxml.etree import _Element as Element
 
+from kowairo.patterns import regex
 from kowairo.readers.limits import Archive
 
-_HEADING = re.compile(r"heading ([1-9])")
-_ASIDE = re.compile(r"toc \w+|caption|subtitle|author|date")
+_HEADING = regex(r"heading ([1-9])")
+_ASIDE = regex(r"toc \w+|caption|subtitle|author|date")
 _OFF = ("0", "false", "off", "none")
 _LEVELS = 9
 _ROMAN = [

@@ -1,7 +1,6 @@
 """EPUB 2 and 3: the spine's pages in order, with chapter titles from the navigation."""
 
 import posixpath
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, partial
@@ -9,6 +8,7 @@ from urllib.parse import unquote
 
 from lxml.etree import _Element as Element
 
+from kowairo.patterns import regex
 from kowairo.readers import html
 from kowairo.readers.blocks import MarkedText, Writer, one_line
 from kowairo.readers.decoding import Decoded, decode
@@ -30,7 +30,7 @@ _GUIDE_TITLES = {
     "toc": "Contents",
 }
 
-_IMPORT = re.compile(r"""@import\s*(?:url\(\s*)?["']?([^"'()\s;]+)["']?\s*\)?\s*;""")
+_IMPORT = regex(r"""@import\s*(?:url\(\s*)?["']?([^"'()\s;]+)["']?\s*\)?\s*;""")
 _Link = tuple[str, str, str]
 """The file that links, the address as it is written there, and the link's text."""
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from kowairo.book import Chapter, Span
+from kowairo.patterns import regex
 from kowairo.readers.blocks import Block, BlockKind, one_line
 from kowairo.readers.wording import (
     is_capitalised,
@@ -29,28 +30,28 @@ _SMALL = (
 _SPELLED = rf"(?:{_SMALL})(?:th)?(?:(?:[ -]| and )(?:{_SMALL})(?:th)?){{0,3}}"
 _UNIT = "volume|vol|book|part|act|chapter|chap|stave|canto|scene|letter|section|episode"
 _TITLE = r"(?:$|(?P<stop> ?[.:—–-]+) ?| )(?P<title>.*)"
-_LABELLED = re.compile(
+_LABELLED = regex(
     rf"(?P<unit>{_UNIT})\.? (?:the )?(?:\d{{1,4}}|{_ROMAN}|{_SPELLED}|last)\b{_TITLE}", re.I
 )
-_ORDINAL_FIRST = re.compile(rf"(?:the )?(?:{_SPELLED}) (?P<unit>{_UNIT}){_TITLE}", re.I)
-_NUMERAL = re.compile(
+_ORDINAL_FIRST = regex(rf"(?:the )?(?:{_SPELLED}) (?P<unit>{_UNIT}){_TITLE}", re.I)
+_NUMERAL = regex(
     rf"(?:[-—–§] ?)?(?:\d{{1,3}}|{_ROMAN})(?: ?[-—–]|\.?|(?:[.:]| ?[—–]| ?--| -) ?(?P<title>\D.*))"
 )
-_NUMBER_FIRST = re.compile(rf"(?:\d{{1,3}}|{_ROMAN})\.? [A-Z][a-zA-Z ]")
-_LIST_ITEM = re.compile(rf"(?:CHAPTER )?(\d{{1,3}}|{_ROMAN})\. +\S")
-_NEXT_LIST_ITEM = re.compile(rf"\n *+{_LIST_ITEM.pattern}")
-_NAMED = re.compile(rf"(?:the )?(?:prologue|prelude|epilogue|interlude|conclusion){_TITLE}", re.I)
-RUN_IN_HEADING = re.compile(
+_NUMBER_FIRST = regex(rf"(?:\d{{1,3}}|{_ROMAN})\.? [A-Z][a-zA-Z ]")
+_LIST_ITEM = regex(rf"(?:CHAPTER )?(\d{{1,3}}|{_ROMAN})\. +\S")
+_NEXT_LIST_ITEM = regex(rf"\n *+{_LIST_ITEM.pattern}")
+_NAMED = regex(rf"(?:the )?(?:prologue|prelude|epilogue|interlude|conclusion){_TITLE}", re.I)
+RUN_IN_HEADING = regex(
     rf"(?:^|(?<=[.!?\"”’'*] )|(?<=[A-Za-z] )(?=CHAPTER|STAVE|Chapter (?:1|I|One)\b))"
     rf"((?:Chapter|CHAPTER|Stave|STAVE) (?:\d{{1,3}}|{_ROMAN}|(?i:{_SPELLED}))\b[.:]?"
     r"(?:(?: +[A-Z][A-Z'’,-]*+(?![a-z]))* +[A-Z][A-Z'’-]++\.?(?![a-z]))?)(?= +[\"“‘']?[A-Z])",
     re.M,
 )
 """A chapter's heading in text that has lost its line breaks."""
-_SPEAKER = re.compile(r"[^\W\d][\w .'’]{0,30}[:.] .*[.!?]$(?<![A-Z].)")
-_SPELLED_ALONE = re.compile(_SPELLED, re.I)
+_SPEAKER = regex(r"[^\W\d][\w .'’]{0,30}[:.] .*[.!?]$(?<![A-Z].)")
+_SPELLED_ALONE = regex(_SPELLED, re.I)
 _KANJI_NUMBER = r"[０-９〇一二三四五六七八九十百]{1,5}"
-_JAPANESE = re.compile(
+_JAPANESE = regex(
     rf"(?:第(?:[0-9]+|{_KANJI_NUMBER})[章話回部編篇幕巻節]|(?:その)?{_KANJI_NUMBER}|[上中下]|[序終]章?"
     r"|プロローグ|エピローグ)(?: [^。「]{1,30})?"
 )
@@ -135,9 +136,10 @@ def _level(line: str) -> int:
     """The level of a heading that its wording gives away, or 0."""
     if not line or (line[0].islower() and len(line) > 20):
         return 0
-    if match := _LABELLED.fullmatch(line) or _ORDINAL_FIRST.fullmatch(line):
+    labelled = _LABELLED.fullmatch(line)
+    if match := labelled or _ORDINAL_FIRST.fullmatch(line):
         unit, title = match["unit"].lower(), match["title"]
-        certain = match.re is _LABELLED and (unit == "chapter" or match["unit"].isupper())
+        certain = labelled and (unit == "chapter" or match["unit"].isupper())
         if not title or is_capitalised(title) or (certain and not title[0].islower()):
             return _LEVELS.get(unit, _CHAPTER)
         return _LEVELS.get(unit, _CHAPTER) if match["stop"] and _is_title(title) else 0

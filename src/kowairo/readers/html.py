@@ -9,6 +9,7 @@ from lxml import etree
 from lxml.etree import _Element as Element
 
 from kowairo.book import Ruby, Span, overlapping
+from kowairo.patterns import regex
 from kowairo.readers import html_semantics as semantics
 from kowairo.readers import limits
 from kowairo.readers.blocks import (
@@ -29,13 +30,13 @@ _LINE_END = "\n"
 _SOURCE_LINE_END = "\r"
 """A line end in the source, which is a space in English and nothing in Japanese."""
 _WIDE = "\u3001-\u9fff\uff01-\uff60"
-_SPACE = re.compile(r"[ \t\f\r]{2,}|[\t\f\r]")
-_BETWEEN_WIDE = re.compile(
+_SPACE = regex(r"[ \t\f\r]{2,}|[\t\f\r]")
+_BETWEEN_WIDE = regex(
     rf"(?<=[{_WIDE}])({EMPHASIS_END}?)[ \t]*+\r[ \t\r]*+(?={EMPHASIS_START}?[{_WIDE}])"
 )
-_BLANK_LINE = re.compile(r"\n\s*\n")
-_WORDS = re.compile(r"\S(?:.*\S)?", re.S)
-_LETTER = re.compile(rf"[^\s{EMPHASIS_START}{EMPHASIS_END}]")
+_BLANK_LINE = regex(r"\n\s*\n")
+_WORDS = regex(r"\S(?:.*\S)?", re.S)
+_LETTER = regex(rf"[^\s{EMPHASIS_START}{EMPHASIS_END}]")
 _LONGEST_VERSE = 3000
 
 
@@ -285,7 +286,7 @@ def _paragraphs(text: str, context: _Context) -> list[Span]:
 
 
 _Linked = Callable[[str], str]
-_CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.S)
+_CDATA = regex(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.S)
 
 
 def parse(source: str) -> MarkedText:

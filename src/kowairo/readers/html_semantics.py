@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from lxml.etree import _Element as Element
 
+from kowairo.patterns import regex
 from kowairo.readers import aozora
 from kowairo.readers.blocks import BlockKind
 from kowairo.readers.wording import OPENING_MARKS, is_capitalised, word_set
@@ -26,7 +27,7 @@ _MATTER_TYPES = word_set(
     "rearnotes titlepage toc"
 )
 _STORY_TYPES = word_set("bodymatter chapter epilogue part prologue")
-_UNREAD_CLASSES = re.compile(
+_UNREAD_CLASSES = regex(
     r"(?:foot|end|side)-?notes?(?:[-_]?(?:ref|anchor|link|text|reference))?|foot|fnanchor|"
     r"note-?ref|page-?(?:num(?:ber)?|no)|linenum|caption"
 )
@@ -37,13 +38,13 @@ _ASIDE_CLASSES = word_set(
 _MATTER_CLASSES = word_set("after_text bibliographical_information notation_notes pg-boilerplate")
 FROM_STYLE_SHEET = "data-kowairo-style"
 """The attribute in which `css.apply` leaves an element's declarations."""
-_DECLARATION = re.compile(r"([a-z-]+)\s*:\s*([a-z0-9-]+)")
+_DECLARATION = regex(r"([a-z-]+)\s*:\s*([a-z0-9-]+)")
 _EMPHASIS_TAGS = word_set("b em i strong")
-_NOTE_LABEL = re.compile(r"(?:(chapter|chapter end|end|author['’]?s?) )?(?:notes?|summary):?", re.I)
-_SCENE_CLASSES = re.compile(r"(?:scene|section|space|text)[-_]?(?:break|change|start)")
-_NOTE_MARK = re.compile(r"[\[({]?(?:\d{1,4}|[*†‡§↩]{1,3})[\])}]?\.?|\[\w{1,4}\]|[⁰¹²³⁴-⁹]+")
-_PAGE_MARK = re.compile(r"\W{0,2}(?:(?:pg|p|page)\.? ?)?[\divxlc]{0,8}\W{0,2}", re.I)
-_INITIAL = re.compile(rf"(?i:(?:drop ?cap|initial|letter):? )?([{OPENING_MARKS}]?[A-ZÀ-Þ]['’]?)")
+_NOTE_LABEL = regex(r"(?:(chapter|chapter end|end|author['’]?s?) )?(?:notes?|summary):?", re.I)
+_SCENE_CLASSES = regex(r"(?:scene|section|space|text)[-_]?(?:break|change|start)")
+_NOTE_MARK = regex(r"[\[({]?(?:\d{1,4}|[*†‡§↩]{1,3})[\])}]?\.?|\[\w{1,4}\]|[⁰¹²³⁴-⁹]+")
+_PAGE_MARK = regex(r"\W{0,2}(?:(?:pg|p|page)\.? ?)?[\divxlc]{0,8}\W{0,2}", re.I)
+_INITIAL = regex(rf"(?i:(?:drop ?cap|initial|letter):? )?([{OPENING_MARKS}]?[A-ZÀ-Þ]['’]?)")
 _LONGEST_LABEL = 40
 
 

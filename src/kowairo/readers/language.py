@@ -1,8 +1,7 @@
 """Whether a story is in English or Japanese, or else which language to name in refusing it."""
 
-import re
-
 from kowairo.book import Span
+from kowairo.patterns import regex
 from kowairo.readers.wording import word_set
 
 # Frequent in English of every kind, and not a common word of its neighbours ("in", "was", "so").
@@ -16,8 +15,8 @@ _FEWEST_WORDS = 10
 _SAMPLES = 60
 _SAMPLE_LENGTH = 300
 
-_LATIN_WORD = re.compile(r"[a-zà-ɏ][a-zà-ɏ']*")
-_KANA = re.compile(r"[ぁ-ヺ]")
+_LATIN_WORD = regex(r"[a-zà-ɏ][a-zà-ɏ']*")
+_KANA = regex(r"[ぁ-ヺ]")
 
 _NAMES = dict(
     entry.split(":")

@@ -9,6 +9,7 @@ from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 from mdit_py_plugins.footnote import footnote_plugin
 
+from kowairo.patterns import regex
 from kowairo.readers import html, limits
 from kowairo.readers.blocks import MarkedText
 from kowairo.readers.headings import is_chapter_title
@@ -17,10 +18,10 @@ from kowairo.readers.plain import holds_turns, separates_speeches
 from kowairo.readers.wording import ends_sentence, is_capitalised, is_sentence
 
 # A scene break on the first line looks the same, so the block must open with a key.
-_FRONT_MATTER = re.compile(r"---\n(?P<fields>[\w-]+:.*?)\n(?:---|\.\.\.)[ \t]*\n", re.S)
-_UNSPACED_HEADING = re.compile(r"^(#{1,6})([\xa0\u3000]?)([^\s#].{0,99})$", re.M)
-_BRACKET = re.compile(r"(?<!\\)\[")
-_FIELD = re.compile(r"^(title|author): *(.*)", re.M | re.I)
+_FRONT_MATTER = regex(r"---\n(?P<fields>[\w-]+:.*?)\n(?:---|\.\.\.)[ \t]*\n", re.S)
+_UNSPACED_HEADING = regex(r"^(#{1,6})([\xa0\u3000]?)([^\s#].{0,99})$", re.M)
+_BRACKET = regex(r"(?<!\\)\[")
+_FIELD = regex(r"^(title|author): *(.*)", re.M | re.I)
 
 
 def parse(source: str) -> MarkedText:

@@ -12,16 +12,17 @@ from collections.abc import Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from kowairo.patterns import regex
 from kowairo.readers.headings import lacks_title
 from kowairo.readers.wording import ends_sentence, is_capitalised, is_sentence
 
 _FRAME = r"[-–—\[\]()•·|~ ]*+"
 _NUMBER = rf"{_FRAME}(?:[Pp]age |PAGE |p\. ?)?(\d{{1,4}})(?: ?(?:of|/) ?\d{{1,4}})?{_FRAME}"
-_ALONE = re.compile(_NUMBER)
-_LEADING = re.compile(rf"{_NUMBER}(?<!\d)(\D.*)")
-_TRAILING = re.compile(rf"(.*?[^\d\s])\s++{_NUMBER}")
-_ADDRESS = re.compile(r"https?://|www\.|©")
-_PROSE = re.compile(r" (?:[a-z]{8}[a-z]*[ ,]|[a-z]+ [a-z]+ [a-z])")
+_ALONE = regex(_NUMBER)
+_LEADING = regex(rf"{_NUMBER}(?<!\d)(\D.*)")
+_TRAILING = regex(rf"(.*?[^\d\s])\s++{_NUMBER}")
+_ADDRESS = regex(r"https?://|www\.|©")
+_PROSE = regex(r" (?:[a-z]{8}[a-z]*[ ,]|[a-z]+ [a-z]+ [a-z])")
 """A quick test that spares most lines the others."""
 _LONGEST_HEAD = 80
 _MOST_LINES = 4

@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 from textwrap import shorten
 
 from kowairo.book import Book, Choices, Part, Span
+from kowairo.patterns import regex
 from kowairo.readers.blocks import Block, BlockKind, one_line
 from kowairo.readers.headings import Section
 
 _LONGEST_TITLE = 50
 _OPENING = 400
-_THROUGH = re.compile(r"(?<=\S) (?:\.\.\.|…) (?=\S)")
+_THROUGH = regex(r"(?<=\S) (?:\.\.\.|…) (?=\S)")
 _MOST_NAMED = 8
 
 

@@ -4,9 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import groupby, pairwise
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from kowairo.book import Span
+from kowairo.patterns import regex
 from kowairo.readers import pages, wording
 from kowairo.readers.blocks import Block, BlockKind, MarkedText
 from kowairo.readers.headings import is_numbered
@@ -16,15 +18,13 @@ _WIDEST_WRAP = 140
 _NARROWEST_WRAP = 20
 _NARROWEST_PAGE = 50
 """Shorter lines that run on, each a paragraph of its own, are verse."""
-_HANDLE = re.compile(r"\w+(?: \([^()]*\d\d[^()]*\))?: ")
+_HANDLE = regex(r"\w+(?: \([^()]*\d\d[^()]*\))?: ")
 """In a chat log, a line may start with a name in lower case."""
-_SPEECH = re.compile(
-    r"""[.,!?…—]["”»]|(?:^|\s)['‘][A-Z][^\n]{0,500}?[.,!?…—]['’]|^[—―] ?\w""", re.M
-)
-_FIRST_WORD = re.compile(r"[!-\u2fff]+|.")
+_SPEECH = regex(r"""[.,!?…—]["”»]|(?:^|\s)['‘][A-Z][^\n]{0,500}?[.,!?…—]['’]|^[—―] ?\w""", re.M)
+_FIRST_WORD = regex(r"[!-\u2fff]+|.")
 
 
-class _Line(NamedTuple):
+class _Line(Struct, frozen=True, gc=False):
     text: str
     start: int
     indent: int

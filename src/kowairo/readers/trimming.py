@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from itertools import chain, dropwhile, takewhile
 
+from kowairo.patterns import regex
 from kowairo.readers import wording
 from kowairo.readers.blocks import one_line
 from kowairo.readers.headings import Section, is_chapter_title, is_numbered, lacks_title
@@ -19,9 +20,9 @@ from kowairo.readers.wording import (
     opens_speech,
 )
 
-_FIELD = re.compile(r"^(Title|Author): *(\S.*)", re.M)
-_BANNER = re.compile(r"(?:The )?Project Gutenberg(?:['’]s)?(?: E-?(?:book|text),?(?: of)?)? ", re.I)
-_BYLINE = re.compile(r"(?:^|\n|, )[ _*]{0,80}+by\s{1,80}+(?P<author>[^\n]{3,60}+)$", re.I | re.M)
+_FIELD = regex(r"^(Title|Author): *(\S.*)", re.M)
+_BANNER = regex(r"(?:The )?Project Gutenberg(?:['’]s)?(?: E-?(?:book|text),?(?: of)?)? ", re.I)
+_BYLINE = regex(r"(?:^|\n|, )[ _*]{0,80}+by\s{1,80}+(?P<author>[^\n]{3,60}+)$", re.I | re.M)
 
 
 def is_byline(paragraph: str) -> bool:
@@ -62,15 +63,15 @@ _SHORT_ESSAY = 3000
 _SHORTEST_STORY = 60
 _EDITORIAL_SPACING = 2500
 """A preface speaks of its book at least once in so many characters."""
-_ENTRY = re.compile(r"[\[({]?(?:\d+|[*†])[\])}.]?\s|[^.:—]{1,30}(?::|—|--| -) ?\w")
+_ENTRY = regex(r"[\[({]?(?:\d+|[*†])[\])}.]?\s|[^.:—]{1,30}(?::|—|--| -) ?\w")
 """The start of a numbered note, or of a glossary's entry."""
-_CITATION = re.compile(
+_CITATION = regex(
     r"^[\[({]?(?:\d+|[*†]|note \w+)[\])}.:,]?\s+\w|\b(?:pp?\.|page|line|chapter|vol\.) ?\d|"
     r"\b(?:this (?:book|novel|story|tale|chapter)|the (?:reader|author|translator))\b",
     re.I,
 )
-_FRONT_LIST = re.compile("contents|illustrations|list|page", re.I)
-_THIS_BOOK = re.compile(r"\bthis (?:e-?book|book|novel|story)\b", re.I)
+_FRONT_LIST = regex("contents|illustrations|list|page", re.I)
+_THIS_BOOK = regex(r"\bthis (?:e-?book|book|novel|story)\b", re.I)
 
 
 def trim(sections: list[Section]) -> list[Section]:

@@ -4,34 +4,32 @@ A break goes wherever novels that do have breaks usually put one: between two sp
 speech with a tag of its own, and after a speech or its tag when narration follows.
 """
 
-import re
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
 from kowairo.book import Span
+from kowairo.patterns import regex
 from kowairo.readers.blocks import Block, BlockKind
 from kowairo.readers.headings import RUN_IN_HEADING
 
 _STOP = r"[.,!?;:…—–-][_*]?"
-_DOUBLE = re.compile(r'(?P<open>[“«]|(?<![^\s(—])"(?=\S))|(?<![\s(])["”»]')
-_SINGLE = re.compile(r"(?P<open>(?<![^\s(—])['‘](?=[A-Z_*]|(?<=,\s.)\w))|(?<=[.,!?;:…—–_*-])['’]")
-_DOUBLE_END, _SINGLE_END = (re.compile(rf"{_STOP}[{marks}]\s") for marks in ('"”»', "'’"))
-_ADJACENT = re.compile(r"""[.!?…—](?:["”’'»]\s+["“‘'«]|”“|"")[A-Z]""")
-_DELETED_BREAK = re.compile(
+_DOUBLE = regex(r'(?P<open>[“«]|(?<![^\s(—])"(?=\S))|(?<![\s(])["”»]')
+_SINGLE = regex(r"(?P<open>(?<![^\s(—])['‘](?=[A-Z_*]|(?<=,\s.)\w))|(?<=[.,!?;:…—–_*-])['’]")
+_DOUBLE_END, _SINGLE_END = (regex(rf"{_STOP}[{marks}]\s") for marks in ('"”»', "'’"))
+_ADJACENT = regex(r"""[.!?…—](?:["”’'»]\s+["“‘'«]|”“|"")[A-Z]""")
+_DELETED_BREAK = regex(
     r"""(?<=[a-z]{2}[.!?:])(?=“|"?[A-Z][a-z ’'])|"""
     r"""(?<=[.!?…—]["”])(?=["“][A-Z])|(?<=[.!?…—]”)(?=[A-Z])"""
 )
 """Where line ends were deleted, no space follows the end of a paragraph."""
-_ENDS_IN_STOP = re.compile(rf"""{_STOP}['’"”]?\s*$""")
+_ENDS_IN_STOP = regex(rf"""{_STOP}['’"”]?\s*$""")
 # A capital and at most two more letters before a full stop are an initial or a title.
-_SENTENCE_END = re.compile(
+_SENTENCE_END = regex(
     r"""(?:[!?]|(?<!\b[A-HJ-Z])(?<!\b[A-Z][a-z])(?<!\bMrs)\.)[)_*]*\s+(?![a-z\s])"""
 )
-_NAMED_TAG = re.compile(
-    r"\s*(?:[A-Z][\w.]*\s+){1,3}(?:said|says|say|(?:ask|cri|repli|call)(?:ed|s)?)\b"
-)
-_RESUMED = re.compile(r""",["”’'»] [^"“”«.!?]{3,80}[,;] ["“‘'«]""")
+_NAMED_TAG = regex(r"\s*(?:[A-Z][\w.]*\s+){1,3}(?:said|says|say|(?:ask|cri|repli|call)(?:ed|s)?)\b")
+_RESUMED = regex(r""",["”’'»] [^"“”«.!?]{3,80}[,;] ["“‘'«]""")
 _LONGEST_PARAGRAPH = 5000
 _RUN_ON_SHARE = 0.25
 _MANY_SPEECHES = 20

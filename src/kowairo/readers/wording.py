@@ -3,6 +3,7 @@
 import re
 
 from kowairo.book import Span
+from kowairo.patterns import regex
 
 
 def word_set(words: str) -> frozenset[str]:
@@ -13,8 +14,8 @@ OPENING_MARKS = "\"'“‘„«»‹›「『—―"
 CLOSING_MARKS = "\"'”’“»«›‹」』"
 _STOPS, _OPENINGS = tuple(".!?…:—―-。！？．"), tuple(OPENING_MARKS)
 _WRAPPERS = CLOSING_MARKS + ")]）_* \t"
-_WORD = re.compile(r"[^\W\d_][^\W\d_'’]*(?:['’-][^\W\d_]+)*")
-_TAGGED_SPEECH = re.compile(
+_WORD = regex(r"[^\W\d_][^\W\d_'’]*(?:['’-][^\W\d_]+)*")
+_TAGGED_SPEECH = regex(
     r"""[,?!]["'”’»«]\s+(?!etc|and\b)(?:[A-Z][\w.]*\s+){0,3}[a-z]"""
     r"|^[—―] ?\w.{0,200}[,?!] [a-z]|」と|^[「『]"
 )
@@ -67,9 +68,9 @@ _ESSAYS = (
     r"about the (?:author|publisher|translator)|(?:also|other books|praise) (?:by|for) .{1,40}|"
     r"まえがき|あとがき|奥付|解説"
 )
-_TITLE = re.compile(rf"(?:the )?(?:(?P<list>{_LISTS})|(?P<notes>{_NOTES})|{_ESSAYS})[.:]?", re.I)
-_END = re.compile(r"[\W_]{0,5}(?:THE END|The End|FINIS|Finis)[\W_]{0,5}")
-_IMPRINT = re.compile(
+_TITLE = regex(rf"(?:the )?(?:(?P<list>{_LISTS})|(?P<notes>{_NOTES})|{_ESSAYS})[.:]?", re.I)
+_END = regex(r"[\W_]{0,5}(?:THE END|The End|FINIS|Finis)[\W_]{0,5}")
+_IMPRINT = regex(
     r"[\W_]{0,3}(?:"
     r"(?:title|author|year|language|release date|licen[cs]e|text|illustrations?|translation):"
     rf"|{_OWNER}notes?:"
@@ -79,12 +80,12 @@ _IMPRINT = re.compile(
     r"|entered according to act)",
     re.I,
 )
-_ORDINARY = re.compile(
+_ORDINARY = regex(
     r"(?:the )?(?:notes|dedication|introduction|index|glossary|advertisements?|imprint|"
     r"licen[cs]e|cover|title|plates|illustrations|contents|acknowledge?ment|copyright)[.:]?",
     re.I,
 )
-_EDITORIAL = re.compile(
+_EDITORIAL = regex(
     r"\b(?:(?:this|these|following|present|my) (?:little )?(?:e-?books?|books?|story|stories|novel|"
     r"volumes?|work|tales?|translation|chapter|series|pages|fic)|readers?|authors?|editors?|"
     r"translat(?:or|ion)s?|editions?|publish\w+|dedicat(?:e|ed) (?:this|it|to)|inscribed?|"
@@ -93,7 +94,7 @@ _EDITORIAL = re.compile(
     re.I,
 )
 # Not "For three years she…" or "To stay was hard".
-_DEDICATION = re.compile(
+_DEDICATION = regex(
     r"[\W_]{0,3}(?:(?:to|for)\W+(?:(?-i:(?:the )?[A-Z])|(?:my|our|all|those|you)\b|"
     r"(?:\w+,? ){1,3}(?:who|of (?-i:[A-Z])))|in (?:loving )?memory|dedicated\b)",
     re.I,
@@ -138,7 +139,7 @@ def is_imprint(line: str) -> bool:
 
 
 _LONGEST_HEADER = 30_000
-_MARKER = re.compile(
+_MARKER = regex(
     r"(?:\n[ \t]{0,80}+| (?=\*{3} ?(?:START|END) OF))(?:"
     r"(?P<start>\*{0,3} ?START OF (?:THE|THIS) PROJECT GUTENBERG(?:[^*]{0,400}\*{3}|.*)"
     r"|\*END\*? ?THE SMALL PRINT.*)"

@@ -24,10 +24,11 @@ from kowairo.cast.names import find_character, key
 from kowairo.dialogue import chapter_names, choose_chapters, numeral_value
 from kowairo.errors import KowairoError
 from kowairo.japanese.roles import LABELS, Role, role_of
+from kowairo.patterns import regex
 from kowairo.voices.address import in_role
 
-_JAPANESE = re.compile(r"[々〆ぁ-ゖゝゞァ-ヺー-ヾ㐀-䶿一-鿿]+")
-_ADDRESS = re.compile(r"[\w・＝=.'’ 〆々ー-]{1,40}")
+_JAPANESE = regex(r"[々〆ぁ-ゖゝゞァ-ヺー-ヾ㐀-䶿一-鿿]+")
+_ADDRESS = regex(r"[\w・＝=.'’ 〆々ー-]{1,40}")
 _ROLES = {name: name for name in ROLES} | {label: name for name, label in LABELS.items()}
 _ROLE_NAMES = ", ".join(f"{name} ({LABELS[name]})" for name in ROLES)
 _STRENGTHS = {
