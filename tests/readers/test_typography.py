@@ -52,11 +52,21 @@ def test_emphasis_and_scenes_in_word(tmp_path):
 
 @pytest.mark.parametrize(
     "text",
-    ["It was 2 * 3 * 4.", "See read_me_first now.", "Mr. B____ and Mrs. C____.", "F**k, s**t."],
+    [
+        "It was 2 * 3 * 4.",
+        "See read_me_first now.",
+        "Mr. B____ and Mrs. C____.",
+        "F**k, s**t.",
+        "The cipher ran †*7‡21(44)9*;6.",
+    ],
 )
 def test_other_marks_are_not_emphasis(text):
     book = from_text(text)
     assert (book.emphasis, book.words(book.paragraphs[0])) == ((), text)
+
+
+def test_a_number_may_be_stressed():
+    assert stressed(from_text("It cost *£1,200!* That was in _1984_.")) == ["£1,200!", "1984"]
 
 
 def test_a_ships_name_is_not_stressed(read_file):

@@ -9,18 +9,20 @@ from itertools import pairwise
 from typing import TypeVar
 
 from kowairo.book import Book, Span, overlapping
+from kowairo.patterns import regex
 from kowairo.readers.wording import word_set
 
 _AnyBook = TypeVar("_AnyBook", bound=Book)
 
-_EMPHASIS = re.compile(
+_EMPHASIS = regex(
     r"(?=[_*])(?P<mark>(?<![_\\])_{1,2}|(?<![^\W_]|[*\\])\*{1,3})"
     r"(?P<words>[^\s_*][^_*]*?(?<![\s\\]))(?P=mark)(?!(?<=_)_|(?<=\*)\*)"
 )
+_WORDS_OR_NUMBER = regex(r"[^\W\d]|^\W*+\d[\d\s.,:/–-]*+\W*+$")
 _MASK = "\0"
-_UNMASKED = re.compile(f"[^{_MASK}]+")
-_IDENTIFIER = re.compile(r"[^\W_]_\w+_[^\W_]")
-_ORNAMENT = re.compile(
+_UNMASKED = regex(f"[^{_MASK}]+")
+_IDENTIFIER = regex(r"[^\W_]_\w+_[^\W_]")
+_ORNAMENT = regex(
     r"(?:[^\w\s.…?!\"“”'‘’「」]|[_\s]){1,120}|(?:\.\s+){3,}\.|[-~*= ]*(?:o0o|oOo|[xX]{3,})[-~*= ]*"
 )
 _MOST_SCENES = 0.25
@@ -55,7 +57,7 @@ def _marked(book: Book) -> Iterator[Span]:
 def _masked(spans: list[Span], found: re.Match[str]) -> str:
     """Note an emphasis and hide its marks, so that one around it can be found."""
     around = found.string[max(0, found.start() - 1) : found.end() + 1]
-    if _IDENTIFIER.fullmatch(around) or not any(map(str.isalnum, found["words"])):
+    if _IDENTIFIER.fullmatch(around) or not _WORDS_OR_NUMBER.search(found["words"]):
         return found[0]
     spans.append(Span(*found.span("words")))
     mask = _MASK * len(found["mark"])
@@ -87,9 +89,9 @@ def _scene_breaks(book: Book, spaced: Collection[int]) -> Iterator[Span]:
 
 
 _HYPHENS = "-\u2010\xad¬"
-_BREAK = re.compile(rf"[{_HYPHENS}](?<=[^\W\d_].)\s+(?=[^\W\d_])")
-_WORD = re.compile(r"[^\W\d_]+")
-_COMPOUND = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
+_BREAK = regex(rf"[{_HYPHENS}](?<=[^\W\d_].)\s+(?=[^\W\d_])")
+_WORD = regex(r"[^\W\d_]+")
+_COMPOUND = regex(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _LONGEST_WORD = 40
 _SUSPENDING = word_set("and or to nor")
 """As in "two- or three-masted"."""
