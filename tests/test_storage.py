@@ -45,3 +45,9 @@ def test_a_file_whose_parts_do_not_fit_is_refused_with_the_cause(path, table, fi
     path.write_text(json.dumps(content))
     with pytest.raises(KowairoError, match=f"is damaged: .*{cause}"):
         storage.load(path)
+
+
+def test_a_book_given_as_an_analysis_is_told_what_to_do(tmp_path):
+    (tmp_path / "book.txt").write_text('"Late," said Nora.')
+    with pytest.raises(KowairoError, match="run `kowairo analyze` on it first"):
+        storage.load(tmp_path / "book.txt")

@@ -91,7 +91,9 @@ def load(path: files.StrPath) -> Analysis:
             )
         analysis = msgspec.json.decode(content, type=Analysis)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        raise KowairoError(f"{path} is not a Kowairo analysis file ({error}).") from error
+        is_json = content.lstrip()[:1] in (b"{", b"") or Path(path).suffix.lower() == ".json"
+        cause = f" ({error})" if is_json else "; if it is a book, run `kowairo analyze` on it first"
+        raise KowairoError(f"{path} is not a Kowairo analysis file{cause}.") from error
     for fault in chain(_misplaced(analysis), _misnamed(analysis)):
         raise KowairoError(f"{path} is damaged: {fault}.")
     return analysis
