@@ -20,6 +20,7 @@ torch = pytest.importorskip("torch")
 
 from kowairo.networks import network as network_of
 from kowairo.training.speakers.augmentation import hide_genders, hide_tags
+from kowairo.training.speakers.fitting import batch
 from kowairo.training.speakers.network import SpeakerNetwork, save_networks
 from kowairo.training.speakers.recipe import Member, Recipe
 
@@ -38,11 +39,9 @@ def test_onnx_gives_what_torch_gives(tmp_path):
     save_networks([network], tmp_path / "net.onnx")
     reading = reading_of(STORY)
     features = windows.FeatureBuilder(prepare(reading, find_cast(reading)), {"said": 9}).after()
-    inputs = windows.batch(
-        [windows.window(features, 0), windows.window(features, 5), windows.window(features, 9)]
-    )
-    expected = network(**{name: torch.from_numpy(array) for name, array in inputs.items()})
-    for ours, theirs in zip(network_of(tmp_path / "net.onnx")(inputs), expected, strict=False):
+    inputs = batch([windows.window(features, first) for first in (0, 5, 9)])
+    found = network_of(tmp_path / "net.onnx")({name: x.numpy() for name, x in inputs.items()})
+    for ours, theirs in zip(found, network(**inputs), strict=False):
         np.testing.assert_allclose(np.exp(ours), theirs.detach().exp(), atol=1e-4)
 
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -73,7 +73,16 @@ def load(folder: Path = SHIPPED) -> Model:
     return Model(folder)
 
 
-_BATCH, _OVERLAP = 4, 16
+class Effort(NamedTuple):
+    overlap: int
+    """The events that a window shares with the next."""
+    least_claim: float
+    """What someone needs to be a candidate in a window."""
+
+
+_FULL, _FAST = Effort(16, -np.inf), Effort(8, 5)
+_AHEAD = 8
+"""The windows that are built ahead, for each thread."""
 _EDGE_WEIGHTS = np.minimum(np.minimum(np.arange(LENGTH) + 1, LENGTH - np.arange(LENGTH)), 32) ** 2.0
 """Weight of a window's prediction at each position; lowest at the edges."""
 _WALK_ON, _WALKS_IN = 1.5, 0.03
@@ -94,7 +103,7 @@ def decoder(script: Script, model: Model, fast: bool, progress: Callable[[float]
         def report(done: float, before: int = number) -> None:
             progress((before + done) / len(passes))
 
-        potentials = weigh(builder.after(potentials), net, report)
+        potentials = weigh(builder.after(potentials), net, _FAST if fast else _FULL, report)
         _discount_long_speeches(script, potentials)
         _favour_walk_ons(script, potentials)
         _favour_signers(script, potentials)
@@ -105,7 +114,7 @@ def decoder(script: Script, model: Model, fast: bool, progress: Callable[[float]
 
 
 def weigh(
-    features: BookFeatures, network: Network, progress: Callable[[float], None]
+    features: BookFeatures, network: Network, effort: Effort, progress: Callable[[float], None]
 ) -> Potentials:
     """Return the mean of the log weights that the windows give each quote."""
     of_quote = features.timeline.of_quote
@@ -114,14 +123,14 @@ def weigh(
         np.zeros_like(features.prior.transitions),
         np.zeros((len(of_quote), 1), np.float32),
     )
-    for view, cells, steps in _predictions(features, network):
-        at, present = of_quote[view.quotes] - view.first, view.people >= 0
-        weight, cells = _EDGE_WEIGHTS[at, None], cells[at].transpose(2, 0, 1)
+    for view, (cells, steps) in _predictions(features, network, effort):
+        at = of_quote[view.quotes] - view.first
+        weight, cells = _EDGE_WEIGHTS[at, None], cells[0, at].transpose(2, 0, 1)
         everyone = np.repeat(cells[..., :1], people.shape[2], 2)
         everyone[0] += np.log(_ABSENT)
-        everyone[..., view.people[present]] = cells[..., present]
+        everyone[..., view.people] = cells
         people[:, view.quotes] += weight * everyone
-        transitions[view.quotes] += weight * steps[at]
+        transitions[view.quotes] += weight * steps[0, at]
         trust[view.quotes] += weight
         progress(view.quotes.stop / len(of_quote))
     people /= trust
@@ -186,16 +195,16 @@ def _favour_newcomer(potentials: Potentials, row: int, person: int) -> None:
 
 
 def _predictions(
-    features: BookFeatures, network: Network
-) -> Iterator[tuple[Window, Floats, Floats]]:
-    """Run batches in other threads, where the GIL is released, while the next ones are built."""
-    firsts = iter(windows.tiling(features, LENGTH - _OVERLAP))
-    running: deque[tuple[list[Window], Future[list[Floats]]]] = deque()
+    features: BookFeatures, network: Network, effort: Effort
+) -> Iterator[tuple[Window, list[Floats]]]:
+    """Run windows in other threads, where the GIL is released, while the next ones are built."""
+    running: deque[tuple[Window, Future[list[Floats]]]] = deque()
     with ThreadPoolExecutor(threads()) as pool:
-        while group := [windows.window(features, first) for first in islice(firsts, _BATCH)]:
-            running.append((group, pool.submit(network, windows.batch(group))))
-            if len(running) > 2 * threads():
-                group, result = running.popleft()
-                yield from zip(group, *result.result(), strict=True)
-        for group, result in running:
-            yield from zip(group, *result.result(), strict=True)
+        for first in windows.tiling(features, LENGTH - effort.overlap):
+            view = windows.window(features, first, effort.least_claim)
+            running.append((view, pool.submit(network, view.inputs())))
+            if len(running) > _AHEAD * threads():
+                view, result = running.popleft()
+                yield view, result.result()
+        for view, result in running:
+            yield view, result.result()

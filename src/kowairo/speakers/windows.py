@@ -1,6 +1,6 @@
 """The network's input: a window of events, set against the people most likely to be there."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from kowairo.speakers.script import Script
 
 LENGTH = 96
 CANDIDATES = 13
-"""The first candidate is a stranger: anyone who is not among the others."""
+"""The most in a window. The first is a stranger: anyone who is not among the others."""
 PRIOR_SCALE = 4.0
 PRIOR_FEATURES = 7
 CELL_FEATURES = PRIOR_FEATURES + len(Cue) + 2 * len(REMEMBERED) + 7 + TRAITS + 2 + HABITS
@@ -24,6 +24,7 @@ CELL_FEATURES = PRIOR_FEATURES + len(Cue) + 2 * len(REMEMBERED) + 7 + TRAITS + 2
 EVENT_FEATURES = TRANSITIONS + SHARED_FEATURES
 """The first are likewise its log weights for the transitions."""
 
+_FEWEST_PEOPLE = 4
 _REACH = 160
 _REMEMBERED = np.array(REMEMBERED)
 _PRESENCE = np.zeros(len(Cue))
@@ -50,15 +51,20 @@ class Window(NamedTuple):
     first: int
     quotes: slice
     people: Ints
-    """[CANDIDATES], padded with -1."""
+    """The candidates, the likeliest first."""
     cells: Floats
-    """[events, CANDIDATES, CELL_FEATURES]"""
+    """[events, candidates, CELL_FEATURES]"""
     shared: Floats
     neighbours: Ints
     """Indexes into the window, counted from 1; 0 is outside it."""
     words: Ints
     marks: Ints
     anchors: Ints
+
+    def inputs(self) -> dict[str, Floats | Ints]:
+        """Return the network's inputs, as a batch of one. Training pads `people` with -1."""
+        inputs = {name: getattr(self, name)[None] for name in self._fields[3:]}
+        return {"present": (self.people[None] >= 0).astype(np.float32), **inputs}
 
 
 class FeatureBuilder:
@@ -81,18 +87,18 @@ def tiling(features: BookFeatures, stride: int, offset: int = 0) -> list[int]:
     return sorted({0, *range(offset, last, stride), last})
 
 
-def window(features: BookFeatures, first: int) -> Window:
-    """Return the window that starts at an event."""
+def window(features: BookFeatures, first: int, least_claim: float = -np.inf) -> Window:
+    """Return the window that starts at an event, without those whose claim to it is too weak."""
     line = features.timeline
     stop = min(first + LENGTH, len(line))
     quotes = slice(*np.searchsorted(line.of_quote, [first, stop]).tolist())
     at = line.of_quote[quotes] - first
     hits = features.cues.hits
     hits = hits[slice(*np.searchsorted(hits[:, 0], [first - _REACH, stop + _REACH]))]
-    people, presence = _candidates(features, hits, first, stop, quotes)
+    people, presence = _candidates(features, hits, first, stop, quotes, least_claim)
     people = np.append(len(features.cues.traits), people)
-    cells = np.zeros((stop - first, CANDIDATES, CELL_FEATURES), np.float32)
-    cells[at, : len(people), :PRIOR_FEATURES] = _prior_features(features, quotes, people)
+    cells = np.zeros((stop - first, len(people), CELL_FEATURES), np.float32)
+    cells[at, :, :PRIOR_FEATURES] = _prior_features(features, quotes, people)
     wanted, own = features.cues.genders[first:stop, None], features.cues.traits[people[1:]]
     gender, is_told = own[:, :1], (wanted != 0) & (own[:, :1] != 0)
     column = PRIOR_FEATURES
@@ -106,7 +112,7 @@ def window(features: BookFeatures, first: int) -> Window:
         ),
         features.habits.scores[first:stop].take(features.habits.profile[people[1:]], 1),
     ):
-        cells[:, 1 : len(people), column : column + part.shape[-1]] = part
+        cells[:, 1:, column : column + part.shape[-1]] = part
         column += part.shape[-1]
     transitions = np.zeros((stop - first, TRANSITIONS), np.float32)
     transitions[at] = np.log(features.prior.transitions[quotes]) / PRIOR_SCALE
@@ -116,7 +122,7 @@ def window(features: BookFeatures, first: int) -> Window:
     return Window(
         first,
         quotes,
-        np.append(people, np.full(CANDIDATES - len(people), -1)),
+        people,
         cells,
         np.hstack([transitions, line.shared[first:stop]]),
         np.where((neighbours >= first) & (neighbours < stop), neighbours - first + 1, 0),
@@ -126,22 +132,10 @@ def window(features: BookFeatures, first: int) -> Window:
     )
 
 
-def batch(windows: Sequence[Window]) -> dict[str, Floats | Ints]:
-    """Stack windows into the network's inputs, padding with zeros."""
-    present = np.stack([w.people >= 0 for w in windows]).astype(np.float32)
-    inputs: dict[str, Floats | Ints] = {"present": present}
-    for name in ("cells", "shared", "neighbours", "words", "marks", "anchors"):
-        parts = [getattr(w, name) for w in windows]
-        stacked = np.zeros((len(parts), max(map(len, parts)), *parts[0].shape[1:]), parts[0].dtype)
-        for row, part in zip(stacked, parts, strict=True):
-            row[: len(part)] = part
-        inputs[name] = stacked
-    return inputs
-
-
 def _candidates(
-    features: BookFeatures, hits: Ints, first: int, stop: int, quotes: slice
+    features: BookFeatures, hits: Ints, first: int, stop: int, quotes: slice, least_claim: float
 ) -> tuple[Ints, Floats]:
+    """Return the people with the best claims, and their presence. One line makes a claim of 6."""
     t, person, cue = hits.T
     outside = np.maximum(first - t, t - stop + 1).clip(0)
     weight = _PRESENCE[cue] * np.where(outside, 0.5 * np.exp(-outside / 50), 1)
@@ -152,11 +146,11 @@ def _candidates(
     weight *= np.where((traits[person, 2] > 0) & ~likely, 0.15, 1)
     presence = np.bincount(person, weight, len(traits)).astype(np.float32)
     # Someone who is only ever "her father" in this scene is still a candidate.
-    referred = features.habits.scores[first:stop].sum(0)[:, -3:-1].sum(1)[features.habits.profile]
-    rank = (
-        presence + referred + 6 * features.marginals.speaks[quotes, :-1].sum(0) + traits[:, 4] / 2
-    )
-    people = np.argsort(-rank, kind="stable")[: CANDIDATES - 1]
+    referred = features.habits.scores[first:stop, :, -3:-1].sum((0, 2))[features.habits.profile]
+    lines = features.marginals.speaks[quotes, :-1].sum(0)
+    claims = presence + referred + 6 * lines + traits[:, 4] / 2
+    count = min(max(np.count_nonzero(claims >= least_claim), _FEWEST_PEOPLE), CANDIDATES - 1)
+    people = np.argsort(-claims, kind="stable")[:count]
     return people, presence[people]
 
 

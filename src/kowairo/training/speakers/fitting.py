@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from kowairo.arrays import Bools
@@ -35,11 +36,29 @@ def draw(books: Sequence[Example], chance: np.random.Generator) -> list[Labelled
     for book in books:
         offset = int(chance.integers(LENGTH // 4, LENGTH + LENGTH // 4))
         for first in windows.tiling(book.features, LENGTH, offset):
-            view = windows.window(book.features, first)
+            view = _padded(windows.window(book.features, first))
             sample = _augmented(view, _targets(book, view), chance)
             if sample.targets[..., 0].any():
                 samples.append(sample)
     return [samples[index] for index in chance.permutation(len(samples))]
+
+
+def _padded(view: Window) -> Window:
+    """Fill the places that a small cast leaves free, so that all windows are of one width."""
+    free = 0, CANDIDATES - len(view.people)
+    return view._replace(
+        people=np.pad(view.people, free, constant_values=-1),
+        cells=np.pad(view.cells, [(0, 0), free, (0, 0)]),
+    )
+
+
+def batch(views: Sequence[Window]) -> dict[str, Tensor]:
+    """Stack windows of one width into the network's inputs, padding with zeros."""
+    inputs = [view.inputs() for view in views]
+    return {
+        name: pad_sequence([torch.from_numpy(own[name][0]) for own in inputs], batch_first=True)
+        for name in inputs[0]
+    }
 
 
 def _targets(book: Example, view: Window) -> Bools:
@@ -79,9 +98,7 @@ _WRONG_SPEAKER, _WRONG_ADDRESSEE = 1e-5, 0.15
 
 
 def loss(network: SpeakerNetwork, samples: Sequence[LabelledWindow]) -> Tensor:
-    inputs = {
-        k: torch.from_numpy(v) for k, v in windows.batch([view for view, _ in samples]).items()
-    }
+    inputs = batch([view for view, _ in samples])
     people, transitions, guesses = network(**inputs)
     targets = torch.from_numpy(np.stack([answers for _, answers in samples]))[:, : people.shape[1]]
     # Where two candidates are both right, their probabilities add up.
