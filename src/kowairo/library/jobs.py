@@ -105,6 +105,7 @@ def prepare_process(parent: int) -> None:
         os._exit(0)
 
     gc.freeze()  # The modules live as long as the process, so the collector need not search them.
+    gc.set_threshold(100_000)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if os.name == "posix":
         threading.Thread(target=watch, daemon=True).start()

@@ -1,7 +1,6 @@
 """The columns of the tables, and the rows that one analysis gives them."""
 
 import heapq
-import re
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -20,7 +19,6 @@ _T = TypeVar("_T")
 _SIZE = 64
 _TELLING_LETTERS = 20
 _MOSTLY = 0.5
-_NOT_LETTERS = re.compile(r"[\W_]+")
 
 
 class Sketches(NamedTuple):
@@ -31,7 +29,7 @@ class Sketches(NamedTuple):
 def sketches(analysis: Analysis) -> Sketches:
     hashes: defaultdict[str | None, set[int]] = defaultdict(set)
     for quote in analysis.quotes:
-        letters = _NOT_LETTERS.sub("", "".join(span.of(analysis.text) for span in quote.spans))
+        letters = "".join(filter(str.isalnum, "".join(s.of(analysis.text) for s in quote.spans)))
         if len(letters) >= _TELLING_LETTERS:
             hashes[quote.speaker].add(zlib.crc32(letters.lower().encode()))
     everyone = set[int]().union(*hashes.values()) or {zlib.crc32(analysis.text.encode())}
