@@ -13,6 +13,8 @@ Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
 
 _Item = TypeVar("_Item", bound=Hashable)
+_CACHED_CELLS = 1 << 17
+"""About as many numbers as a processor keeps close at hand."""
 
 
 def numbered(items: Iterable[_Item]) -> tuple[list[_Item], Ints]:
@@ -26,6 +28,28 @@ def ranges(starts: Ints, stops: Ints) -> Ints:
     """Return the numbers of some half-open ranges, end to end."""
     sizes = stops - starts
     return np.asarray(np.arange(sizes.sum()) + np.repeat(stops - sizes.cumsum(), sizes))
+
+
+def bag_sums(table: np.ndarray, rows: Ints, weights: Floats, bags: Ints, count: int) -> Floats:
+    """Return [count, columns]: the weighted sum of the table's rows in each bag. `bags` is sorted.
+
+    This is a sparse product, without the time that SciPy takes to import. Bags of about one size
+    are padded and multiplied together.
+    """
+    sizes = np.bincount(bags, minlength=count)
+    starts, classes = sizes.cumsum() - sizes, np.ceil(2 * np.log2(sizes + 0.5))
+    sums = np.zeros((count, table.shape[1]), np.float32)
+    for each in set(classes[sizes > 0].tolist()):
+        alike = np.flatnonzero(classes == each)
+        steps = np.arange(sizes[alike].max())
+        at_once = max(_CACHED_CELLS // (len(steps) * table.shape[1]), 1)
+        for first in range(0, len(alike), at_once):
+            own = alike[first : first + at_once]
+            inside = steps < sizes[own, None]
+            at = (starts[own, None] + steps) * inside
+            cells = table.take(rows[at], 0).astype(np.float32, copy=False)
+            sums[own] = ((weights[at] * inside)[:, None] @ cells)[:, 0]
+    return sums
 
 
 def sigmoid(logits: Floats) -> Floats:

@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from itertools import repeat
+from itertools import islice, repeat
 from pathlib import Path
 
 import numpy as np
 
-from kowairo.arrays import Floats, Ints, sigmoid
+from kowairo.arrays import Floats, Ints, numbered, sigmoid
 
 Network = Callable[[dict[str, Floats | Ints]], list[Floats]]
 _MOST_THREADS = 4
@@ -39,7 +39,7 @@ def weighted_sum(weights: Mapping[str, float], numbers: Mapping[str, int], table
     """Add up the rows of a table that some names number. A name with no number is left out."""
     rows = np.fromiter(map(numbers.get, weights, repeat(-1)), np.int64, len(weights))
     values, known = np.fromiter(weights.values(), np.float32, len(weights)), rows >= 0
-    return values[known] @ table[rows[known]]
+    return np.asarray(values[known].dot(table.take(rows[known], 0)))
 
 
 Cues = dict[str, float]
@@ -61,5 +61,24 @@ class Logistic:
             return cls(arrays["cues"].tolist(), arrays["labels"].tolist(), weights)
 
     def __call__(self, cues: Cues) -> dict[str, float]:
+        return dict(zip(self.labels, self.probabilities(cues), strict=True))
+
+    def probabilities(self, cues: Cues) -> list[float]:
         scores = weighted_sum(cues, self._rows, self.weights) + self.weights[-1]
-        return dict(zip(self.labels, sigmoid(scores).tolist(), strict=True))
+        return list(sigmoid(scores).tolist())
+
+
+def jointly(*models: Logistic) -> Callable[[Cues], list[dict[str, float]]]:
+    """Return a function that runs some regressions on the same cues, in the time of one."""
+    cues, numbers = numbered(cue for model in models for cue in model.cues)
+    rows, tables = iter(numbers.tolist()), []
+    for model in models:
+        tables.append(np.zeros((len(cues) + 1, len(model.labels)), np.float32))
+        tables[-1][[*islice(rows, len(model.cues)), -1]] = model.weights
+    joint = Logistic(cues, [], np.hstack(tables))
+
+    def run(cues: Cues) -> list[dict[str, float]]:
+        found = iter(joint.probabilities(cues))
+        return [dict(zip(model.labels, found, strict=False)) for model in models]
+
+    return run

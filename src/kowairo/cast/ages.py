@@ -30,9 +30,8 @@ class StatedAge(NamedTuple):
 def stated_ages(reading: Reading) -> Iterator[tuple[int, StatedAge]]:
     """Yield each age with its person's mention, or the token before the speech that claims it."""
     document, lower = reading.document, reading.document.lower
-    years = np.array([_number(word.removesuffix("-year-old")) for word in document.types])
-    years = years[document.type_numbers]
-    ends = {mention.stop for mention in reading.mentions if mention.role == GrammaticalRole.SUBJECT}
+    years = np.array([_number(word) for word in document.types])[document.type_numbers]
+    ends = {mention.stop for mention in reading.in_role(GrammaticalRole.SUBJECT)}
     for at in np.flatnonzero(years).tolist():
         if not (_is_age(lower, at) or (at - 1 in ends and lower[at - 1] == lower[at + 1] == ",")):
             continue
@@ -78,6 +77,9 @@ def _is_age(lower: list[str], at: int) -> bool:
 
 def _number(word: str) -> int:
     """Read a number from 3 to 99, in figures or in words; anything else is 0."""
+    if word.isalpha() and word not in lexicon.NUMBERS:
+        return 0
+    word = word.removesuffix("-year-old")
     if word.isdecimal():
         parts = [int(word) if len(word) < 3 else 0]
     else:

@@ -7,11 +7,10 @@ word that is also an everyday one.
 
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum, auto
-from itertools import islice
-from operator import attrgetter
+from itertools import chain, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -22,15 +21,14 @@ from kowairo.cast.usage import Form, Usage, is_narrator_form
 from kowairo.english import lexicon
 from kowairo.english.tokens import NARRATION
 from kowairo.mentions import Reading
-from kowairo.mentions.records import Agreement, GrammaticalRole, Mention, MentionKind
+from kowairo.mentions.records import Agreement, Mention, MentionKind
 
 GENDERS: tuple[Agreement, ...] = ("female", "male", "neutral", "unknown")
 PRONOUN_COLUMNS, REFERENCE_COLUMNS, TITLE_COLUMNS = slice(0, 8), slice(8, 10), [14, 15, 17, 18]
 """Where the counts hold the pronouns, and the gendered references, titles and nouns."""
-_SAMPLED_MENTIONS, _SAMPLED_LINES = 160, 80
+_SAMPLED_MENTIONS, _SAMPLED_LINES, _INTRODUCTIONS = 160, 80, 3
 _SENTENCE_REACH, _INTRODUCTION_REACH, _LINE_LENGTH = 10, 40, 24
 ENDING_BUCKETS = 2000
-_FIRST = attrgetter("first")
 
 
 class BagKind(IntEnum):
@@ -106,7 +104,7 @@ class Featurizer:
     def __init__(self, reading: Reading, vocabulary: Mapping[str, int]) -> None:
         self._reading, self._vocabulary = reading, vocabulary
         document = reading.document
-        numbers = np.array([vocabulary.get(word, 0) for word in document.types])
+        numbers = np.fromiter(map(vocabulary.get, document.types, repeat(0)), np.int64)
         self._words, mentions = numbers[document.type_numbers], reading.table
         # Pronouns are counted apart, so that training can swap one kind for another.
         hidden = (mentions.kind == MentionKind.NAME) | (mentions.kind == MentionKind.PRONOUN)
@@ -135,26 +133,29 @@ class Featurizer:
         return Features(dense, bags, keys % size, weights.astype(np.float32))
 
     def _around_mentions(self, people: Sequence[PersonEvidence]) -> list[tuple[Ints, Ints, Ints]]:
-        table: list[int] = []
-        for number, person in enumerate(people):
-            mentions = sorted((m for u in person.forms.values() for m in u.mentions), key=_FIRST)
-            told = (m for m in mentions if self._narration[m.first - 1] or self._narration[m.stop])
-            first = {mention.first: mention for mention in islice(told, 3)}
-            sample = {m.first: m for m in mentions[:: 1 + len(mentions) // _SAMPLED_MENTIONS]}
-            for m in (first | sample).values():
-                table += number, m.first, m.stop, m.passage, m.first in first
-        row, start, stop, passage, is_first = np.array(table, np.int64).reshape(-1, 5).T
+        firsts = [[m.first for u in p.forms.values() for m in u.mentions] for p in people]
+        sizes, mentions = np.array(list(map(len, firsts))), self._reading.table
+        keys = np.arange(len(people)).repeat(sizes) * len(self._words)
+        keys += np.fromiter(chain.from_iterable(firsts), np.int64)
+        row, start = np.divmod(np.sort(keys), len(self._words))
+        index, opening = np.searchsorted(mentions.first, start), (sizes.cumsum() - sizes)[row]
+        is_told = (self._narration[start - 1] > 0) | (self._narration[mentions.stop[index]] > 0)
+        told_before = is_told.cumsum() - is_told
+        is_first = is_told & (told_before - told_before[opening] < _INTRODUCTIONS)
+        is_sampled = (np.arange(len(row)) - opening) % (1 + sizes[row] // _SAMPLED_MENTIONS) == 0
+        row, index, is_first = (part[is_first | is_sampled] for part in (row, index, is_first))
+        start, stop, passage = mentions.first[index], mentions.stop[index], mentions.passage[index]
         last = len(self._words) - 1
         near = (start[:, None] + np.arange(-_SENTENCE_REACH, _SENTENCE_REACH + 2)).clip(0, last)
         inside = (near >= self._bounds[passage, :1]) & (near < self._bounds[passage, 1:])
-        wide = start[is_first > 0, None] + np.arange(-_INTRODUCTION_REACH // 2, _INTRODUCTION_REACH)
+        wide = start[is_first, None] + np.arange(-_INTRODUCTION_REACH // 2, _INTRODUCTION_REACH)
         return [
             (row, np.array(BagKind.BEFORE), self._words[start - 1]),
             (row, np.array(BagKind.AFTER), self._words[stop]),
             (row, np.array(BagKind.SECOND_AFTER), self._words[stop + 1]),
             (row[:, None], np.array(BagKind.SENTENCE), self._words[near] * inside),
             (
-                row[is_first > 0, None],
+                row[is_first, None],
                 np.array(BagKind.INTRODUCTION),
                 self._narration[wide.clip(0, last)],
             ),
@@ -175,30 +176,31 @@ class Featurizer:
 
     def _listed(self, people: Sequence[PersonEvidence]) -> tuple[Ints, Ints, Ints]:
         """Return the words of people's names, what they call others and what they are called."""
-        table: list[tuple[int, int, int]] = []
+        rows, kinds, words = list[int](), list[int](), list[int]()
+
+        def add(row: int, kind: BagKind, numbers: Iterable[int]) -> None:
+            words.extend(numbers)
+            rows.extend([row] * (len(words) - len(rows)))
+            kinds.extend([kind] * (len(words) - len(kinds)))
+
+        def add_words(row: int, kind: BagKind, own: Sequence[str]) -> None:
+            add(row, kind, map(self._vocabulary.get, own, repeat(0)))
+
         for row, person in enumerate(people):
-            calls = [
-                mention
-                for quote in person.lines
-                for mention in self._reading.in_quote(quote)
-                if mention.role == GrammaticalRole.VOCATIVE
-            ]
-            words = [(BagKind.CALLS, word) for mention in calls for word in self._telling(mention)]
-            words += [
-                (BagKind.CALLED, word) for m in person.references for word in self._telling(m)
-            ]
-            for form, usage in person.forms.items():
+            calls = [mention for quote in person.lines for mention in self._reading.calls[quote]]
+            for kind, mentions in (BagKind.CALLS, calls), (BagKind.CALLED, person.references):
+                if mentions:
+                    add_words(row, kind, [word for m in mentions for word in self._telling(m)])
+            for (is_described, (title, parts)), usage in person.forms.items():
                 for others, weight in (usage.resumed, 1), (usage.apposed, 2):
-                    for (described, (_, parts)), count in others.items():
-                        words += [(BagKind.RESUMED, w) for w in parts if described] * weight * count
-                name = (form.name.title, *form.name.parts)
-                words += [(BagKind.NAME, word) for word in name] * min(usage.total, 8)
-                for part in () if form.described or form.name.title else form.name.parts[:1]:
-                    endings = (zlib.crc32(part[-n:].encode()) % ENDING_BUCKETS for n in (1, 2, 3))
-                    table += [(row, BagKind.ENDING, ending) for ending in endings]
-            table += [(row, bag, self._vocabulary.get(word, 0)) for bag, word in words]
-        rows, bags, words_ = np.array(table, np.int64).reshape(-1, 3).T
-        return rows, bags, words_
+                    for other, count in others.items():
+                        if other.described:
+                            add_words(row, BagKind.RESUMED, other.name.parts * weight * count)
+                add_words(row, BagKind.NAME, (title, *parts) * min(usage.total, 8))
+                if parts and not is_described and not title:
+                    endings = (zlib.crc32(parts[0][-n:].encode()) for n in (1, 2, 3))
+                    add(row, BagKind.ENDING, (ending % ENDING_BUCKETS for ending in endings))
+        return np.array(rows, np.int64), np.array(kinds, np.int64), np.array(words, np.int64)
 
     def _telling(self, mention: Mention) -> Sequence[str]:
         if mention.kind == MentionKind.NAME:

@@ -97,8 +97,8 @@ def spoken_evidence(reading: Reading, cast: Cast, quotes: Sequence[Quote]) -> li
             own.lines.append(index)
             if tag and tag.verb is not None and tag.subject.kind != MentionKind.NAME:
                 own.references.append(tag.subject)
-            for mention in reading.in_quote(index) if quote.addressee else ():
-                if mention.role == GrammaticalRole.VOCATIVE and cast.who(mention) is None:
+            for mention in reading.calls[index] if quote.addressee else ():
+                if cast.who(mention) is None:
                     evidence[numbers[quote.addressee or ""]].references.append(mention)
     return evidence
 
@@ -222,10 +222,11 @@ def _duplicates(cast: Cast, lines: Counter[str | None], kept: set[int]) -> Itera
 def _narrators(reading: Reading, cast: Cast, quotes: Sequence[Quote]) -> Iterator[Question]:
     """Ask about each change of narrator, by how often the old and the new one are called."""
     document = reading.document
+    if len(set(cast.narrators) - {None}) < 2:
+        return
     calls = Counter(
         (document.passages[mention.passage].chapter, cast.who(mention))
-        for mention in reading.mentions
-        if mention.role == GrammaticalRole.VOCATIVE
+        for mention in reading.in_role(GrammaticalRole.VOCATIVE)
     )
     lines = Counter(
         (document.passages[own[0]].chapter, quote.speaker)

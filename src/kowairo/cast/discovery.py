@@ -85,10 +85,8 @@ def assemble(
     everyone = list(dict.fromkeys([*gathered.people, *who.values(), *filter(None, tellers)]))
     number = {person: index for index, person in enumerate(everyone)}
     found = {token: number[person] for token, person in who.items()}
-    for mention in reading.mentions:
-        if mention.kind == MentionKind.NARRATOR and (
-            teller := tellers[reading.document.passages[mention.passage].chapter]
-        ):
+    for mention in reading.of_kind(MentionKind.NARRATOR):
+        if teller := tellers[reading.document.passages[mention.passage].chapter]:
             found[mention.first] = number[teller]
     return Cast(
         people=[

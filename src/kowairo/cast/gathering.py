@@ -17,7 +17,7 @@ from kowairo.cast.referents import is_vague
 from kowairo.cast.usage import Form, Usage, is_narrator_form, survey
 from kowairo.english import lexicon
 from kowairo.mentions import Reading
-from kowairo.mentions.records import Agreement, GrammaticalRole, Mention, MentionKind
+from kowairo.mentions.records import Agreement, Mention, MentionKind
 
 _MOST_FORMS = 1500
 """The tables of pairs grow as the square of this. Rarer forms are not merged."""
@@ -194,8 +194,8 @@ def _calls_in_replies(reading: Reading, lines: Sequence[int]) -> list[Mention]:
         mention
         for quote in lines
         if quote + 1 not in own and paragraphs[quote + 1 : quote + 2] == [paragraphs[quote] + 1]
-        for mention in reading.in_quote(quote + 1)
-        if mention.role == GrammaticalRole.VOCATIVE and mention.kind == MentionKind.DESCRIPTION
+        for mention in reading.calls[quote + 1]
+        if mention.kind == MentionKind.DESCRIPTION
     ]
 
 

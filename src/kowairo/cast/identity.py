@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import repeat
 
 from kowairo.analysis import Character
 from kowairo.cast.usage import Form, Usage
@@ -56,12 +57,15 @@ class Identity:
         return 2 * self.count("with_article") > self.count()
 
     def count(self, what: str = "total") -> int:
-        return sum(getattr(usage, what) for usage in self.forms.values())
+        return sum(map(getattr, self.forms.values(), repeat(what)))
 
     def linked(self, relation: str, other: "Identity") -> int:
         """Count the signs of one of `Usage`'s relations between two identities."""
-        counts = (getattr(usage, relation) for usage in self.forms.values())
-        return sum(found[form] for found in counts if found for form in other.forms)
+        total = 0
+        for usage in self.forms.values():
+            if found := getattr(usage, relation):
+                total += sum(map(found.get, other.forms, repeat(0)))
+        return total
 
     def apart(self, other: "Identity") -> int:
         return self.linked("apart", other)

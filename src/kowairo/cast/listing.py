@@ -250,7 +250,7 @@ def described_in_full(reading: Reading, people: Sequence[Identity]) -> Referents
             if (form := _head(words)) and len(words) > 1 + len(form.name.parts):
                 phrases[form].append((words[1:], person))
     found = {}
-    for mention in reading.mentions:
+    for mention in reading.mentions if phrases else ():
         for phrase, person in phrases.get(Form(True, mention.name), ()):
             text = reading.document.lower[mention.first + 1 : mention.first + 1 + 2 * len(phrase)]
             if [word for word in text if word != ","][: len(phrase)] == phrase:

@@ -6,11 +6,13 @@ well any rival would fit instead.
 """
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from itertools import chain
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
 
-from kowairo.arrays import Bools, Floats, Ints
+from kowairo.arrays import Bools, Floats, Ints, ranges
 from kowairo.cast import rules
 from kowairo.cast.attributes import FORM_KINDS, Attributes, kinds_of_form
 from kowairo.cast.usage import Form, Usage, is_narrator_form
@@ -90,7 +92,7 @@ class FormTable:
         self.counts[:, 0] = self.counts[:, 0].clip(1)
         kinds = [kinds_of_form(*item) for item in usages.items()]
         self.kinds = np.array([[k in own for k in FORM_KINDS] for own in kinds], np.float32)
-        self.scenes = _scenes(list(usages.values()))
+        self._scenes = _scene_counts(list(usages.values()))
         numbers = {form: number for number, form in enumerate(forms)}
         signs = [
             (number, numbers[other], relation, count)
@@ -103,8 +105,9 @@ class FormTable:
         """[n, 4]: two forms, a relation and its count. Each is there in both orders."""
         self.words = np.zeros((size, size), np.uint32)
         """A bit for each comparison of two forms' words."""
-        for bit, holds in enumerate([*_compare_words(forms), *_compare_by_rule(usages)]):
-            self.words |= (holds | holds.T).astype(np.uint32) << np.uint32(bit)
+        for bit, holds in enumerate(chain(_compare_words(forms), _compare_by_rule(usages))):
+            self.words |= holds * np.uint32(1 << bit)
+        self.words |= self.words.T
         self.bits = bit + 1
         linked = self.words % (1 << _SHARED_WORDS) > 0
         linked |= self.words >> np.uint32(bit) > 0
@@ -114,15 +117,14 @@ class FormTable:
     def pairs(self, labels: Ints, attributes: Attributes) -> Pairs:
         """Describe the linked pairs of some clusters of the forms."""
         size, weight = len(labels), np.sqrt(self.counts[:, :1])
-        counts, scenes = _summed(self.counts, labels), _summed(self.scenes, labels)
+        counts, scenes = _summed(self.counts, labels), self._scenes_of(labels)
         ends = labels[self.links]
         rank = np.argsort(np.argsort(-counts[:, 0], kind="stable"))
         ends = np.where((rank[ends[:, 0]] < rank[ends[:, 1]])[:, None], ends, ends[:, ::-1])
-        is_linked = np.zeros((size, size), bool)
-        is_linked[ends[:, 0], ends[:, 1]] = ends[:, 0] != ends[:, 1]
-        major, minor = np.divmod(np.flatnonzero(is_linked), size)
-        index = np.full((size, size), -1, np.int64)
-        index[major, minor] = np.arange(len(major))
+        ends = ends[ends[:, 0] != ends[:, 1]]
+        keys = np.sort(ends[:, 0] * size + ends[:, 1])
+        keys = keys[np.diff(keys, prepend=-1) > 0]
+        major, minor = np.divmod(keys, size)
         mass = _summed(weight, labels) + 1e-6
         traits = np.c_[self.kinds, attributes.person, attributes.gender, attributes.age]
         means = _summed(weight * traits, labels) / mass
@@ -132,11 +134,12 @@ class FormTable:
             np.sqrt(means),
             np.log1p(np.bincount(labels, minlength=size)),
         ]
-        covered, covering, support = self._words(index, labels, len(major))
+        covered, covering, support = self._words(labels, major, minor)
         covered, covering = covered / counts[minor, :1], covering / counts[major, :1]
-        signs = self._signs(index, labels, len(major))
-        overlap = np.minimum(scenes[major], scenes[minor]).sum(2)
-        presence = (np.minimum(scenes[major, 0], 6) * scenes[minor, 0]).sum(1) / counts[minor, 0]
+        signs = self._signs(labels, keys)
+        ours, theirs = scenes.take(major, 0), scenes.take(minor, 0)
+        presence = np.vecdot(np.minimum(ours[:, 0], 6), theirs[:, 0]) / counts[minor, 0]
+        overlap = np.einsum("pks->pk", np.minimum(ours, theirs, out=ours))
         shares_words = covered[:, :_SHARED_WORDS].max(1)
         # Two people who share many scenes are sure to meet in them.
         unmet = 1 / (1 + 30 * signs[:, _FOR : _FOR + 2] / (overlap[:, :1] + 1))
@@ -169,7 +172,7 @@ class FormTable:
             described + titled + told < 0.999, NAMES, np.where(told > 0, NARRATOR, DESCRIPTION)
         )
         kinds = np.maximum(kind[major], kind[minor])
-        features = np.column_stack(columns).astype(np.float32)
+        features = np.hstack([c if c.ndim > 1 else c[:, None] for c in columns], dtype=np.float32)
         # In a short story many people merely never meet, and one chance sign is no ground.
         is_grounded = (shares_words > 0) | (signs[:, :_FOR] @ _SIGN_WEIGHTS >= _GROUNDS)
         # A wrong merge is more work to undo than a split. Two full names, or two titles that are
@@ -190,10 +193,11 @@ class FormTable:
     def names(self, labels: Ints, attributes: Attributes) -> Floats:
         """Describe each form as the name to show for its cluster."""
         totals = _summed(self.counts, labels)[labels]
-        first, second = np.nonzero((labels[:, None] == labels) & (self.words > 0))
+        first, second = np.nonzero(labels[:, None] == labels)
         first, second = first[first != second], second[first != second]
-        bits = self.words[first, second, None] >> np.arange(self.bits, dtype=np.uint32) & 1
-        related = _summed(bits * self.counts[second, :1], first, len(labels))
+        related = self._by_bit(
+            self.words[first, second], self.counts[second, 0], first, len(labels)
+        )
         columns = [
             np.log1p(self.counts) / 2,
             np.sqrt(self.counts / (totals + 1)),
@@ -204,37 +208,50 @@ class FormTable:
         ]
         return np.column_stack(columns).astype(np.float32)
 
-    def _words(self, index: Ints, labels: Ints, pairs: int) -> tuple[Floats, Floats, Floats]:
+    def _words(self, labels: Ints, major: Ints, minor: Ints) -> tuple[Floats, Floats, Floats]:
         """For each pair and comparison, count the mentions in either cluster of which it holds.
 
         The minor cluster's come first. Last is the sum of the rarer forms' counts.
         """
-        size, places = len(labels), np.arange(self.bits, dtype=np.uint32)
-        table = index[labels][:, labels]
-        first, second = np.nonzero((table >= 0) & (self.words > 0))
-        pair, words = table[first, second], self.words[first, second]
+        members, sizes = np.argsort(labels, kind="stable"), np.bincount(labels)
+        stops, totals = sizes.cumsum(), self.counts[:, 0]
 
-        def mentions(form: Ints) -> Floats:
-            keys, inverse = np.unique(pair * size + form, return_inverse=True)
-            holds = np.zeros(len(keys), np.uint32)
-            np.bitwise_or.at(holds, inverse, words)
-            return _summed(
-                (holds[:, None] >> places & 1) * self.counts[keys % size, :1], keys // size, pairs
-            )
+        def forms(clusters: Ints) -> Ints:
+            return members[ranges(stops[clusters] - sizes[clusters], stops[clusters])]
 
-        rarer = np.minimum(self.counts[first, :1], self.counts[second, :1])
-        return (
-            mentions(second),
-            mentions(first),
-            _summed((words[:, None] >> places & 1) * rarer, pair, pairs),
-        )
+        def compared(ours: Ints, theirs: Ints) -> tuple[Floats, Ints, Ints, Ints]:
+            """Set each form of one cluster against each of the other's."""
+            pair, form = np.arange(len(ours)).repeat(sizes[ours]), forms(ours)
+            widths = sizes[theirs[pair]]
+            first, second = form.repeat(widths), forms(theirs[pair])
+            holds = np.bitwise_or.reduceat(self.words[first, second], widths.cumsum() - widths)
+            mentions = self._by_bit(holds, totals[form], pair, len(ours))
+            return mentions, pair.repeat(widths), first, second
 
-    def _signs(self, index: Ints, labels: Ints, pairs: int) -> Floats:
+        covering, pair, first, second = compared(major, minor)
+        rarer = np.minimum(totals[first], totals[second])
+        support = self._by_bit(self.words[first, second], rarer, pair, len(major))
+        return compared(minor, major)[0], covering, support
+
+    def _by_bit(self, words: np.ndarray, weights: Floats, rows: Ints, height: int) -> Floats:
+        """Return [height, bits]: each weight is added to its row under each bit that is set."""
+        bits = np.unpackbits(words.astype("<u4").view(np.uint8), bitorder="little")
+        at, bit = np.divmod(np.flatnonzero(bits.view(bool)), 32)
+        return _tabulated((rows[at], bit), weights[at], (height, self.bits))
+
+    def _signs(self, labels: Ints, keys: Ints) -> Floats:
+        """Count each relation for some pairs, whose sorted keys are major * forms + minor."""
         first, second, relation, count = self.signs.T
-        pair = index[labels[first], labels[second]]
-        cells = (pair * len(_RELATIONS) + relation)[pair >= 0]
-        sums = np.bincount(cells, count[pair >= 0], pairs * len(_RELATIONS))
-        return sums.reshape(pairs, len(_RELATIONS)).astype(np.float32)
+        own = labels[first] * len(labels) + labels[second]
+        pair = np.searchsorted(keys, own)
+        at = np.append(keys, -1)[pair] == own
+        return _tabulated((pair[at], relation[at]), count[at], (len(keys), len(_RELATIONS)))
+
+    def _scenes_of(self, labels: Ints) -> Floats:
+        """Return [clusters, mentioned + narrated + tagged, bins]: counts along the book."""
+        form, kind, scene, count = self._scenes
+        shape = len(labels), 3, scene.max(initial=0) + 1
+        return _tabulated((labels[form], kind, scene), count, shape)
 
 
 def cluster(
@@ -245,17 +262,15 @@ def cluster(
     may_merge: Callable[[int, int], bool] = lambda kept, absorbed: True,
 ) -> Clusters:
     """Merge clusters, from some first ones. `may_merge` is asked just before each merge."""
-    pairs, chances = None, np.zeros(0, np.float32)
-    for kind, threshold in (*ROUNDS, (NAMES, 1.0)):
-        if pairs is None:
-            pairs = table.pairs(labels, attributes)
-            chances = judge(pairs.features)
-        heirs = merge(
-            pairs, chances**pairs.caution * (pairs.kinds == kind), threshold, len(labels), may_merge
-        )
+    pairs = table.pairs(labels, attributes)
+    for kind, threshold in ROUNDS:
+        chances, is_due = np.zeros_like(pairs.caution), pairs.kinds == kind
+        chances[is_due] = judge(pairs.features[is_due]) ** pairs.caution[is_due]
+        heirs = merge(pairs, chances, threshold, len(labels), may_merge)
         if (heirs[labels] != labels).any():
-            labels, pairs = heirs[labels], None
-    assert pairs is not None
+            labels = heirs[labels]
+            pairs = table.pairs(labels, attributes)
+    chances = judge(pairs.features)
     chances = chances * np.where(pairs.kinds < 0, _UNGROUNDED, 1).astype(np.float32)
     return Clusters(labels, list(zip(*(a.tolist() for a in (*pairs[:2], chances)), strict=True)))
 
@@ -281,13 +296,19 @@ def merge(
     return heirs
 
 
+def _tabulated(cells: tuple[Ints, ...], values: Floats | Ints, shape: tuple[int, ...]) -> Floats:
+    """Add up values in the cells of a table."""
+    sums = np.zeros(prod(shape), np.float32)
+    np.add.at(sums, np.ravel_multi_index(cells, shape), values.astype(np.float32, copy=False))
+    return sums.reshape(shape)
+
+
 def _summed(rows: Floats, labels: Ints, size: int | None = None) -> Floats:
-    sums = np.zeros((len(labels) if size is None else size, *rows.shape[1:]), np.float32)
-    order = np.argsort(labels, kind="stable")
-    present, starts = np.unique(labels[order], return_index=True)
-    if len(present):
-        sums[present] = np.add.reduceat(rows[order], starts)
-    return sums
+    """Add up the rows that have each label."""
+    width = rows.shape[1]
+    cells = (labels[:, None] * width + np.arange(width)).ravel()
+    height = len(labels) if size is None else size
+    return _tabulated((cells,), rows.ravel(), (height * width,)).reshape(height, width)
 
 
 def _shares_of_claims(claims: Floats, major: Ints, minor: Ints, size: int) -> list[Floats]:
@@ -304,8 +325,8 @@ def _order(scenes: Floats, major: Ints, minor: Ints) -> Floats:
     return np.asarray(np.arcsinh(gaps) / 2)
 
 
-def _scenes(usages: list[Usage]) -> Floats:
-    """Return [forms, mentioned + narrated + tagged, bins]: counts along the book."""
+def _scene_counts(usages: list[Usage]) -> tuple[Ints, Ints, Ints, Ints]:
+    """Return the columns of a list of counts: the form, the kind, the bin and the count."""
     cells = [
         (form, kind, scene, count)
         for form, usage in enumerate(usages)
@@ -313,10 +334,7 @@ def _scenes(usages: list[Usage]) -> Floats:
         for scene, count in counts.items()
     ]
     form, kind, scene, count = np.array(cells, np.int64).reshape(-1, 4).T
-    scene = scene // (scene.max(initial=0) // _SCENE_BINS + 1)
-    scenes = np.zeros((len(usages), 3, scene.max(initial=0) + 1), np.float32)
-    np.add.at(scenes, (form, kind, scene), count)
-    return scenes
+    return form, kind, scene // (scene.max(initial=0) // _SCENE_BINS + 1), count
 
 
 def _compare_by_rule(usages: Mapping[Form, Usage]) -> tuple[Bools, Bools]:
@@ -334,9 +352,11 @@ def _compare_words(forms: list[Form]) -> Iterator[Bools]:
     numbers: dict[Hashable, int] = {}
 
     def equal(ours: Iterable[Hashable], theirs: Iterable[Hashable] | None = None) -> Bools:
-        a = np.array([numbers.setdefault(w, len(numbers)) if w else -1 for w in ours], np.int64)
-        b = a if theirs is None else [numbers.get(w, -1) if w else -1 for w in theirs]
-        return np.asarray((a[:, None] == b) & (a[:, None] >= 0))
+        """Nothing equals an empty word."""
+        a = np.array([numbers.setdefault(w, len(numbers)) if w else -1 for w in ours], np.int32)
+        b = a if theirs is None else np.array([numbers.get(w, -1) for w in theirs], np.int32)
+        b = np.where(b < 0, -2, b)
+        return np.asarray(a[:, None] == b)
 
     def both(ours: Iterable[object], theirs: Iterable[object] | None = None) -> Bools:
         a = np.array([bool(x) for x in ours], np.bool_)

@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 import numpy as np
 
-from kowairo.arrays import Floats, sigmoid, softmax
+from kowairo.arrays import Floats, bag_sums, sigmoid, softmax
 from kowairo.cast.attributes import GENDERS, Attributes, BagKind, Features
 
 FILE = "cast.npz"
@@ -32,8 +32,10 @@ class CastModel:
     def attributes(self, features: Features) -> Attributes:
         inputs = np.c_[features.counts, mean_vectors(features, self.vectors)]
         logits = self._run("attributes", inputs)
-        cells = self._arrays["word_logits"][features.bags % len(BagKind), features.words]
-        np.add.at(logits, features.bags // len(BagKind), cells * features.weights[:, None])
+        table, (owners, kinds) = self._arrays["word_logits"], np.divmod(features.bags, len(BagKind))
+        rows = kinds * table.shape[1] + features.words
+        table = table.reshape(-1, table.shape[2])
+        logits += bag_sums(table, rows, features.weights, owners, len(logits))
         person, gender, age = np.split(logits, [1, 1 + len(GENDERS)], axis=1)
         return Attributes(sigmoid(person[:, 0]), softmax(gender), softmax(age))
 
@@ -57,13 +59,10 @@ class CastModel:
 
 def mean_vectors(features: Features, vectors: Floats) -> Floats:
     """Return [people, bags × width]: the weighted mean of each bag's word vectors."""
-    means = np.zeros((len(features.counts) * len(BagKind), vectors.shape[1]), np.float32)
-    bags, starts = np.unique(features.bags, return_index=True)
-    for bag, start, stop in zip(bags.tolist(), starts, [*starts[1:], None], strict=False):
-        if bag % len(BagKind) != BagKind.ENDING:  # It holds hashed letters, and not words.
-            weights = features.weights[start:stop]
-            means[bag] = weights @ vectors[features.words[start:stop]]
-    means /= np.sqrt(1 + np.bincount(features.bags, features.weights, len(means)) ** 2)[:, None]
-    return means.reshape(len(features.counts), len(BagKind) * vectors.shape[1])[
-        :, : -vectors.shape[1]
-    ]
+    counts, bags, words, weights = features
+    size = len(counts) * len(BagKind)
+    lengths = np.sqrt(1 + np.bincount(bags, weights, size) ** 2).astype(np.float32)
+    # The last bag holds hashed letters, and not words.
+    at = bags % len(BagKind) != BagKind.ENDING
+    means = bag_sums(vectors, words[at], weights[at] / lengths[bags[at]], bags[at], size)
+    return means.reshape(len(counts), len(BagKind) * vectors.shape[1])[:, : -vectors.shape[1]]

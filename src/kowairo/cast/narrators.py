@@ -31,10 +31,9 @@ def first_person_chapters(reading: Reading) -> list[bool]:
     document = reading.document
     count = len(document.book.chapters)
     own, others, tags, all_tags = ([0] * count for _ in range(4))
-    for mention in reading.mentions:
-        if mention.role == GrammaticalRole.SUBJECT:
-            counts = own if mention.kind == MentionKind.NARRATOR else others
-            counts[document.passages[mention.passage].chapter] += 1
+    for mention in reading.in_role(GrammaticalRole.SUBJECT):
+        counts = own if mention.kind == MentionKind.NARRATOR else others
+        counts[document.passages[mention.passage].chapter] += 1
     for tag in reading.tags:
         if tag and tag.adjacent:
             chapter = document.passages[tag.subject.passage].chapter
@@ -50,9 +49,8 @@ def stories(reading: Reading, who: Resolver) -> list[int]:
     """Number each chapter's story. In an anthology, a new title brings a new set of people."""
     document = reading.document
     met = [Counter[Identity]() for _ in document.book.chapters]
-    for mention in reading.mentions:
-        acts = mention.kind == MentionKind.NAME and mention.role == GrammaticalRole.SUBJECT
-        if acts and (person := who(mention)):
+    for mention in reading.in_role(GrammaticalRole.SUBJECT):
+        if mention.kind == MentionKind.NAME and (person := who(mention)):
             met[document.passages[mention.passage].chapter][person] += 1
     starts, earlier = [], Counter[Identity]()
     for number, chapter in enumerate(document.book.chapters):
@@ -106,8 +104,8 @@ def _scores(reading: Reading, who: Resolver) -> list[dict[Identity, float]]:
     }
     for mention in reading.mentions:
         if (
-            mention.kind != MentionKind.NARRATOR
-            and (person := who(mention))
+            (person := who(mention))
+            and mention.kind != MentionKind.NARRATOR
             and _can_narrate(mention)
         ):
             chapter = document.passages[mention.passage].chapter

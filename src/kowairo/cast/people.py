@@ -73,9 +73,8 @@ class Cast:
         """Return this cast with the "I" of each chapter given to the person with an id."""
         numbers, passages = self.numbers, reading.document.passages
         narrators, referents = [numbers.get(id or "") for id in ids], dict(self.referents)
-        for mention in reading.mentions:
-            if mention.kind == MentionKind.NARRATOR:
-                referents.pop(mention.first, None)
-                if (narrator := narrators[passages[mention.passage].chapter]) is not None:
-                    referents[mention.first] = narrator
+        for mention in reading.of_kind(MentionKind.NARRATOR):
+            referents.pop(mention.first, None)
+            if (narrator := narrators[passages[mention.passage].chapter]) is not None:
+                referents[mention.first] = narrator
         return replace(self, narrators=narrators, referents=referents)

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import product
 
 from kowairo.cast.identity import Identity
-from kowairo.cast.usage import Form, form_of, usage_of
+from kowairo.cast.usage import Form, usage_of, with_forms
 from kowairo.english import lexicon
 from kowairo.english.tokens import NARRATION
 from kowairo.mentions import Reading
@@ -21,27 +21,24 @@ _SCENE_GAP, _NEWCOMER_GAP = 40, 4
 _PASSING = 12
 """In mentions."""
 _VAGUE = lexicon.GENERIC_NOUNS | {"voice"}
+_VAGUE_OR_KIN = _VAGUE | lexicon.KIN_NOUNS
 _NOUNS = {"female": "woman", "male": "man", "neutral": "person"}
 INDEFINITE = ("a", "an", "another", "one")
 
 
 def resolve(reading: Reading, people: Sequence[Identity]) -> Referents:
     owner = {form: person for person in people for form in person.forms}
-    referents = {
-        mention.first: person
-        for mention in reading.mentions
-        if (form := form_of(mention)) and (person := owner.get(form))
-    }
+    formed = with_forms(reading)
+    referents = {mention.first: person for mention, form in formed if (person := owner.get(form))}
     referents |= _office_holders(reading, referents)
-    referents |= _passers_by(reading, referents)
+    referents |= _passers_by(reading, formed, referents)
     return referents | _unnamed(reading, referents)
 
 
 def is_vague(form: Form) -> bool:
     """Whether a description picks out someone only within a scene: the man, her mother."""
     described, name = form
-    nouns = _VAGUE if name.title else _VAGUE | lexicon.KIN_NOUNS
-    return described and name.parts[-1] in nouns
+    return described and name.parts[-1] in (_VAGUE if name.title else _VAGUE_OR_KIN)
 
 
 def _office_holders(reading: Reading, referents: Referents) -> Referents:
@@ -50,12 +47,13 @@ def _office_holders(reading: Reading, referents: Referents) -> Referents:
     holders: defaultdict[tuple[str, int], defaultdict[Identity, float]]
     holders = defaultdict(lambda: defaultdict(float))
     roles = {person: _roles(person) for person in set(referents.values())}
-    for mention in reading.mentions:
-        person = referents.get(mention.first) if mention.kind == MentionKind.NAME else None
+    for mention in reading.of_kind(MentionKind.NAME):
+        if not (person := referents.get(mention.first)) or not roles[person]:
+            continue
         name, passage = mention.name, passages[mention.passage]
         # Someone who is only spoken of is not "the captain" of this scene.
         takes_part = mention.role in (GrammaticalRole.SUBJECT, GrammaticalRole.VOCATIVE)
-        if person and name.parts and (takes_part or passage.quote == NARRATION):
+        if name.parts and (takes_part or passage.quote == NARRATION):
             chapter = passage.chapter
             reach = (
                 (_ANYWHERE, *range(max(chapter - 2, 0), chapter + 3)) if takes_part else [chapter]
@@ -67,13 +65,15 @@ def _office_holders(reading: Reading, referents: Referents) -> Referents:
         key: _chief(weights) for key, weights in holders.items() if sum(weights.values()) >= 1
     }
     found: Referents = {}
-    for mention in reading.mentions:
-        word = (mention.name.title, *mention.name.parts)[-1]
+    held = {role for role, _ in holders}
+    for mention in reading.of_kind(MentionKind.NAME, MentionKind.DESCRIPTION):
+        word = mention.name.parts[-1] if mention.name.parts else mention.name.title
+        if (role := lexicon.TITLES.get(word, word)) not in held:
+            continue
         is_title = mention.kind == MentionKind.NAME and not mention.name.parts
         if is_title or (
             mention.kind == MentionKind.DESCRIPTION and not is_vague(Form(True, mention.name))
         ):
-            role = lexicon.TITLES.get(word, word)
             everyone = holders[role, _ANYWHERE]
             only = next(iter(everyone)) if len(everyone) == 1 and not is_title else None
             person = chiefs.get((role, passages[mention.passage].chapter), only)
@@ -97,7 +97,7 @@ def _roles(person: Identity) -> dict[str, float]:
         for form, usage in person.forms.items():
             titled[form.name.title] += usage.total
         return {office: titled[office] / person.count() for office in offices}
-    return {name.parts[-1]: 1.0 for name in person.names if name.parts and person.takes_article}
+    return {n.parts[-1]: 1.0 for n in person.names if n.parts} if person.takes_article else {}
 
 
 def _unnamed(reading: Reading, known: Referents) -> Referents:
@@ -107,13 +107,15 @@ def _unnamed(reading: Reading, known: Referents) -> Referents:
     met: set[str] = set()
     runs: dict[str, list[Mention]] = {gender: [] for gender in _NOUNS}
     for mention in reading.mentions:
+        if "unknown" in met or met.issuperset(runs):
+            break
         passage = document.passages[mention.passage]
         if mention.kind != MentionKind.PRONOUN:
             if passage.quote == NARRATION and (person := known.get(mention.first)):
                 met |= {person.gender, "neutral"}
         elif (
             mention.gender in runs
-            and met.isdisjoint([mention.gender, "unknown"])
+            and mention.gender not in met
             and mention.role == GrammaticalRole.SUBJECT
             and passage.paragraph in spoken
         ):
@@ -125,15 +127,15 @@ def _unnamed(reading: Reading, known: Referents) -> Referents:
     return found
 
 
-def _passers_by(reading: Reading, known: Referents) -> Referents:
+def _passers_by(
+    reading: Reading, formed: Sequence[tuple[Mention, Form]], known: Referents
+) -> Referents:
     """Make a new person of "the man" or "the waiter" in each scene where one is heard of."""
     document = reading.document
     runs: defaultdict[Form, list[list[Mention]]] = defaultdict(list)
-    for mention in reading.mentions:
-        form = form_of(mention)
-        if not form or not form.described or mention.first in known:
-            continue
-        if form.name.parts[-1] in lexicon.FACELESS_NOUNS - _VAGUE:
+    nobody = lexicon.FACELESS_NOUNS - _VAGUE
+    for mention, form in formed:
+        if not form.described or mention.first in known or form.name.parts[-1] in nobody:
             continue
         is_new = document.lower[mention.first] in INDEFINITE
         is_new = is_new and mention.role == GrammaticalRole.SUBJECT

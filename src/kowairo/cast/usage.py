@@ -2,11 +2,14 @@
 
 from bisect import bisect
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import partial
 from itertools import combinations
-from typing import NamedTuple
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from kowairo.english import lexicon
 from kowairo.english.tokens import NARRATION, Document
@@ -15,6 +18,9 @@ from kowairo.mentions.names import Name
 from kowairo.mentions.records import Agreement, GrammaticalRole, Mention, MentionKind
 from kowairo.mentions.syntax import is_introduced
 
+_SUBJECT, _, _POSSESSOR, _VOCATIVE = GrammaticalRole
+_WORDED = (MentionKind.NAME, MentionKind.DESCRIPTION)
+_FIRST = attrgetter("first")
 _SCENE_PARAGRAPHS = 30
 _NEAR = 12
 """In tokens."""
@@ -51,13 +57,16 @@ class Form(NamedTuple):
 Forms = dict[int, Form]
 """By the first token of each mention."""
 
+_counter: Callable[[], Counter[Any]] = partial(Counter.__new__, Counter)
+"""Makes an empty counter in a tenth of the usual time. A large cast needs tens of thousands."""
 
-@dataclass
+
+@dataclass(slots=True)
 class Usage:
     """The counts for one form of a name, or for one description."""
 
     mentions: list[Mention] = field(default_factory=list)
-    spellings: Counter[str] = field(default_factory=Counter)
+    spellings: Counter[str] = field(default_factory=_counter)
     has_common_word: bool = False
     """Whether the book also writes a word of it in lower case."""
     total: int = 0
@@ -70,25 +79,25 @@ class Usage:
     introduced: int = 0
     with_article: int = 0
     as_place: int = 0
-    pronouns: Counter[Agreement] = field(default_factory=Counter)
-    scenes: Counter[int] = field(default_factory=Counter)
-    narrated_in: Counter[int] = field(default_factory=Counter)
-    tagged_in: Counter[int] = field(default_factory=Counter)
-    apposed: Counter[Form] = field(default_factory=Counter)
+    pronouns: Counter[Agreement] = field(default_factory=_counter)
+    scenes: Counter[int] = field(default_factory=_counter)
+    narrated_in: Counter[int] = field(default_factory=_counter)
+    tagged_in: Counter[int] = field(default_factory=_counter)
+    apposed: Counter[Form] = field(default_factory=_counter)
     """The forms set beside it, as in "Mr. Ashby, the inspector"."""
-    resumed: Counter[Form] = field(default_factory=Counter)
+    resumed: Counter[Form] = field(default_factory=_counter)
     """The forms that are the subject just before or after it, or two turns away."""
-    apart: Counter[Form] = field(default_factory=Counter)
+    apart: Counter[Form] = field(default_factory=_counter)
     """Signs that another form is someone else: they share a sentence, or talk to each other."""
-    together: Counter[Form] = field(default_factory=Counter)
+    together: Counter[Form] = field(default_factory=_counter)
     """Signs that another form is the same person: one is called, and the other answers."""
 
-    conversed: Counter[Form] = field(default_factory=Counter)
+    conversed: Counter[Form] = field(default_factory=_counter)
     """Of the signs in `apart`, the turns on which the two follow each other."""
-    addressed: Counter[Form] = field(default_factory=Counter)
+    addressed: Counter[Form] = field(default_factory=_counter)
     """Of those signs, the speeches in which one calls the other."""
-    likely_apart: Counter[Form] = field(default_factory=Counter)
-    likely_together: Counter[Form] = field(default_factory=Counter)
+    likely_apart: Counter[Form] = field(default_factory=_counter)
+    likely_together: Counter[Form] = field(default_factory=_counter)
     """The same signs from all turns, with a rough guess at the speakers of the untagged ones."""
 
     @property
@@ -105,30 +114,29 @@ def is_narrator_form(form: Form) -> bool:
     return form.name.title == "i"
 
 
-def form_of(mention: Mention) -> Form | None:
-    return _form(mention.kind, mention.role, mention.name)
-
-
-@lru_cache(maxsize=1 << 14)
-def _form(kind: MentionKind, role: GrammaticalRole, name: Name) -> Form | None:
-    if kind == MentionKind.NAME:
-        return Form(False, name)
-    is_description = kind == MentionKind.DESCRIPTION and role != GrammaticalRole.VOCATIVE
-    return Form(True, name) if is_description else None
+def with_forms(reading: Reading) -> list[tuple[Mention, Form]]:
+    """Return the names and the descriptions, each with its form. A call such as "sir" has none."""
+    table = reading.table
+    described = (table.kind == MentionKind.DESCRIPTION) & (table.role != _VOCATIVE)
+    has_form = described | (table.kind == MentionKind.NAME)
+    mentions, keys = reading.where(has_form), (2 * table.name + described)[has_form]
+    keys, firsts, numbers = np.unique(keys, return_index=True, return_inverse=True)
+    forms = [Form(bool(key % 2), mentions[at].name) for key, at in zip(keys, firsts, strict=True)]
+    return list(zip(mentions, map(forms.__getitem__, numbers.tolist()), strict=True))
 
 
 def survey(reading: Reading, narrators: Sequence[Form | None] = ()) -> dict[Form, Usage]:
     """Count how every name and description is used, and the "I" of each chapter that has a form."""
     passages, words = reading.document.passages, set(reading.document.spellings)
+    formed = with_forms(reading)
+    for mention in reading.of_kind(MentionKind.NARRATOR) if any(narrators) else ():
+        if form := narrators[passages[mention.passage].chapter]:
+            formed.append((mention, form))
     forms: Forms = {}
     groups: defaultdict[Form, list[Mention]] = defaultdict(list)
-    for mention in reading.mentions:
-        form = form_of(mention)
-        if not form and narrators and mention.kind == MentionKind.NARRATOR:
-            form = narrators[passages[mention.passage].chapter]
-        if form:
-            forms[mention.first] = form
-            groups[form].append(mention)
+    for mention, form in sorted(formed, key=lambda pair: pair[0].first):
+        forms[mention.first] = form
+        groups[form].append(mention)
     usages = {form: usage_of(reading, mentions) for form, mentions in groups.items()}
     for form, usage in usages.items():
         usage.has_common_word = not words.isdisjoint(form.name.parts)
@@ -140,51 +148,52 @@ def survey(reading: Reading, narrators: Sequence[Form | None] = ()) -> dict[Form
 
 
 def usage_of(reading: Reading, mentions: Iterable[Mention]) -> Usage:
-    usage = Usage()
-    for mention in mentions:
-        _count(reading, mention, usage)
+    document, usage = reading.document, Usage(list(mentions))
+    words, lower = document.words, document.lower
+    spellings, scenes, narrated_in = [], [], []
+    for mention in usage.mentions:
+        first, role, passage = mention.first, mention.role, document.passages[mention.passage]
+        spellings.append(" ".join(words[first : mention.stop]))
+        scenes.append(passage.paragraph // _SCENE_PARAGRAPHS)
+        if passage.quote == NARRATION:
+            narrated_in.append(scenes[-1])
+        if lower[first - 1]:
+            usage.introduced += is_introduced(lower, first)
+            usage.with_article += _has_article(document, mention)
+            usage.as_place += lower[first - 1] in lexicon.PLACE_PREPOSITIONS and role != _POSSESSOR
+        if role is _VOCATIVE:
+            usage.called += 1
+        elif role is _SUBJECT:
+            usage.subject += 1
+            if mention.kind != MentionKind.NARRATOR and (gender := _next_pronoun(reading, mention)):
+                usage.pronouns[gender] += 1
+    usage.total, usage.narrated = len(scenes), len(narrated_in)
+    usage.spellings.update(spellings)
+    usage.scenes.update(scenes)
+    usage.narrated_in.update(narrated_in)
     return usage
-
-
-def _count(reading: Reading, mention: Mention, usage: Usage) -> None:
-    document = reading.document
-    passage = document.passages[mention.passage]
-    before = document.lower[mention.first - 1]
-    usage.spellings[" ".join(document.words[mention.first : mention.stop])] += 1
-    usage.mentions.append(mention)
-    usage.total += 1
-    usage.narrated += passage.quote == NARRATION
-    usage.called += mention.role == GrammaticalRole.VOCATIVE
-    usage.introduced += is_introduced(document.lower, mention.first)
-    usage.with_article += _has_article(document, mention)
-    usage.as_place += (
-        before in lexicon.PLACE_PREPOSITIONS and mention.role != GrammaticalRole.POSSESSOR
-    )
-    usage.scenes[passage.paragraph // _SCENE_PARAGRAPHS] += 1
-    if passage.quote == NARRATION:
-        usage.narrated_in[passage.paragraph // _SCENE_PARAGRAPHS] += 1
-    if mention.role == GrammaticalRole.SUBJECT:
-        usage.subject += 1
-        if mention.kind != MentionKind.NARRATOR and (gender := _next_pronoun(reading, mention)):
-            usage.pronouns[gender] += 1
 
 
 def _has_article(document: Document, mention: Mention) -> bool:
     """Whether a name comes after "the" or "a", with or without an adjective."""
-    further, before = document.lower[mention.first - 2], document.words[mention.first - 1]
-    is_adjective = before in lexicon.TELLING_MODIFIERS or before.endswith(("y", "ful", "ous"))
-    return before.lower() in _ARTICLES or (
-        further in _ARTICLES and is_adjective and not mention.name.title
-    )
+    if document.lower[mention.first - 1] in _ARTICLES:
+        return True
+    if document.lower[mention.first - 2] not in _ARTICLES or mention.name.title:
+        return False
+    before = document.words[mention.first - 1]
+    return before in lexicon.TELLING_MODIFIERS or before.endswith(("y", "ful", "ous"))
 
 
 def _next_pronoun(reading: Reading, mention: Mention) -> Agreement | None:
     """Return the gender of the pronoun that takes up a subject, before anyone else comes in."""
     document = reading.document
     index = mention.passage
-    place = bisect(reading.by_passage[index], mention)
-    rivals = (m.first for m in reading.by_passage[index][place : place + _NEAR] if form_of(m))
-    stop = min(next(rivals, document.passages[index].stop), mention.stop + _NEAR)
+    own, stop = reading.by_passage[index], min(document.passages[index].stop, mention.stop + _NEAR)
+    place = bisect(own, mention.first, key=_FIRST)
+    for rival in own[place : place + _NEAR]:
+        if rival.kind in _WORDED:
+            stop = min(stop, rival.first)
+            break
     for at in range(mention.stop, stop):
         word = document.lower[at]
         if word in _GENDERED and (word != "her" or _is_own(document.lower, at)):
@@ -239,21 +248,23 @@ def _compare_turns(reading: Reading, forms: Forms, usages: dict[Form, Usage]) ->
             for a, b in combinations(turn | next_turn, 2):
                 _note(usages, "apart", a, b)
                 _note(usages, "conversed", a, b)
-    for quote, paragraph in enumerate(paragraphs):
-        own = turns.get(paragraph, set())
+
+    def beside(paragraph: int) -> set[Form]:
         around = (turns.get(paragraph + step, ()) for step in (-1, 1))
-        beside = {form for turn in around if len(turn) <= _CROWD for form in turn} - own
-        for mention in reading.in_quote(quote):
-            if mention.kind != MentionKind.NAME:
+        found = {form for turn in around if len(turn) <= _CROWD for form in turn}
+        return found - turns.get(paragraph, set())
+
+    for quote, (paragraph, speaker) in enumerate(zip(paragraphs, speakers, strict=True)):
+        for mention in reading.in_quote(quote) if speaker else reading.calls[quote]:
+            if not (form := forms.get(mention.first)):
                 continue
-            form = Form(False, mention.name)
-            if (speaker := speakers[quote]) and _is_other(speaker, mention):
+            if speaker and _is_other(speaker, form, mention.role):
                 _note(usages, "apart", speaker, form)
-                if mention.role == GrammaticalRole.VOCATIVE:
+                if mention.role is _VOCATIVE:
                     _note(usages, "addressed", speaker, form)
-            if mention.role == GrammaticalRole.VOCATIVE and beside:
+            if mention.role is _VOCATIVE and (others := beside(paragraph)):
                 usages[form].answered += 1
-                for other in beside - {form}:
+                for other in others - {form}:
                     _note(usages, "together", form, other)
 
 
@@ -265,8 +276,8 @@ def _compare_likely_turns(reading: Reading, forms: Forms, usages: dict[Form, Usa
             _note(usages, "likely_apart", speaker, other)
     for quote, paragraph in enumerate(paragraphs):
         own = turns.get(paragraph)
-        for mention in reading.in_quote(quote):
-            if mention.role == GrammaticalRole.VOCATIVE and (form := forms.get(mention.first)):
+        for mention in reading.calls[quote]:
+            if form := forms.get(mention.first):
                 if own and own != form:
                     _note(usages, "likely_apart", own, form)
                 for beside in dict.fromkeys(turns.get(paragraph + step) for step in (-1, 1)):
@@ -278,10 +289,9 @@ def _likely_turns(reading: Reading, forms: Forms) -> dict[int, Form]:
     """Guess each paragraph's speaker: its tag or first subject, or else who spoke two before."""
     document = reading.document
     actors: dict[int, Form] = {}
-    for mention in reading.mentions:
-        passage = document.passages[mention.passage]
-        if mention.role == GrammaticalRole.SUBJECT and mention.first in forms:
-            actors.setdefault(passage.paragraph, forms[mention.first])
+    for mention in reading.in_role(_SUBJECT):
+        if mention.first in forms:
+            actors.setdefault(document.passages[mention.passage].paragraph, forms[mention.first])
     for paragraph, tag in zip(document.quote_paragraphs, reading.tags, strict=True):
         if tag and tag.subject.first in forms:
             actors[paragraph] = forms[tag.subject.first]
@@ -297,8 +307,8 @@ def _compare_subjects(reading: Reading, forms: Forms, usages: dict[Form, Usage])
     """Note where the narration takes up a subject again under another name."""
     passages = reading.document.passages
     last: dict[int, tuple[int, Form]] = {}
-    for mention in reading.mentions:
-        if mention.role == GrammaticalRole.SUBJECT and (form := forms.get(mention.first)):
+    for mention in reading.in_role(_SUBJECT):
+        if form := forms.get(mention.first):
             paragraph = passages[mention.passage].paragraph
             passage, other = last.get(paragraph) or last.get(paragraph - 2) or (0, form)
             if other != form and passage != mention.passage:
@@ -306,11 +316,11 @@ def _compare_subjects(reading: Reading, forms: Forms, usages: dict[Form, Usage])
             last[paragraph] = mention.passage, form
 
 
-def _is_other(speaker: Form, mention: Mention) -> bool:
+def _is_other(speaker: Form, named: Form, role: GrammaticalRole) -> bool:
     """Whether a name in a speech is someone else's. People do speak of themselves in full."""
     own = set(speaker.name.parts)
-    in_full = mention.role != GrammaticalRole.VOCATIVE and own and own < set(mention.name.parts)
-    return speaker != Form(False, mention.name) and not in_full
+    in_full = role != _VOCATIVE and own and own < set(named.name.parts)
+    return speaker != named and not in_full
 
 
 def _note(usages: dict[Form, Usage], relation: str, a: Form, b: Form) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -11,9 +12,15 @@ import numpy as np
 from kowairo.analysis import Quote
 from kowairo.arrays import Bools, Ints, numbered
 from kowairo.book import Book
-from kowairo.english.tokens import Document, parse
+from kowairo.english.tokens import NARRATION, Document, parse
 from kowairo.mentions.finder import find_mentions
-from kowairo.mentions.records import GENDER_CODES, Mention, MentionKind, MentionTable
+from kowairo.mentions.records import (
+    GENDER_CODES,
+    GrammaticalRole,
+    Mention,
+    MentionKind,
+    MentionTable,
+)
 from kowairo.mentions.syntax import SubjectFinder, main_subject, quick_subject
 from kowairo.mentions.tags import Tag, find_tag
 
@@ -41,13 +48,34 @@ class Reading:
     tags: list[Tag | None]
     """One for each quote."""
 
+    def of_kind(self, *kinds: MentionKind) -> list[Mention]:
+        return self.where(np.isin(self.table.kind, kinds))
+
+    def in_role(self, role: GrammaticalRole) -> list[Mention]:
+        return self.where(self.table.role == role)
+
+    def where(self, is_chosen: Bools) -> list[Mention]:
+        return list(compress(self.mentions, is_chosen.tolist()))
+
     def in_quote(self, quote: int) -> list[Mention]:
         return self._by_quote[quote]
 
     @cached_property
     def _by_quote(self) -> list[list[Mention]]:
-        quotes = self.document.quote_passages
-        return [[m for index in own for m in self.by_passage[index]] for own in quotes]
+        return self._grouped(self.mentions)
+
+    @cached_property
+    def calls(self) -> list[list[Mention]]:
+        """The forms of address in each quote."""
+        return self._grouped(self.in_role(GrammaticalRole.VOCATIVE))
+
+    def _grouped(self, mentions: list[Mention]) -> list[list[Mention]]:
+        groups: list[list[Mention]] = [[] for _ in self.document.quotes]
+        passages = self.document.passages
+        for mention in mentions:
+            if (quote := passages[mention.passage].quote) != NARRATION:
+                groups[quote].append(mention)
+        return groups
 
     @cached_property
     def main_subjects(self) -> list[Mention | None]:

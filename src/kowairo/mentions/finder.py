@@ -180,7 +180,7 @@ class _Finder:
         narrated |= np.isin(document.starts, list(self._labels)) & document.typed(bool)
         spoken = document.typed({*lexicon.ADDRESS_TERMS, '"', "'"}.__contains__)
         may_start = np.where(document.token_quotes == NARRATION, narrated, spoken)
-        return np.flatnonzero(may_start | document.spelled(self._names.may_start_name))
+        return np.flatnonzero(may_start | self._names.possible_starts(document))
 
     def in_narration(self, index: int, starts: list[int]) -> Iterator[Mention]:
         free = 0
@@ -217,7 +217,7 @@ class _Finder:
 
     def _narrated(self, at: int, index: int) -> list[Mention]:
         document, word = self._document, self._lower[at]
-        if end := self._labels.get(document.starts[at]):
+        if self._labels and (end := self._labels.get(document.starts[at])):
             stop = at + 1
             while document.words[stop] and document.starts[stop] < end:
                 stop += 1

@@ -117,6 +117,7 @@ class NameFinder:
         self._proper |= {phrase[0] for phrase in phrases if len(phrase) == 1} & self._capitals
         for phrase in sorted(filter(self._is_phrase, phrases), key=len, reverse=True):
             self._phrases.setdefault(phrase[0], []).append(list(phrase))
+        self._starts = set(filter(self._may_start_name, document.spellings))
 
     def _is_phrase(self, phrase: tuple[str, ...]) -> bool:
         """Whether a name has everyday words in it, and so must be matched whole."""
@@ -128,7 +129,10 @@ class NameFinder:
             and (len(phrase) > 1 or phrase[0].lower() not in lexicon.FUNCTION_WORDS | _NO_NAMES)
         )
 
-    def may_start_name(self, word: str) -> bool:
+    def possible_starts(self, document: Document) -> Bools:
+        return document.spelled(self._starts.__contains__)
+
+    def _may_start_name(self, word: str) -> bool:
         """Whether `end_of_name` can find a name at a word, anywhere in the book."""
         if word.islower():
             return word in _LOWER_TITLES or word in lexicon.OPENING_PARTICLES
@@ -138,6 +142,8 @@ class NameFinder:
     def end_of_name(self, first: int) -> int:
         """Return the token after the name that starts at `first`, or `first` if none does."""
         words, at = self._words, first
+        if words[at] not in self._starts:
+            return first
         for phrase in self._phrases.get(words[at], ()):
             is_sure = len(phrase) > 1 or words[at - 1] not in SENTENCE_HEADS or self._acts(at)
             if is_sure and words[at : at + len(phrase)] == phrase:

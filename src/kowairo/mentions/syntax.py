@@ -60,8 +60,8 @@ def is_tag_subject(lower: list[str], first: int, stop: int) -> bool:
 def verb_before(lower: list[str], first: int) -> int:
     """Return where a verb would stand before a mention, as in "put in the gloomy Nora"."""
     at = first - 1
-    for article in range(max(at - 2, 1), at + 1):
-        if lower[article] in lexicon.DETERMINERS and all(w.isalpha() for w in lower[article:at]):
+    for article in (at - 2, at - 1, at):
+        if lower[article] in lexicon.DETERMINERS and all(map(str.isalpha, lower[article:at])):
             at = article - 1
             break
     while lower[at] in _FOND or lower[at] in lexicon.NAME_PARTICLES:

@@ -5,6 +5,7 @@ pair to the next. The forward-backward algorithm sums over all paths. It runs on
 side by side, each with only the people about at the time, so a large cast costs little.
 """
 
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -42,27 +43,34 @@ def infer(potentials: Potentials) -> Marginals:
     inside = (places >= 0) & (places < quotes)
     rows = places.clip(0, quotes - 1)
     people = _candidates(potentials, rows)
-    presence, speaks, listens = (table[rows[..., None], people] for table in potentials[1:])
+    cells = rows[..., None] * potentials.speaks.shape[1] + people
+    presence, speaks, listens = (_windows_last(table.take(cells)) for table in potentials[1:])
     fits = _weights(speaks, inside)[..., None] * _weights(listens, inside)[..., None, :]
-    fits *= 1 - np.eye(people.shape[1], dtype=np.float32)
-    pairs = _posterior(
-        potentials.transitions[rows], presence / presence.sum(-1, keepdims=True), fits
-    )
+    fits[..., range(people.shape[1]), range(people.shape[1])] = 0
+    transitions = _windows_last(potentials.transitions[rows])
+    pairs = _posterior(transitions, presence / presence.sum(-1, keepdims=True), fits)
     marginals = Marginals(np.zeros_like(potentials.speaks), np.zeros_like(potentials.speaks))
-    step, window = np.nonzero(inside[_MARGIN:-_MARGIN])
-    step += _MARGIN
-    for share, axis in zip(marginals, (2, 1), strict=True):
-        share[rows[step, window, None], people[window]] = pairs[step, window].sum(axis)
+    core = slice(_MARGIN, -_MARGIN)
+    for share, axis in zip(marginals, (3, 2), strict=True):
+        share.put(cells[core][inside[core]], pairs[core].sum(axis)[inside[core]])
     return marginals
+
+
+def _windows_last(table: Floats) -> Floats:
+    """Lay [steps, windows, n] out with the windows side by side: NumPy is slow along short axes."""
+    return np.ascontiguousarray(table.mT).mT
 
 
 def _candidates(potentials: Potentials, rows: Ints) -> Ints:
     """Return, for each window, the people with the best claim to its quotes, margins last."""
-    claims = potentials.presence * np.exp(
-        potentials.speaks - potentials.speaks.max(1, keepdims=True)
-    )
-    claims = claims / claims.sum(1, keepdims=True) + potentials.presence
-    best = claims[rows[_MARGIN:-_MARGIN]].max(0) + 0.2 * claims[rows].max(0)
+    claims = potentials.speaks - potentials.speaks.max(1, keepdims=True)
+    np.exp(claims, out=claims)
+    claims *= potentials.presence
+    claims /= claims.sum(1, keepdims=True)
+    claims += potentials.presence
+    core = reduce(np.maximum, (claims[row] for row in rows[_MARGIN:-_MARGIN]))
+    margins = (claims[row] for row in (*rows[:_MARGIN], *rows[-_MARGIN:]))
+    best = core + 0.2 * reduce(np.maximum, margins, core)
     return np.argsort(-best, kind="stable")[:, :_CANDIDATES]
 
 
@@ -105,11 +113,11 @@ def advance(pairs: Floats, weights: Floats, presence: Floats) -> Floats:
 def _backward(pairs: Floats, weights: Floats, presence: Floats) -> Floats:
     reply, go_on, pass_on, turn_away, cut_in, chime_in, start = weights
     anyone = presence[..., None]
-    speaks, hears = pairs @ anyone, pairs.mT @ anyone
+    speaks, hears = (pairs * anyone.mT).sum(2)[..., None], (pairs * anyone).sum(1)[..., None]
     behind: Floats = (
         reply * pairs.mT
         + go_on * pairs
-        + (turn_away * speaks + cut_in * hears + start * (anyone.mT @ speaks))
+        + (turn_away * speaks + cut_in * hears + start * (anyone * speaks).sum(1)[..., None])
         + (pass_on * speaks + chime_in * hears).mT
     )
     return behind

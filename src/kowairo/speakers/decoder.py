@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from kowairo.analysis import Alternative, Quote
 from kowairo.arrays import Bools, Floats
 from kowairo.cast.people import Cast
 from kowairo.mentions import Reading
-from kowairo.mentions.records import GrammaticalRole, Mention
+from kowairo.mentions.records import Mention
 from kowairo.mentions.tags import delivery
 from kowairo.speakers.crf import Marginals, Potentials, infer
 from kowairo.speakers.cues import Cue
@@ -58,8 +59,8 @@ def _signs(
     if quote and speakers[quote - 1] == speaker and joined:
         yield "carries on the speech before"
     for other, which in ((quote - 1, "before"), (quote + 1, "after")):
-        for mention in reading.in_quote(other) if near(other, 2) else ():
-            if mention.role == GrammaticalRole.VOCATIVE and cast.who(mention) == speaker:
+        for mention in reading.calls[other] if near(other, 2) else ():
+            if cast.who(mention) == speaker:
                 yield f"called {words(mention)} in the line {which}"
                 break
     if not (tag and tag.adjacent):
@@ -199,15 +200,24 @@ class Decoder:
     def _ranked(self, share: Floats, proven: Bools) -> list[list[tuple[int, float]]]:
         power, ceiling = self._calibration
         # As when the calibration is fitted, all who are too unlikely to list count as one.
-        likely = share[:, :-1] * (share[:, :-1] >= _WORTH_LISTING)
-        rest = (1 - likely.sum(1, keepdims=True)).clip(0)
-        tempered = likely**power
-        chances = ceiling * tempered / (tempered.sum(1, keepdims=True) + rest**power)
-        chances *= self._offered & (proven | (chances >= _UNPROVEN))
-        people = np.argsort(-chances, kind="stable")[:, :_LISTED]
-        listed = np.take_along_axis(chances * self._distinct, people, 1)
-        rows = zip(people.tolist(), listed.tolist(), strict=True)
-        return [list(zip(*row, strict=True)) for row in rows]
+        quote, person = np.divmod(np.flatnonzero(share >= _WORTH_LISTING), share.shape[1])
+        quote, person = quote[person < len(proven)], person[person < len(proven)]
+        likely = share[quote, person]
+        rest = (1 - np.bincount(quote, likely, len(share))).clip(0)
+        totals = np.bincount(quote, likely**power, len(share)) + rest**power
+        chances = ceiling * likely**power / totals[quote]
+        is_offered = self._offered[person] & (proven[person] | (chances >= _UNPROVEN))
+        order = np.lexsort([-chances, quote])
+        order = order[is_offered[order]]
+        listed = list(
+            zip(
+                person[order].tolist(),
+                (chances * self._distinct[person])[order].tolist(),
+                strict=True,
+            )
+        )
+        edges = np.searchsorted(quote[order], np.arange(len(share) + 1)).tolist()
+        return [listed[first:stop][:_LISTED] for first, stop in pairwise(edges)]
 
 
 def _fix(potentials: Potentials, row: int, person: int) -> None:

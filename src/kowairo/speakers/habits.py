@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kowairo.arrays import Floats, Ints, ranges
+from kowairo.arrays import Floats, Ints, bag_sums, ranges
 from kowairo.english.tokens import NARRATION
 from kowairo.mentions import Reading
 from kowairo.mentions.records import GrammaticalRole, MentionKind
@@ -37,9 +37,6 @@ class Bag(NamedTuple):
     cells: Ints
     """Each distinct pair of a key and a fold, as key * _FOLDS + fold."""
     cell_of: Ints
-    present: Ints
-    """The distinct events; `starts` is where the entries of each begin."""
-    starts: Ints
 
 
 class Bags(NamedTuple):
@@ -109,7 +106,7 @@ def learn(bags: Bags, guesses: Guesses, timeline: Timeline, people: int) -> Habi
         (bags.descriptions, speaker, guesses.speaker_weight, {8: 2}, 9),
         (bags.quotes, speaker, spoken, {}, 11),
     ]
-    scores = np.zeros((len(speaker), width, HABITS), np.float32)
+    scores = np.zeros((HABITS, len(speaker), width), np.float32)
     for bag, who, weight, smoothings, share in tallies:
         if len(bag.events):
             counts, prior = _counts_elsewhere(bag, who, weight, width)
@@ -117,11 +114,12 @@ def learn(bags: Bags, guesses: Guesses, timeline: Timeline, people: int) -> Habi
             for channel, smoothing in smoothings.items():
                 # How much likelier each profile is for an event, given its keys.
                 lift = np.log((counts / prior + smoothing) / (totals + smoothing))
-                scores[bag.present, :, channel] = np.arcsinh(_by_event(bag, lift, 0.25))
+                scores[channel] = np.arcsinh(_by_event(bag, lift, 0.25, len(speaker)))
             if share is not None:
                 # How much of the use of an event's keys goes with each profile.
-                scores[bag.present, :, share] = _by_event(bag, counts / (totals + 1), 1)
-    scores[..., -1] **= 0.5
+                scores[share] = _by_event(bag, counts / (totals + 1), 1, len(speaker))
+    scores[-1] **= 0.5
+    scores = np.ascontiguousarray(scores.transpose(1, 2, 0))
     scores[:, -1] = 0
     # The paragraphs of one long speech are not so many separate witnesses.
     scores[timeline.opening != np.arange(len(timeline))] *= _CARRIED_ON
@@ -130,7 +128,7 @@ def learn(bags: Bags, guesses: Guesses, timeline: Timeline, people: int) -> Habi
 
 def _bag(events: Ints, keys: Ints, folds: Ints) -> Bag:
     cells = np.unique(keys * _FOLDS + folds[events], return_inverse=True)
-    return Bag(events, *cells, *np.unique(events, return_index=True))
+    return Bag(events, *cells)
 
 
 def _repeated(events: Ints, keys: Ints, folds: Ints) -> Bag:
@@ -159,9 +157,7 @@ def _counts_elsewhere(bag: Bag, who: Ints, weight: Floats, width: int) -> tuple[
     return np.maximum(elsewhere, 0), (totals / totals.sum(1, keepdims=True))[folds]
 
 
-def _by_event(bag: Bag, values: Floats, power: float) -> Floats:
+def _by_event(bag: Bag, values: Floats, power: float, events: int) -> Floats:
     """Sum the values of each event's cells, over a power of their number."""
-    sizes = np.diff(bag.starts, append=len(bag.events)).astype(np.float32)
-    # Summing along rows is several times as quick.
-    sums = np.add.reduceat(values.T.take(bag.cell_of, 1), bag.starts, 1)
-    return np.asarray((sums / sizes**power).T)
+    sizes = np.bincount(bag.events).astype(np.float32)[bag.events]
+    return bag_sums(values, bag.cell_of, sizes**-power, bag.events, events)

@@ -9,7 +9,6 @@ import numpy as np
 from kowairo.arrays import Floats
 from kowairo.english.tokens import Document
 from kowairo.mentions import Reading
-from kowairo.mentions.records import GrammaticalRole
 from kowairo.speakers.events import after_scene_break
 
 # After A has spoken to B, the next quote takes one of these transitions. X and Y are any present.
@@ -100,7 +99,7 @@ def _signs(reading: Reading, quote: int, placing: str) -> Iterator[str]:
         yield sign
     if document.lower[document.passages[last].stop - 1] == "?":
         yield "was asked"
-    if any(mention.role == GrammaticalRole.VOCATIVE for mention in reading.in_quote(quote)):
+    if reading.calls[quote]:
         yield "calls"
 
 

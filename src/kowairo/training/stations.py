@@ -152,7 +152,7 @@ def labelled(books: Sequence[Keyed], relations: Path, role: Logistic) -> Example
     found: Examples = defaultdict(list)
     for work, evidence, cues in books:
         ids = {name: id for id, e in work.people.items() for name in (*e.aliases, e.name)}
-        roles = {id: role_odds(role, each, evidence.cast[id]) for id, each in cues.items()}
+        roles = {id: role_odds(role(each), evidence.cast[id]) for id, each in cues.items()}
         for row in (r for r in rows[work.name] if {r["speaker"], r["listener"]} <= ids.keys()):
             pair = evidence.of_pair(Tie(ids[row["speaker"]], ids[row["listener"]]), roles)
             found["politeness"].append(Example(pair, [int(row["polite_tenths"]) / 10], _LABELLED))
@@ -181,7 +181,7 @@ def shown(work: PairedWork, role: Logistic) -> Shown:
                 words[use.trait][Tie(line.speaker, use.named or line.listener)][word] += 1
     evidence = CueReader(Transcript(work.analysis))
     speakers = {quote.speaker for quote in work.analysis.quotes if quote.speaker}
-    roles = {id: role_odds(role, evidence.of_person(id), evidence.cast[id]) for id in speakers}
+    roles = {id: role_odds(role(evidence.of_person(id)), evidence.cast[id]) for id in speakers}
     cues = cache(lambda tie: evidence.of_pair(tie, roles))
 
     def examples(ties: Mapping[Tie, Counter[Any]], labels: Sequence[object]) -> list[Example]:

@@ -7,10 +7,11 @@ Each cue has a name, so that a linear model's weights can be read. The word list
 import re
 import tomllib
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cache, cached_property
 from importlib.resources import files
-from math import log1p, sqrt
+from itertools import compress, filterfalse
+from math import hypot, log1p, sqrt
 
 import numpy as np
 
@@ -30,6 +31,7 @@ _CALLS, _STATIONS = (
 )
 _PEOPLES, _PLAIN_TITLES = (frozenset(_TABLES[name].split()) for name in ("peoples", "plain_titles"))
 _CAPITALISED = re.compile(r"[A-ZÀ-Þ][^\W\d_]+")
+_INNER_CAPITAL = re.compile(r"[A-Z](?<=[a-z,] .)[a-z]+")
 _MOST_MENTIONS, _MOST_LINES, _AROUND = 25, 120, 45
 _LEADS = 12
 _PRIOR_LINES = 4
@@ -52,9 +54,16 @@ class CueReader:
         self._counts = defaultdict(Counter)
         for tie, lines in transcript.between.items():
             self._add(tie, _manners(lines))
+        self._ways: defaultdict[Tie, dict[str, float]] = defaultdict(dict)
+        self._called: defaultdict[str | None, Counter[str]] = defaultdict(Counter)
         for tie, used in self.vocatives.items():
-            self._add(tie, Counter(_kind(vocative) for vocative in used.elements()))
+            self._add(tie, kinds := Counter(map(_kind, used.elements())))
+            self._ways[tie] = {kind: count / (kinds.total() + 1) for kind, count in kinds.items()}
+            self._called[tie.other].update(vocative.title for vocative in used.elements())
         self._around = _words_around_names(analysis)
+        self._description = cache(lambda id: description(self.cast[id]))
+        self._surnames = cache(lambda id: _surnames(self.cast[id]))
+        self._as = cache(self._in_part)
 
     @cached_property
     def _of_book(self) -> Cues:
@@ -77,25 +86,19 @@ class CueReader:
         sample = " ".join(said[:: 1 + len(said) // _MOST_LINES])
         sentences = character.sentences[:_MOST_LINES]
         told = " ".join(span.of(self._analysis.text) for span in sentences)
-        called = Counter(
-            vocative.title
-            for tie, used in self.vocatives.items()
-            if tie.other == id
-            for vocative in used.elements()
-        )
-        named, near = description(character), self._around[id]
+        named, near, called = self._description(id), self._around[id], self._called[id]
         rates = self._rates("gives", id, "*")
         return {
             **self._traits("", character),
-            **{f"name:{word}": 1.0 for word in named if _is_fair(word)},
+            **{f"name:{word}": 1.0 for word in named if word not in _PEOPLES},
             **{f"named as {_STATIONS[word]}": 2.0 for word in named if word in _STATIONS},
             **_bag("near a", Counter(_STATIONS.get(word, "") for word in near.elements())),
             **_bag("called a", Counter(_STATIONS.get(word, "") for word in called.elements())),
             **{f"{character.gender} {name}": rate for name, rate in rates.items()},
             **_bag("near", near),
             **_bag("called", called),
-            **_bag("says", Counter(_common_words(sample)), 1.5),
-            **_bag("does", Counter(_common_words(told)), 1.5),
+            **_bag("says", _common_words(sample), 1.5),
+            **_bag("does", _common_words(told), 1.5),
             **rates,
             **self._rates("takes", "*", id),
             **_vector("style", self._styles[id], 1.5),
@@ -107,9 +110,7 @@ class CueReader:
         """`roles` has the probability of each role, by character."""
         speaker, other = tie
         cues = {
-            **self._traits("speaker ", self.cast[speaker]),
-            **self._rates("speaker gives", speaker, "*"),
-            **self._rates("speaker takes", "*", speaker),
+            **self._as("speaker", speaker),
             **self._rates("gives", speaker, other),
             **{f"speaker is {role}": p for role, p in roles.get(speaker, {}).items()},
         }
@@ -117,41 +118,45 @@ class CueReader:
             cues |= _vector("style", self._styles[tie], 2)
         if other is None:
             return cues | {"to nobody": 1.0}
-        shared = self.lines(tie) + self.lines(Tie(other, speaker))
+        back = Tie(other, speaker)
+        shared = self.lines(tie) + self.lines(back)
         everything = self._counts[speaker, "*"]["lines"] + self._counts[other, "*"]["lines"]
         genders = self.cast[speaker].gender, self.cast[other].gender
         return cues | {
-            **self._traits("listener ", self.cast[other]),
-            **self._rates("listener gives", other, "*"),
-            **self._rates("listener takes", "*", other),
+            **self._as("listener", other),
             **self._rates("takes", other, speaker),
             **{f"listener is {role}": p for role, p in roles.get(other, {}).items()},
-            **{f"calls {kind}": share for kind, share in self._ways(tie)},
-            **{f"is called {kind}": share for kind, share in self._ways(Tie(other, speaker))},
+            **{f"calls {kind}": share for kind, share in self._ways[tie].items()},
+            **{f"is called {kind}": share for kind, share in self._ways[back].items()},
             "{} to {}".format(*genders): 1.0,
             "lines together": log1p(shared) / 4,
             "share together": shared / (everything + _PRIOR_LINES),
-            "one surname": float(bool(_surnames(self.cast[speaker]) & _surnames(self.cast[other]))),
+            "one surname": float(bool(self._surnames(speaker) & self._surnames(other))),
+        }
+
+    def _in_part(self, part: str, id: str) -> Cues:
+        """Return the cues that someone brings to every pair, as its speaker or its listener."""
+        return {
+            **self._traits(f"{part} ", self.cast[id]),
+            **self._rates(f"{part} gives", id, "*"),
+            **self._rates(f"{part} takes", "*", id),
         }
 
     def _traits(self, who: str, character: Character) -> Cues:
+        titles = (self._description(character.id).keys() & lexicon.TITLES.keys()) - _PLAIN_TITLES
         names = (
             character.gender,
             f"age {character.age}",
             f"{character.gender} {character.age}",
             *["narrates"] * (character.id in self._narrators),
             *["has no name"] * character.name[:1].islower(),
-            *(f"titled {_CALLS.get(word, 'office')}" for word in _titles(character)),
+            *(f"titled {_CALLS.get(word, 'office')}" for word in titles),
         )
         lines = self._counts[character.id, "*"]["lines"]
         return {who + name: 1.0 for name in names} | {f"{who}lines": log1p(lines) / 4}
 
     def _rates(self, label: str, speaker: str | None, other: str | None) -> Cues:
         return _rates(label, self._counts[speaker, other])
-
-    def _ways(self, tie: Tie) -> Iterator[tuple[str, float]]:
-        kinds = Counter(map(_kind, self.vocatives.get(tie, Counter()).elements()))
-        return ((kind, count / (kinds.total() + 1)) for kind, count in kinds.items())
 
 
 def _manners(lines: list[str]) -> Counter[str]:
@@ -184,33 +189,25 @@ def _kind(vocative: Vocative) -> str:
     return str(_CALLS.get(title, "office"))
 
 
-def _titles(character: Character) -> set[str]:
-    named = description(character).keys() & lexicon.TITLES.keys()
-    return named - _PLAIN_TITLES
-
-
 def _surnames(character: Character) -> set[str]:
     names = (name.split() for name in (character.name, *character.aliases))
     return {parts[-1] for parts in names if len(parts) > 1 and parts[-1][0].isupper()}
 
 
-def _is_fair(word: str) -> bool:
-    return word not in _PEOPLES
-
-
-def _common_words(text: str) -> Iterator[str]:
-    """Yield the words that are not capitalised within a sentence, so that no name is among them."""
-    return filter(_is_fair, words(re.sub(r"(?<=[a-z,] )[A-Z][a-z]+", "", text)))
+def _common_words(text: str) -> Counter[str]:
+    """Count the words that are not capitalised within a sentence, so that no name is among them."""
+    return Counter(filterfalse(_PEOPLES.__contains__, words(_INNER_CAPITAL.sub("", text))))
 
 
 def _bag(label: str, counts: Counter[str], size: float = 1.0) -> Cues:
     """Return log counts as a vector of length `size`, or shorter where there are few."""
-    logs = {f"{label}:{word}": log1p(count) for word, count in counts.items() if word}
-    length = sqrt(sum(value * value for value in logs.values()) + 2)
-    return {name: size * value / length for name, value in logs.items()}
+    names = [f"{label}:{word}" for word in counts if word]
+    logs = list(map(log1p, compress(counts.values(), counts)))
+    scale = size / hypot(*logs, sqrt(2))
+    return dict(zip(names, [scale * value for value in logs], strict=True))
 
 
-def _words_around_names(analysis: Analysis) -> defaultdict[str, Counter[str]]:
+def _words_around_names(analysis: Analysis) -> dict[str, Counter[str]]:
     """Return the nouns for people, and the words of age, beside each person's first mentions."""
     owners: dict[str, str] = {}
     for character in analysis.characters:
@@ -218,12 +215,12 @@ def _words_around_names(analysis: Analysis) -> defaultdict[str, Counter[str]]:
             last = name.rpartition(" ")[2]
             if last.lower() not in lexicon.PERSON_NOUNS:
                 owners.setdefault(last, character.id)
-    telling = lexicon.PERSON_NOUNS.keys() | _STATIONS.keys()
-    found: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    mentions: Counter[str] = Counter()
+    telling = (lexicon.PERSON_NOUNS.keys() | _STATIONS.keys()) - _PEOPLES
+    near: defaultdict[str, list[str]] = defaultdict(list)
     for match in _CAPITALISED.finditer(analysis.text):
-        if (id := owners.get(match[0])) and mentions[id] < _MOST_MENTIONS:
-            mentions[id] += 1
-            near = words(analysis.text[max(0, match.start() - _AROUND) : match.end() + _AROUND])
-            found[id].update(w for w in near if w in telling and _is_fair(w))
-    return found
+        if (id := owners.get(match[0])) and len(near[id]) < _MOST_MENTIONS:
+            near[id].append(analysis.text[max(0, match.start() - _AROUND) : match.end() + _AROUND])
+    return {
+        c.id: Counter(filter(telling.__contains__, words(" ".join(near[c.id]))))
+        for c in analysis.characters
+    }

@@ -5,20 +5,20 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, partial
+from itertools import chain, repeat
 
 import numpy as np
 
 from kowairo.analysis import Character
-from kowairo.arrays import Floats, Ints
+from kowairo.arrays import Floats, Ints, bag_sums
 from kowairo.english import lexicon
-from kowairo.networks import weighted_sum
 from kowairo.voices.style import Portrait, Transcript
 from kowairo.voices.style import Tie as Tie
 
 BY_GIVEN_NAME, BY_SURNAME = "<given name>", "<surname>"
 """Stand among the words for a name that is used without a title."""
 
-_WORD = re.compile(r"[a-z]+(?:'[a-z]+)?|[!?]")
+_WORD = re.compile(r"[a-z]++(?:'[a-z]++)?+|[!?]")
 _CALL = re.compile(r"[,.!?] ((?:[a-z']++ ){0,3}[a-z']++)(?=[,.!?;\n]|$)")
 _NAME = re.compile(r"[A-ZÀ-Þ][^\W\d_]*\.?(?: [A-ZÀ-Þ][^\W\d_]+)*")
 _STANDINGS = lexicon.ADDRESS_TERMS | lexicon.TITLES.keys()
@@ -37,8 +37,8 @@ class Talk:
     """The titles before the other's name, or `BY_GIVEN_NAME` or `BY_SURNAME`."""
 
     def add(self, other: "Talk") -> None:
+        """Take in all but what is `said`, which is long and is pooled by itself."""
         self.lines += other.lines
-        self.said.update(other.said)
         self.calls.update(other.calls)
         self.names.update(other.names)
 
@@ -113,11 +113,17 @@ class WordVectors:
 
     def pool(self, bags: Sequence[Counter[str]], doubt: float) -> Floats:
         """Return the mean vector of each bag, shrunk toward nothing if it has few words."""
-        sums = np.zeros((len(bags), self.table.shape[1]), np.float32)
-        for row, bag in enumerate(bags):
-            if bag:
-                sums[row] = weighted_sum(bag, self.numbers, self.table)
-        return sums[:, :-1] / (sums[:, -1:] + doubt)
+        return _means(self.sums(bags), doubt)
+
+    def sums(self, bags: Sequence[Counter[str]]) -> Floats:
+        rows = np.fromiter(map(self.numbers.get, chain(*bags), repeat(-1)), np.int64)
+        counts = np.fromiter(chain(*map(dict.values, bags)), np.float32)
+        owners, known = np.arange(len(bags)).repeat(list(map(len, bags))), rows >= 0
+        return bag_sums(self.table, rows[known], counts[known], owners[known], len(bags))
+
+
+def _means(sums: Floats, doubt: float) -> Floats:
+    return sums[:, :-1] / (sums[:, -1:] + doubt)
 
 
 @dataclass(frozen=True)
@@ -159,19 +165,23 @@ def features(transcript: Transcript, vectors: WordVectors) -> Features:
     deeds = [Counter(words(" ".join(portrait.sentences))) for portrait in drawn]
     traits = np.array([_traits(c, c.id in narrators, given[c.id].lines) for c in cast], np.float32)
     kinds = np.hstack([traits, 2 * vectors.pool([description(c) for c in cast], 1)])
+    speakers = np.array([numbers[tie.speaker] for tie in talks], np.int64)
+    by_tie = vectors.sums([talk.said for talk in talks.values()])
+    by_speaker = np.zeros((len(cast), by_tie.shape[1]), np.float32)
+    np.add.at(by_speaker, speakers, by_tie)
     character_rows = [
         kinds,
         3 * styles,
         15 * vectors.pool(deeds, _MANY),
-        15 * vectors.pool([given[c.id].said for c in cast], _MANY),
+        15 * _means(by_speaker, _MANY),
         _manners([given[c.id] for c in cast], vectors),
         _manners([taken[c.id] for c in cast], vectors),
     ]
-    speakers = np.array([numbers[tie.speaker] for tie in talks], np.int64)
     others = np.array([numbers[tie.other or tie.speaker] for tie in talks], np.int64)
     is_someone = (speakers != others)[:, None]
-    replies = [talks.get(Tie(tie.other or "", tie.speaker)) or Talk() for tie in talks]
-    said = 15 * vectors.pool([talk.said for talk in talks.values()], 3 * _MANY)
+    silence = Talk()
+    replies = [talks.get(Tie(tie.other or "", tie.speaker), silence) for tie in talks]
+    said = 15 * _means(by_tie, 3 * _MANY)
     sizes = np.log1p([[talk.lines] for talk in talks.values()], dtype=np.float32) / 2
     before, after = [kinds[others] * is_someone, sizes, said], _manners(replies, vectors)
     as_named = [

@@ -5,19 +5,19 @@ predicted in both directions of a pair. What differs between the two is rank, an
 is distance. Where a language model was consulted, its answers take the place of these guesses.
 """
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from kowairo.analysis import Analysis, Character
-from kowairo.analysis.consultation import Profile, Relation
+from kowairo.analysis import Analysis, Character, Gender
+from kowairo.analysis.consultation import Profile
 from kowairo.analysis.voices import Address, VoiceSheet, base_role
 from kowairo.japanese.lexicon import FIRST_PERSONS, SECOND_PERSONS
 from kowairo.japanese.roles import role_of
-from kowairo.networks import Cues, Logistic
+from kowairo.networks import Cues, Logistic, jointly
 from kowairo.voices.address import form_of_address, suffix_in, word_for_captain
 from kowairo.voices.cues import CueReader
 from kowairo.voices.features import Tie
@@ -47,10 +47,23 @@ def trained(name: str) -> Logistic:
     return Logistic.load(SHIPPED / f"{name}.npz")
 
 
-def role_odds(model: Logistic, cues: Cues, character: Character) -> Odds:
-    """Return the probability that each role suits someone, the likeliest first."""
+@cache
+def _trained_jointly(*names: str) -> Callable[[Cues], list[Odds]]:
+    return jointly(*map(trained, names))
+
+
+class _PairOdds(NamedTuple):
+    """The fields are named as the regressions are."""
+
+    politeness: Odds
+    second_person: Odds
+    suffix: Odds
+
+
+def role_odds(odds: Odds, character: Character) -> Odds:
+    """Return the odds of the roles that may suit someone, the likeliest first."""
     unfit = _NOT_FOR.get(character.gender, ())
-    rows = sorted(model(cues).items(), key=lambda row: -row[1])
+    rows = sorted(odds.items(), key=lambda row: -row[1])
     return {name: round(p, 3) for name, p in rows if name not in unfit}
 
 
@@ -106,13 +119,13 @@ class _Stations:
         self._roles: dict[str, Odds] = {}
         self._firsts: dict[str, Odds] = {}
         for id in sheets:
-            cues = evidence.of_person(id)
-            self._roles[id] = role_odds(trained("role"), cues, evidence.cast[id])
-            self._firsts[id] = trained("first_person")(cues)
+            roles, firsts = _trained_jointly("role", "first_person")(evidence.of_person(id))
+            self._roles[id], self._firsts[id] = role_odds(roles, evidence.cast[id]), firsts
         said = analysis.corrections.consultation
         self._profiles = {profile.id: profile for profile in (said.profiles if said else ())}
         self._captain = cache(lambda: word_for_captain(analysis.text))
-        self._cues = cache(lambda tie: evidence.of_pair(tie, self._roles))
+        of_pair = _trained_jointly(*_PairOdds._fields)
+        self._odds = cache(lambda tie: _PairOdds(*of_pair(evidence.of_pair(tie, self._roles))))
         self._politeness = cache(self._polite_share)
 
     def parts(self, id: str) -> dict[Part, float]:
@@ -124,20 +137,17 @@ class _Stations:
             for role, p in roles.items()
             if p >= 0.5 or role not in _MARKED
             for word, q in self._firsts[id].items()
-            if role_of(role, gender=gender).pronoun("first_person", word) == word
+            if _suits(role, gender, word)
         }
 
     def _polite_share(self, speaker: str, other: str | None) -> float:
-        relation = self._relation(speaker, other)
-        if relation.politeness in _CONSULTED:
-            return _CONSULTED[relation.politeness]
-        share = round(trained("politeness")(self._cues(Tie(speaker, other)))["polite"], 2)
+        profile = self._profiles.get(speaker)
+        for way in profile.toward if profile else ():
+            if way.listener == other and way.politeness in _CONSULTED:
+                return _CONSULTED[way.politeness]
+        share = round(self._odds(Tie(speaker, other)).politeness["polite"], 2)
         serves = speaker in self.servants and other not in self.servants
         return max(share, _IN_SERVICE * serves)
-
-    def _relation(self, speaker: str, other: str | None) -> Relation:
-        ways = self._profiles.get(speaker, Profile(id=speaker)).toward
-        return next((way for way in ways if way.listener == other), Relation(listener=other or ""))
 
     def sheet(self, id: str, part: Part) -> VoiceSheet:
         sheet, profile = self._sheets[id], self._profiles.get(id)
@@ -150,9 +160,10 @@ class _Stations:
         ties = [Tie(id, other) for other in (None, *toward)]
         lines = {tie: self._evidence.lines(tie) + 0.1 for tie in ties}
         usual = sum(n * self._politeness(*tie) for tie, n in lines.items()) / sum(lines.values())
-        seconds: Counter[str] = Counter()
+        seconds: defaultdict[str, float] = defaultdict(float)
         for tie, count in lines.items():
-            seconds.update({word: count * p for word, p in self._seconds(tie).items()})
+            for word, p in self._odds(tie).second_person.items():
+                seconds[word] += count * p
         sheet = replace(
             sheet,
             role=part.role,
@@ -166,9 +177,6 @@ class _Stations:
             toward=toward,
         )
         return _as_consulted(fitted_to_role(sheet, self._evidence.cast[id].gender), profile)
-
-    def _seconds(self, tie: Tie) -> Odds:
-        return trained("second_person")(self._cues(tie))
 
     def _second_person(self, id: str, part: Part, odds: Mapping[str, float], polite: float) -> str:
         """Return あなた for polite speech, and otherwise the likeliest word that suits the role."""
@@ -184,7 +192,7 @@ class _Stations:
         return max(fitting, key=lambda word: odds.get(word, 0), default="あなた")
 
     def _suffixes(self, tie: Tie, polite: float) -> Odds:
-        odds = trained("suffix")(self._cues(tie))
+        odds = self._odds(tie).suffix
         # The network has also read how the speaker names this person to others.
         if old := self._sheets[tie.speaker].toward.get(tie.other or ""):
             odds = {s: (p * (old.suffixes.get(s, 0) + _RAREST)) ** 0.5 for s, p in odds.items()}
@@ -196,7 +204,7 @@ class _Stations:
         given, taken = self._politeness(id, listener.id), self._politeness(listener.id, id)
         # A child has no pronoun for a grown-up, and あなた gives way to the form of address.
         looks_up = part.role in ("boy", "girl") and listener.age in ("adult", "old")
-        second = self._second_person(id, part, self._seconds(tie), max(given, looks_up))
+        second = self._second_person(id, part, self._odds(tie).second_person, max(given, looks_up))
         suffixes, used = (
             self._suffixes(tie, max(given, looks_up)),
             self._evidence.vocatives.get(tie, Counter()),
@@ -219,6 +227,11 @@ class _Stations:
             closeness=round(1 - (given + taken) / 2, 2),
             lines=old.lines if old else 0,
         )
+
+
+@cache
+def _suits(role: str, gender: Gender, first_person: str) -> bool:
+    return role_of(role, gender=gender).pronoun("first_person", first_person) == first_person
 
 
 def _fitting(endings: Sequence[str], first_person: str, politeness: float) -> tuple[str, ...]:

@@ -2,16 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from functools import cached_property, lru_cache
-from itertools import accumulate, chain
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from kowairo.analysis import Analysis, Character
-from kowairo.arrays import Floats, Ints, numbered, ranges
+from kowairo.arrays import Floats, Ints, bag_sums, numbered, ranges
 from kowairo.english import lexicon
 from kowairo.english.tokens import TOKEN, normal
 from kowairo.files import StrPath
@@ -75,7 +75,8 @@ class Vocabulary:
         return len(self.words) + len(self.pairs) + LENGTHS
 
     def words_of(self, texts: Iterable[str]) -> Occurrences:
-        words = np.fromiter(map(self._number, tokens(texts)), np.int64)
+        distinct, numbers = numbered(tokens(texts))
+        words = np.fromiter(map(self._number, distinct), np.int64)[numbers]
         ends = words == 0
         return Occurrences(np.cumsum(ends) - ends, words)
 
@@ -190,16 +191,14 @@ class Transcript:
 def embed(portraits: Sequence[Portrait], weights: StrPath = SHIPPED) -> Floats:
     """Return a vector of unit length for each portrait. None depends on the other portraits."""
     vocabulary, arrays = _load(Path(weights))
-    said = np.zeros((len(portraits), arrays["terms"].shape[1]), np.float32)
-    told = np.zeros((len(portraits), arrays["deeds"].shape[1]), np.float32)
-    sizes = np.zeros(len(portraits), np.int64)
-    for row, terms, counts in _counted([p.lines for p in portraits], vocabulary.terms_of):
-        scales = np.log1p(counts, dtype=np.float32) * arrays["scales"][terms]
-        said[row] = scales @ arrays["terms"][terms].astype(np.float32)
-        sizes[row] = counts[terms < len(vocabulary.words)].sum()
-    for row, terms, counts in _counted([p.sentences for p in portraits], vocabulary.words_of):
-        is_known = terms < len(arrays["deeds"])
-        told[row] = np.log1p(counts[is_known], dtype=np.float32) @ arrays["deeds"][terms[is_known]]
+    count = len(portraits)
+    rows, terms, counts = _counted([p.lines for p in portraits], vocabulary.terms_of)
+    scales = np.log1p(counts, dtype=np.float32) * arrays["scales"][terms]
+    said = bag_sums(arrays["terms"], terms, scales, rows, count)
+    sizes = np.bincount(rows, counts * (terms < len(vocabulary.words)), count).astype(np.int64)
+    deeds = _counted([p.sentences for p in portraits], vocabulary.words_of)
+    rows, terms, counts = (column[deeds[1] < len(arrays["deeds"])] for column in deeds)
+    told = bag_sums(arrays["deeds"], terms, np.log1p(counts, dtype=np.float32), rows, count)
     told /= np.sqrt(1 + np.square(told).sum(1, keepdims=True))
     inputs = np.hstack([unit(said), told, size_steps(sizes)])
     mixed = inputs @ arrays["mix"]
@@ -209,18 +208,19 @@ def embed(portraits: Sequence[Portrait], weights: StrPath = SHIPPED) -> Floats:
 
 def _counted(
     groups: Sequence[Sequence[str]], terms_of: Callable[[Iterable[str]], Occurrences]
-) -> Iterator[tuple[int, Ints, Ints]]:
-    """Yield the index of each group that has texts, with its terms and their counts.
+) -> tuple[Ints, Ints, Ints]:
+    """Count the terms of some groups of texts. Return columns: the group, the term and the count.
 
     A text that is in several groups is read once.
     """
-    texts, numbers = numbered(chain.from_iterable(groups))
+    texts, own = numbered(chain.from_iterable(groups))
     rows, terms = terms_of(texts)
-    terms = terms[np.argsort(rows, kind="stable")]
-    edges = np.r_[0, np.bincount(rows).cumsum()]
-    for row, own in enumerate(np.split(numbers, list(accumulate(map(len, groups))))):
-        if len(own):
-            yield row, *np.unique(terms[ranges(edges[own], edges[own + 1])], return_counts=True)
+    terms, sizes = terms[np.argsort(rows, kind="stable")], np.bincount(rows)
+    stops, size = sizes.cumsum(), terms.max(initial=0) + 1
+    owners = np.arange(len(groups)).repeat(list(map(len, groups))).repeat(sizes[own])
+    keys = owners * size + terms[ranges((stops - sizes)[own], stops[own])]
+    keys, counts = np.unique(keys, return_counts=True)
+    return *np.divmod(keys, size), counts
 
 
 def size_steps(words: Ints) -> Floats:
