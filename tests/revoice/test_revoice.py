@@ -493,6 +493,18 @@ def test_a_run_from_the_memo_equals_a_fresh_one_and_parses_nothing(model, tmp_pa
     assert run(analysis, file) == first
 
 
+def test_a_changed_speaker_is_not_given_what_the_memo_kept_of_the_line(model, tmp_path):
+    def run(speaker, file):
+        analysis, draft = paired(*says(speaker, "私は行きます。"), *says("nora", "私の鍵です。"))
+        memo = Memo(file)
+        result = Revoicer(analysis, *draft, rewrite=True, memo=memo).revoice()
+        memo.save()
+        return result
+
+    file = tmp_path / "draft.memo"
+    assert run("tom", file) != run("miss-vale", file) == run("miss-vale", None)
+
+
 def test_speech_parsed_in_another_process_gives_the_same_result(model, tmp_path, monkeypatch):
     monkeypatch.setattr("os.cpu_count", lambda: 2)
     (tmp_path / "msgspec.py").write_text("raise SystemExit(1)")

@@ -18,16 +18,18 @@ from kowairo.japanese.clauses import Clause, clauses
 from kowairo.japanese.pronouns import Pronoun, pronouns
 from kowairo.japanese.roles import idioms
 from kowairo.japanese.speech import Speech
+from kowairo.japanese.styles import has_role
 
 
 class Parse(NamedTuple):
     clauses: Sequence[Clause]
     pronouns: Sequence[Pronoun]
     idioms: Sequence[tuple[str, bool]]
+    has_role: bool
 
 
 def _parse(speech: Speech) -> Parse:
-    return Parse(clauses(speech), list(pronouns(speech)), idioms(speech.text))
+    return Parse(clauses(speech), list(pronouns(speech)), idioms(speech.text), has_role(speech))
 
 
 def parse_ahead(texts: Sequence[str]) -> Callable[[], dict[str, Parse]]:

@@ -394,3 +394,24 @@ def in_style(text: str, style: Style) -> str:
     endings = role_endings(fit, [nearest_ending(clause, style) for clause in fit], style)
     written = (restyle(c, style, ending) for c, ending in zip(fit, endings, strict=True))
     return apply(text, [*words, *written])
+
+
+_ROLE_WORD = re.compile(f"(?:{'|'.join(sorted(WORDS['role_words']))})(?=[はがの]|こそ|には)")
+_OLD_ENDING = re.compile(
+    r"(?:[^そこあれ、。]じゃ|じゃろう?|[てで]おる|ござる)[よなぞのうがわい]{0,2}(?:[。！？!?]|$)"
+)
+
+
+def has_role(speech: Speech) -> bool:
+    """Return whether a speech is in a style that the grammar cannot write, such as 余 or じゃ."""
+    return bool(_OLD_ENDING.search(speech.text)) or any(
+        _is_role_word(speech, word) for word in _ROLE_WORD.finditer(speech.text)
+    )
+
+
+def _is_role_word(speech: Speech, found: re.Match[str]) -> bool:
+    word = speech.word(index := speech.index(found.start()))
+    if word is None or (word.start, word.end) != found.span():
+        return False
+    before = speech.joined(index)
+    return before is None or before.tag.pos != "名詞"  # 十年余の.

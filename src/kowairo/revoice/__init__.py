@@ -10,6 +10,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -32,6 +33,7 @@ from kowairo.revoice.report import explain, finding, report, variant_names
 from kowairo.revoice.rewrite import Rewrite, Target, gap_after_question
 from kowairo.revoice.targets import Planner
 from kowairo.voices import model
+from kowairo.voices.features import Tie
 
 __all__ = ["Change", "Finding", "Flag", "Revoicer", "Revoicing", "revoice"]
 
@@ -72,11 +74,10 @@ class Revoicer:
         memo: Memo = NO_MEMO,
         parsed: Mapping[str, Parse] = {},
     ) -> None:
-        """With a `memo`, a line is revoiced again only if its voice or the speakers change."""
+        """With a `memo`, a line is revoiced again only if something that it depends on changes."""
         self._analysis, self._draft, self._alignment = analysis, draft, alignment
         self._rewrite, self._reader = rewrite, Reader(alignment.names, memo)
-        inputs = _without_voices(analysis), draft, alignment, rewrite, earlier, str(weights)
-        self._memo = memo.given(*inputs)
+        english = _without_voices(analysis)
         lines = read_lines(analysis, draft, alignment, memo, parsed)
         of_draft = memo.given(draft, [line.spans for line in alignment.lines])
         narration = of_draft(
@@ -89,13 +90,18 @@ class Revoicer:
             alignment.names,
             rewrite=rewrite,
             uneven_from=uneven_from(narration),
-            memo=self._memo,
+            memo=memo,
+            inputs=(english, draft, alignment, rewrite, earlier),
         )
         self._gap = gap_after_question(draft.text)
+        self._memo = memo.given(self._gap, {c.id: c.name for c in analysis.characters})
         self._variants = tuple(variant_names(draft.text, alignment.names))
-        self._fill: Fill = (
-            _no_guess if weights is None else model.Filler(analysis, Path(weights), self._memo)
-        )
+        self._fill: Fill = _no_guess
+        if weights is not None:
+            self._fill = model.Filler(analysis, Path(weights), memo.given(english, str(weights)))
+        endings = [habit for habit in self._planner.habits.listed() if habit.trait == "ending"]
+        self._guessed = self._memo.given(str(weights), endings)
+        """For the lines whose particles and honorifics are guessed."""
 
     def prepare(self) -> None:
         """Have the voice model read the English now, and not when a line first needs it."""
@@ -118,7 +124,8 @@ class Revoicer:
                 quote = max((analysis.quotes[n] for n in line.quotes), key=lambda q: q.confidence)
                 lines[index] = line.said_by(quote.speaker, quote.addressee, quote.confidence)
         other = copy(self)
-        other._memo, other._reader = NO_MEMO, Reader(alignment.names, NO_MEMO)
+        other._memo = other._guessed = NO_MEMO
+        other._reader = Reader(alignment.names, NO_MEMO)
         other._analysis, other._planner = analysis, self._planner.amended(analysis, lines)
         return other
 
@@ -171,7 +178,7 @@ class Revoicer:
         style = self._planner.chooser.style(line, polite=choice.form == POLITE)
         target = Target(politeness=choice, style=style)
         remedy = self._memo(
-            (line.span, repr(target)),
+            ("remedy", _inputs(line, target)),
             list[Change],
             lambda: Rewrite(line, target, {}, self._gap).finish()[0],
         )
@@ -195,25 +202,41 @@ class Revoicer:
         self, targets: Mapping[int, Target], names: Mapping[str, str]
     ) -> Iterator[tuple[int, "_Outcome", tuple[ParsedSpeech, ...]]]:
         """Yield the index of each line, what becomes of it, and the passages that it then has."""
-        rewrites = {}
+        rewrites, keepers = {}, {}
         for index, target in targets.items():
-            line, inputs = self._planner.lines[index], (index, repr(target))
-            if known := self._memo.find(inputs, _Outcome):
+            line, memo = self._planner.lines[index], self._memo
+            inputs = _inputs(line, target)
+            if target.is_full:
+                memo, inputs = self._guessed, (inputs, self._voice(line))
+            if known := memo.find(inputs, _Outcome):
                 edits = sorted(Edit(*change.span, change.new) for change in known.changes)
                 yield index, known, _edited(line, edits)
             else:
-                rewrites[inputs] = Rewrite(line, target, _reasons(line, target, names), self._gap)
+                rewrites[index] = Rewrite(line, target, _reasons(line, target, names), self._gap)
+                keepers[index] = partial(memo.keep, inputs)
         unhindered = [each for each in rewrites.values() if not each.obstacle]
         set_honorifics(unhindered, self._fill)
         set_endings(unhindered, self._planner.habits, self._fill)
-        for inputs, each in rewrites.items():
+        for index, each in rewrites.items():
             made, passages = each.finish()
-            yield inputs[0], self._memo.keep(inputs, _Outcome(made, each.obstacle)), passages
+            yield index, keepers[index](_Outcome(made, each.obstacle)), passages
+
+    def _voice(self, line: Line) -> object:
+        """Return all that the model's guesses owe to the rest of the book."""
+        tie = Tie(line.speaker or "", line.listener)
+        return self._fill.voice(tie) if isinstance(self._fill, model.Filler) else None
 
 
 class _Outcome(NamedTuple):
     changes: list[Change]
     obstacle: str
+
+
+def _inputs(line: Line, target: Target) -> object:
+    """Return all that a rewrite reads of a line and its target."""
+    said = line.texts, line.speaker, line.listener, line.is_narration, line.english, line.quotes
+    # Two equal sets may be printed in different orders.
+    return said, repr(replace(target, dropped=frozenset())), sorted(target.dropped)
 
 
 def _without_voices(analysis: Analysis) -> Analysis:

@@ -7,7 +7,7 @@ the rest of it: 私 and です everywhere say nothing.
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Literal, NamedTuple
 
 from kowairo.analysis import Analysis
@@ -61,11 +61,9 @@ class Chooser:
         self._starts = [chapter.span.start for chapter in analysis.chapters]
         self._believed, self._drafted = believed, Habits(unbelieved)
         spoken = [line for line in unbelieved if not line.is_narration]
-        formalities = memo(
-            [[passage.text for passage in line.passages] for line in spoken],
-            list[float],
-            lambda: [formality(wording(line), trained("wording")) for line in spoken],
-        )
+        formalities = [
+            memo(("formality", line.texts), float, partial(_formality, line)) for line in spoken
+        ]
         self._standing = Standing(self._cast, believed, spoken, formalities)
         self.plain_from = _PLAIN_FROM if believed.of(ANYONE, "politeness") else _PLAIN_BY_GUESS
         self._shares: dict[Line, bool] = {}
@@ -358,3 +356,7 @@ def _smoothed(counts: Mapping[str, float], prior: Mapping[str, float], weight: f
 def _capped(counts: Mapping[str, float], most: float) -> Odds:
     scale = min(1.0, most / (sum(counts.values()) or 1))
     return {word: scale * count for word, count in counts.items()}
+
+
+def _formality(line: Line) -> float:
+    return formality(wording(line), trained("wording"))

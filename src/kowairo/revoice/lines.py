@@ -14,6 +14,7 @@ from kowairo.japanese.lexicon import SUFFIXES, usual_spelling
 from kowairo.japanese.pronouns import AFTER_A_PERSON, Pronoun, pronouns
 from kowairo.japanese.roles import idioms
 from kowairo.japanese.speech import Speech
+from kowairo.japanese.styles import has_role
 
 Trait = Literal["first_person", "second_person", "suffix", "politeness"]
 TRAITS: tuple[Trait, ...] = ("first_person", "second_person", "suffix", "politeness")
@@ -37,9 +38,6 @@ _TITLE = re.compile(
     r"(?:M|Mrs?|Miss|Ms|Madame?|Monsieur|Mademoiselle|Lady|Lord|Sir|Dr|Master)"
     r"[.,“”\"'‘’]*(?!\S)"
 )
-_OLD_ENDING = re.compile(
-    r"(?:[^そこあれ、。]じゃ|じゃろう?|[てで]おる|ござる)[よなぞのうがわい]{0,2}(?:[。！？!?]|$)"
-)
 
 
 class ParsedSpeech:
@@ -60,6 +58,10 @@ class ParsedSpeech:
     @cached_property
     def idioms(self) -> Sequence[tuple[str, bool]]:
         return idioms(self.speech.text)
+
+    @cached_property
+    def has_role(self) -> bool:
+        return has_role(self.speech)
 
     def span(self, start: int, end: int) -> Span:
         """Return where a stretch of the passage lies in the draft."""
@@ -123,6 +125,11 @@ class Line:
         last = self.passages[-1]
         return Span(self.passages[0].start, last.start + len(last.text))
 
+    @property
+    def texts(self) -> list[tuple[str, int]]:
+        """Each passage's words and where they start, as a key for a memo."""
+        return [(passage.text, passage.start) for passage in self.passages]
+
     @cached_property
     def styles(self) -> list[bool]:
         """Whether each sentence that shows a style is polite."""
@@ -163,11 +170,7 @@ class Line:
     @cached_property
     def has_role(self) -> bool:
         """Whether it is in a style that the grammar cannot write, such as 余 or じゃ."""
-        return any(
-            _OLD_ENDING.search(p.speech.text)
-            or any(_is_role_word(p.speech, word) for word in _ROLE_WORD.finditer(p.speech.text))
-            for p in self.passages
-        )
+        return any(passage.has_role for passage in self.passages)
 
     def passage_of(self, use: Use) -> ParsedSpeech:
         return next(each for each in reversed(self.passages) if each.start <= use.span.start)
@@ -184,14 +187,3 @@ class Line:
     def said_by(self, speaker: str | None, listener: str | None, certainty: float) -> "Line":
         uses = tuple(u if u.trait == "suffix" else u._replace(other=listener) for u in self.uses)
         return replace(self, speaker=speaker, listener=listener, certainty=certainty, uses=uses)
-
-
-_ROLE_WORD = re.compile(f"(?:{'|'.join(sorted(WORDS['role_words']))})(?=[はがの]|こそ|には)")
-
-
-def _is_role_word(speech: Speech, found: re.Match[str]) -> bool:
-    word = speech.word(index := speech.index(found.start()))
-    if word is None or (word.start, word.end) != found.span():
-        return False
-    before = speech.joined(index)
-    return before is None or before.tag.pos != "名詞"  # 十年余の.

@@ -126,7 +126,7 @@ class Reader:
         self._finder, self._memo, self._parsed = NameFinder(names), memo.given(names), parsed
 
     def with_uses(self, line: Line) -> Line:
-        inputs = [(p.text, p.start) for p in line.passages], line.speaker, line.listener
+        inputs = line.texts, line.speaker, line.listener
         uses, parses = self._memo(inputs, _Reading, lambda: self._read(line))
         _adopt(line, parses)
         return replace(line, uses=uses)
@@ -138,7 +138,7 @@ class Reader:
 
 
 def _parse(passage: ParsedSpeech) -> Parse:
-    return Parse(passage.clauses, passage.pronouns, passage.idioms)
+    return Parse(passage.clauses, passage.pronouns, passage.idioms, passage.has_role)
 
 
 def _adopt(line: Line, parses: Sequence[Parse]) -> None:

@@ -10,6 +10,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, lru_cache
+from itertools import islice
 from math import exp, log, log1p
 from pathlib import Path
 from typing import NamedTuple
@@ -23,6 +24,7 @@ from kowairo.revoice.lines import NARRATION, TRAITS, Line, Use, word_of
 SHIPPED = Path(__file__).parent.parent / "weights" / "slips"
 ARRAYS = "network.npz"
 
+_BATCH = 512
 _RIVALS = 3
 _REACH = 30
 """The uses of a trait, on either side, that make up a scene."""
@@ -50,11 +52,14 @@ class Suspect(NamedTuple):
 
 def find_slips(lines: Sequence[Line], habits: Habits, weights: Path = SHIPPED) -> Iterator[Slip]:
     """Yield the likeliest correction of each suspect use. `habits` must count the sure lines."""
-    arrays = _load(weights)
-    for line, use, rivals, rows in suspects(lines, habits):
-        hidden = np.maximum(0, np.array(rows, np.float32) @ arrays["hidden"] + arrays["bias"])
-        odds = np.exp(np.minimum(hidden @ arrays["output"] + arrays["offset"], 30))
-        yield Slip(line, use, rivals[odds.argmax()], round(float(odds.max() / (1 + odds.sum())), 3))
+    arrays, found = _load(weights), suspects(lines, habits)
+    while batch := list(islice(found, _BATCH)):
+        rows = np.array([row for suspect in batch for row in suspect.rows], np.float32)
+        hidden = np.maximum(0, rows @ arrays["hidden"] + arrays["bias"])
+        scores = iter(np.exp(np.minimum(hidden @ arrays["output"] + arrays["offset"], 30)).tolist())
+        for line, use, rivals, _ in batch:
+            best = max(odds := list(islice(scores, len(rivals))))
+            yield Slip(line, use, rivals[odds.index(best)], round(best / (1 + sum(odds)), 3))
 
 
 @cache
@@ -207,8 +212,8 @@ def _rows(
         (spelled, True, 0),
     ]
     word = word_of(use.form)
-    found = [t.get(use.form if spelt else word, 0) - own for t, spelt, own in tables]
-    totals = [sum(table.values()) - own for table, _, own in tables]
+    found = [_scaled(t.get(use.form if spelt else word, 0) - own) for t, spelt, own in tables]
+    totals = [_scaled(sum(table.values()) - own) for table, _, own in tables]
     facts = _facts(lines, index, use, habits)
     rows = []
     for rival in rivals:
@@ -217,9 +222,14 @@ def _rows(
             table.get(rival, 0) if spelt else table.get(other_word, 0) - same * own
             for table, spelt, own in tables
         ]
-        logs = np.log(np.maximum([*found, *counts, *totals, repeats], 0) + 0.3) / 2
-        rows.append([*logs.tolist(), *facts, float(same), float(not rival)])
+        logs = [*found, *map(_scaled, counts), *totals, _scaled(repeats)]
+        rows.append([*logs, *facts, float(same), float(not rival)])
     return rows
+
+
+@lru_cache(maxsize=4096)
+def _scaled(count: float) -> float:
+    return log(max(count, 0) + 0.3) / 2
 
 
 _fit = lru_cache(maxsize=32)(fit)

@@ -48,13 +48,15 @@ class Planner:
         rewrite: bool,
         uneven_from: int | None = None,
         memo: Memo = NO_MEMO,
+        inputs: object = None,
     ) -> None:
-        """`memo` must be given all that the lines are made from, and `earlier`."""
-        self._memo = memo
+        """With a `memo`, `inputs` must be all that the lines are made from, and `earlier`."""
+        self._memo, whole = memo, memo.given(inputs)
+        self._unneeded: dict[int, frozenset[int]] = {}
         self._names = {character.id: character.name for character in analysis.characters}
         self.flat = [True] * len(lines)
         if not rewrite:
-            self.flat = memo("flat", list[bool], lambda: belief.flat_lines(lines))
+            self.flat = whole("flat", list[bool], lambda: belief.flat_lines(lines))
         self.uneven = {
             index
             for index, line in enumerate(lines)
@@ -65,7 +67,7 @@ class Planner:
         self.drifting = belief.drifting(self._sure(lines, flat=False))
         if "politeness" in self.drifting:
             self.flat = [True] * len(lines)
-        self._voices = memo("voices", _Voices, lambda: self._likely_speakers(lines, earlier))
+        self._voices = whole("voices", _Voices, lambda: self._likely_speakers(lines, earlier))
         self.lines = [self._settled(index, line) for index, line in enumerate(lines)]
         believed = [self._without_drift(line) for line in self._sure(self.lines, flat=False)]
         self.learned = Habits(believed)
@@ -81,10 +83,9 @@ class Planner:
         """By line, each use that breaks a habit, and what was probably meant."""
         # Counts saved from this book may hold the very slips that are looked for.
         others = [habit for habit in earlier if not habit.is_this_book]
-        self._find_slips(
-            self.habits if others == [*earlier] else Habits(believed, others), flat=False
-        )
-        self._find_slips(Habits(self._sure(self.lines, flat=True)), flat=True)
+        habits = self.habits if others == [*earlier] else Habits(believed, others)
+        self._find_slips(habits, whole, flat=False)
+        self._find_slips(Habits(self._sure(self.lines, flat=True)), whole, flat=True)
 
     def amended(self, analysis: Analysis, lines: list[Line]) -> "Planner":
         """Return a copy with other voice sheets, in which some lines have other speakers."""
@@ -92,7 +93,7 @@ class Planner:
         other = copy(self)
         other.lines, other._voices = lines, {i: v for i, v in self._voices.items() if i in same}
         other.slips = defaultdict(dict, {i: s for i, s in self.slips.items() if i in same})
-        other._memo = NO_MEMO
+        other._memo, other._unneeded = NO_MEMO, {}
         other._names = self._names | {c.id: c.name for c in analysis.characters}
         other.chooser = other._chooser(analysis)
         return other
@@ -131,11 +132,11 @@ class Planner:
         needed = DOUBTFUL_BELOW if best == line.speaker else _PLAINLY
         return _given_to(line, best, odds[best]) if odds[best] >= needed else line
 
-    def _find_slips(self, habits: Habits, *, flat: bool) -> None:
+    def _find_slips(self, habits: Habits, memo: Memo, *, flat: bool) -> None:
         indexes = [index for index, is_flat in enumerate(self.flat) if is_flat == flat]
         lines = [self.lines[index] for index in indexes]
         found = defaultdict(list)
-        for slip in self._memo(flat, list[Slip], lambda: list(find_slips(lines, habits))):
+        for slip in memo(flat, list[Slip], lambda: list(find_slips(lines, habits))):
             found[slip.line, slip.use.trait, slip.use.form, slip.use.other].append(slip)
         # The same form twice in a line is one slip, to be mended in both places or in neither.
         for (at, trait, _, other), slips in found.items():
@@ -263,10 +264,7 @@ class Planner:
         }
         if line.is_narration:
             return Target(forms=forms)
-        dropped = self._memo(
-            ("unneeded", index), frozenset[int], lambda: unneeded(self.lines, index, self._dropped)
-        )
-        dropped -= self._showing_settings(line)
+        dropped = self._unneeded_in(index) - self._showing_settings(line)
         if keeps_style and chooser.endings(line) is None and not chooser.role_as_set(line):
             return Target(forms=forms, dropped=dropped)
         return Target(
@@ -277,6 +275,16 @@ class Planner:
             endings=chooser.endings(line),
             dropped=dropped,
         )
+
+    def _unneeded_in(self, index: int) -> frozenset[int]:
+        if index not in self._unneeded:
+            lines = self.lines[max(0, index - 1) : index + 2]
+            around = [(x.span, x.speaker, x.english, x.is_narration) for x in lines]
+            inputs = "unneeded", self.lines[index].texts, around, sorted(self._dropped)
+            self._unneeded[index] = self._memo(
+                inputs, frozenset[int], lambda: unneeded(self.lines, index, self._dropped)
+            )
+        return self._unneeded[index]
 
     def _showing_settings(self, line: Line) -> set[int]:
         """Return where a line first has each pronoun that the user has set, so that it is seen."""

@@ -266,13 +266,13 @@ class Filler:
         """Return, for each mask of each turn, the likeliest words and their probabilities."""
         if not turns:
             return []
-        voices = [self._voice(Tie(turn.speaker, turn.addressee)) for turn in turns]
+        voices = [self.voice(Tie(turn.speaker, turn.addressee)) for turn in turns]
         found = self._model.fill(turns, _for_each_mask(np.array(voices), turns))
         spellings, rows = by_word(found, self._model.manifest.answers)
         tables = (_likeliest(spellings, row) for row in rows)
         return [[next(tables) for _ in turn.speech.masks] for turn in turns]
 
-    def _voice(self, tie: Tie) -> Floats:
+    def voice(self, tie: Tie) -> Floats:
         return self._memo(tie, np.ndarray, lambda: self.voiced.today[self.voiced.features.row(tie)])
 
 
