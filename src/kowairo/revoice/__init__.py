@@ -37,6 +37,9 @@ from kowairo.voices.features import Tie
 
 __all__ = ["Change", "Finding", "Flag", "Revoicer", "Revoicing", "revoice"]
 
+_BATCH = 1000
+"""The lines that are rewritten together. The model's inputs and answers take much memory."""
+
 
 def revoice(
     analysis: Analysis,
@@ -156,7 +159,10 @@ class Revoicer:
                 departures = _departures(line, target, planner.slips[index])
                 findings += [self._finding(line, *each, names) for each in departures.items()]
         changes, results = [], list(lines)
-        for index, (made, obstacle), passages in self._rewritten(targets, names):
+        wanted = list(targets.items())
+        batches = (dict(wanted[at : at + _BATCH]) for at in range(0, len(wanted), _BATCH))
+        outcomes = (each for batch in batches for each in self._rewritten(batch, names))
+        for index, (made, obstacle), passages in outcomes:
             changes += made
             if reason := obstacle or targets[index].doubt:
                 flags += _flags(lines[index], reason)
