@@ -15,9 +15,9 @@ from kowairo.cli import main
 from kowairo.translation.engine import CutShort
 from kowairo.translation.engine import Request as Chat
 from kowairo.translation.prompts import SourceParagraph, scene_prompt
+from kowairo.translation.records import MARK
 from kowairo.translation.replies import as_name
 from kowairo.translation.server import Server, _address, _key
-from kowairo.translation.sources import MARK
 
 from .servers import NAMES, PAIRS, Request, Scripted, faithful, numbered, paragraphs, reply
 

@@ -122,7 +122,7 @@ def run(args: argparse.Namespace) -> None:
         )
     findings.show(translation, args)
     if causes := Counter(untranslated.cause for untranslated in translation.untranslated):
-        from kowairo.translation.sources import MARK
+        from kowairo.translation.records import MARK
 
         listed = "; ".join(f"{count:,}: {cause}" for cause, count in causes.most_common(4))
         raise KowairoError(

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from kowairo import files
 from kowairo.analysis import Analysis, Progress, excerpt, quietly
@@ -19,10 +19,12 @@ from kowairo.translation import outputs
 from kowairo.translation.engine import Engine
 from kowairo.translation.glossary import Glossary
 from kowairo.translation.records import Draft, Translation
-from kowairo.translation.sources import ModelDraft, Workfiles
 from kowairo.translation.steps import read_draft, revoiced
 from kowairo.voices.file import VoicesFile, read_voices
 from kowairo.voices.inference import with_current_voices
+
+if TYPE_CHECKING:  # It is slow to import, and the user's own draft does not need it.
+    from kowairo.translation.sources import ModelDraft, Workfiles
 
 __all__ = ["Translation", "choose_engine", "translate"]
 
@@ -82,6 +84,8 @@ def translate(
             analysis = excerpt(analysis, within)
         translation = revoiced(analysis, made, spellings, settings, rewrite, progress)
         return outputs.write(translation, target, options) if target else translation
+    from kowairo.translation.sources import ModelDraft
+
     paths = _workfiles(origin, target, glossary, cache)
     files.check_output(paths.glossary, *map(Path, filter(None, [origin, voices])))
     if model is None or isinstance(model, str):
@@ -99,7 +103,7 @@ def translate(
 
 def by_model(
     analysis: Analysis,
-    source: ModelDraft,
+    source: "ModelDraft",
     within: Sequence[Span] | None = None,
     progress: Progress = quietly,
     settings: VoicesFile | None = None,
@@ -149,7 +153,9 @@ def choose_engine(
 
 def _workfiles(
     book: Path | None, output: Path | None, glossary: StrPath | None, cache: StrPath | None
-) -> Workfiles:
+) -> "Workfiles":
+    from kowairo.translation.sources import Workfiles
+
     stem = (book or output or Path("book")).stem.removesuffix(".kowairo")
     folder = output.parent if output else Path()
     return Workfiles(

@@ -16,6 +16,9 @@ from kowairo.analysis.voices import Habit
 from kowairo.book import Book, Span
 from kowairo.revoice.records import Change, CharacterReport, Finding, Flag
 
+MARK = "【未訳】"
+"""Starts a paragraph that is still in English."""
+
 
 class Untranslated(NamedTuple):
     source: Span

@@ -26,13 +26,12 @@ from kowairo.translation.engine import ChatEngine, CutShort, Engine, Outage, Ref
 from kowairo.translation.glossary import Entry, Glossary
 from kowairo.translation.notes import Annotator, settled_voices
 from kowairo.translation.prompts import INTO_JAPANESE, NAMES, SourceParagraph
-from kowairo.translation.records import Draft, Untranslated
+from kowairo.translation.records import MARK, Draft, Untranslated
 from kowairo.translation.terms import find_names, find_terms
 from kowairo.voices.file import VoicesFile
 from kowairo.voices.inference import with_current_voices
 from kowairo.voices.overrides import override
 
-MARK = "【未訳】"
 _ITALICS = re.compile(r"(?<!\w)_(?=\S)([^_]+)_")
 _NOTABLE_MATTER = 300
 _NAMES_SHOWN = 5

@@ -24,9 +24,8 @@ from kowairo.translation.decisions.pairing import paired
 from kowairo.translation.decisions.placing import Placed, Placer, describe
 from kowairo.translation.drafts import check_match, unwrapped, with_chapters, with_title
 from kowairo.translation.glossary import Glossary
-from kowairo.translation.records import Draft, Translation
+from kowairo.translation.records import MARK, Draft, Translation
 from kowairo.translation.respelling import merge, respell
-from kowairo.translation.sources import MARK
 from kowairo.voices.file import VoicesFile
 
 

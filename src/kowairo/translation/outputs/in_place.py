@@ -16,6 +16,7 @@ from lxml.etree import _Element as Element
 from kowairo import files, readers
 from kowairo.arrays import Ints
 from kowairo.errors import KowairoError
+from kowairo.japanese.speech import Edit, apply
 from kowairo.readers.decoding import decode
 from kowairo.readers.limits import Unreadable, open_archive
 from kowairo.translation.outputs.inline import stale_ruby
@@ -103,7 +104,7 @@ def _markdown(translation: Translation, source: str) -> str:
 
 
 def _text(translation: Translation, source: str) -> str:
-    characters, places = list(source), file_offsets(translation.draft.text, source)
+    patch, places = dict[int, str](), file_offsets(translation.draft.text, source)
     stale, ruby_ends = stale_ruby(translation), {}
     for ruby in translation.draft.ruby:
         first, last = places.get(ruby.span.start, 0), places.get(ruby.span.end - 1, len(source))
@@ -117,10 +118,9 @@ def _text(translation: Translation, source: str) -> str:
             gone.append(first - 1)
         elif found["closing"] and source.endswith("<ruby>", 0, first):
             gone += [*range(first - len("<ruby>"), first), *range(*found.span("closing"))]
-        for at in gone:
-            characters[at] = ""
-    _patch(characters, places, translation, ruby_ends)
-    return "".join(characters)
+        patch |= dict.fromkeys(gone, "")
+    _add_changes(patch, source, places, translation, ruby_ends)
+    return apply(source, (Edit(at, at + 1, new) for at, new in patch.items()))
 
 
 def misread(translation: Translation, places: Mapping[int, int]) -> set[int]:
@@ -138,7 +138,7 @@ def _word(translation: Translation, draft: Path) -> bytes:
         root = archive.xml(part)
         nodes = root.xpath(LIVE_TEXT)
         source = "".join(node.text or "" for node in nodes)
-        characters = list(source)
+        patch: dict[int, str] = {}
         places = places_of(translation.draft.text, source)
         edges = list(accumulate((len(node.text or "") for node in nodes), initial=0))
         stale, unwanted, kept = misread(translation, places), set(), set[int]()
@@ -149,9 +149,9 @@ def _word(translation: Translation, draft: Path) -> bytes:
                 else:
                     unwanted.add(ruby)
         # What is added after a word with ruby goes with the next character.
-        _patch(characters, places, translation, dict.fromkeys(kept))
+        _add_changes(patch, source, places, translation, dict.fromkeys(kept))
         for node, (start, end) in zip(nodes, pairwise(edges), strict=True):
-            node.text = "".join(characters[start:end])
+            node.text = "".join(map(patch.get, range(start, end), source[start:end]))
         for ruby in unwanted:
             _unwrap(ruby)
         body = etree.tostring(root, encoding="UTF-8", xml_declaration=True, standalone=True)
@@ -166,28 +166,28 @@ def _unwrap(ruby: Element) -> None:
         run.remove(ruby)
 
 
-def _patch(
-    characters: list[str],
+def _add_changes(
+    patch: dict[int, str],
+    source: str,
     places: Mapping[int, int],
     translation: Translation,
     ruby_ends: Mapping[int, int | None],
 ) -> None:
-    """Make the changes in a file's characters.
+    """Add the changes to `patch`, which has the new text for some characters of a file.
 
     `ruby_ends` has, for the end of a word with ruby, the character after which words can be added.
     """
     for change in translation.changes:
         old = [places[at] for at in range(*change.span) if at in places]
-        for at in old:
-            characters[at] = ""
+        patch |= dict.fromkeys(old, "")
         before = places.get(change.span.start - 1)
         if old:
-            characters[old[0]] = change.new
+            patch[old[0]] = change.new
         elif before is not None and (at_end := ruby_ends.get(before, before)) is not None:
-            characters[at_end] += change.new
+            patch[at_end] = patch.get(at_end, source[at_end]) + change.new
         elif change.span.end in places:
             at = places[change.span.end]
-            characters[at] = change.new + characters[at]
+            patch[at] = change.new + patch.get(at, source[at])
 
 
 def file_offsets(text: str, source: str) -> Mapping[int, int]:
