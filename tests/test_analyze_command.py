@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import kowairo
-from kowairo import files
+from kowairo import files, readers
 from kowairo.cli import main
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "the-lantern.txt"
@@ -101,3 +101,35 @@ def test_an_analysis_needs_no_torch_and_is_the_same_in_every_process(tmp_path):
     for name in "ab":
         subprocess.run([sys.executable, "-c", script, EXAMPLE, tmp_path / name], check=True)
     assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
+
+
+@pytest.fixture
+def read_ahead(tmp_path, monkeypatch):
+    """Have every book read by a second process, and list the books that this one reads."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    monkeypatch.setattr("kowairo.cli.analyze._LONG_BYTES", 0)
+    read, real = [], readers.read
+
+    def noted(path, *args, **options):
+        read.append(path)
+        return real(path, *args, **options)
+
+    monkeypatch.setattr(readers, "read", noted)
+    return read
+
+
+def test_a_second_process_reads_a_book_as_the_first_would(read_ahead, monkeypatch):
+    book = str(Path(__file__).parents[1] / "examples" / "the-lantern.txt")
+    assert main(["analyze", book, "-o", "two.json"]) == 0
+    assert not read_ahead
+    monkeypatch.setattr("sys.executable", "no-such-python")
+    assert main(["analyze", book, "-o", "one.json"]) == 0
+    assert read_ahead
+    assert Path("two.json").read_bytes() == Path("one.json").read_bytes()
+
+
+def test_a_fault_that_the_second_process_meets_is_named(read_ahead, capsys):
+    Path("book.txt").write_text('"Late," said Nora.')
+    assert main(["analyze", "book.txt", "--exclude", "Preface"]) == 1
+    assert "No part of book.txt has the title" in capsys.readouterr().err

@@ -1,6 +1,5 @@
 """Running a trained network, or a logistic regression."""
 
-import os
 from collections.abc import Callable, Mapping, Sequence
 from itertools import islice, repeat
 from pathlib import Path
@@ -8,15 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from kowairo.arrays import Floats, Ints, numbered, sigmoid
+from kowairo.processes import cores
 
 Network = Callable[[dict[str, Floats | Ints]], list[Floats]]
-_MOST_THREADS = 4
-
-
-def threads() -> int:
-    """Return how many cores to use. BLAS heeds this variable too."""
-    wanted = os.environ.get("OMP_NUM_THREADS", "").strip()
-    return max(int(wanted), 1) if wanted.isdecimal() else min(os.cpu_count() or 1, _MOST_THREADS)
 
 
 def network(path: Path, *, is_threaded: bool = True) -> Network:
@@ -28,7 +21,7 @@ def network(path: Path, *, is_threaded: bool = True) -> Network:
     options.log_severity_level = 3
     # Rewriting graphs this small costs a tenth of a second, and wins nothing back.
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    options.intra_op_num_threads = threads() if is_threaded else 1
+    options.intra_op_num_threads = cores() if is_threaded else 1
     # Idle threads that spin would take the cores from the NumPy work between two batches.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])

@@ -11,7 +11,7 @@ from typing import Literal, get_args
 
 from kowairo import __version__, dialogue, readers
 from kowairo.analysis import Analysis, Character, Progress, Quote, quietly
-from kowairo.book import Book
+from kowairo.book import Book, Chapter, Span
 from kowairo.cast.castfile import load_cast
 from kowairo.cast.characters import finish_characters
 from kowairo.cast.discovery import find_cast
@@ -62,13 +62,36 @@ def analyze(
     `"paper"` is the published method that it improves on. Raises `KowairoError` for a file that
     cannot be analysed.
     """
-    _check_method(method, has_cast=cast is not None)
-    listed = load_cast(cast) if isinstance(cast, str | PathLike) else cast or ()
     progress("Reading", 0.0)
     book = book if isinstance(book, Book) else readers.read(book)
+    return attribute(
+        book,
+        find_quotes(book),
+        cast=cast,
+        fast=fast,
+        method=method,
+        weights=weights,
+        progress=progress,
+    )
+
+
+@_without_collection()
+def attribute(
+    book: Book,
+    found: Sequence[Quote],
+    *,
+    cast: StrPath | Sequence[Character] | None,
+    fast: bool,
+    method: Method,
+    weights: StrPath = learned.SHIPPED,
+    progress: Progress,
+) -> Analysis:
+    """Do the rest of `analyze`, once a book is read and its quotes are found."""
+    _check_method(method, has_cast=cast is not None)
+    listed = load_cast(cast) if isinstance(cast, str | PathLike) else cast or ()
     if book.language not in ("en", "ja"):
         raise KowairoError(f"This book is in {name_of(book.language)}; Kowairo analyses English.")
-    quotes = find_quotes(book)
+    quotes = list(found)
     if book.language == "ja":
         return replace(_assemble(book, tuple(listed), quotes, method), notes=(_JAPANESE,))
     progress("Finding the cast", 0.05)
@@ -84,6 +107,16 @@ def analyze(
         return analysis  # Voices need trained weights, so whatever uses them adds them.
     progress("Finding voices", 0.95)
     return give_voices(replace(analysis, notes=_unused(listed, analysis)))
+
+
+def warm_up(fast: bool, method: Method) -> None:
+    """Load all that `attribute` will need, by analysing one line, while there is time to spare."""
+    text = '"Yes," said Ann.'
+    whole = Span(0, len(text))
+    book = Book(text=text, chapters=(Chapter(title="", span=whole),), paragraphs=(whole,))
+    attribute(
+        book, [Quote(spans=(Span(1, 5),))], cast=None, fast=fast, method=method, progress=quietly
+    )
 
 
 class Decider:

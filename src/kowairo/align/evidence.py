@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 
 from kowairo.align.lexicon import SHARED, Lexicon
 from kowairo.arrays import Floats, Ints
-from kowairo.networks import threads
+from kowairo.processes import cores
 
 _WIDEST = 150
 
@@ -134,7 +134,7 @@ class Evidence:
                 score[cells] = there[j, i] - there[np.maximum(j - n, 0), i]
                 score[cells] += back[i, j] - back[np.maximum(i - m, 0), j]
 
-        with ThreadPoolExecutor(threads()) as pool:
+        with ThreadPoolExecutor(cores()) as pool:
             list(pool.map(fill, range(0, len(corridor.low), _BLOCK)))
         result /= 2
         return result

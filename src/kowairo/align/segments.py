@@ -10,7 +10,7 @@ import numpy as np
 from kowairo.analysis import Quote
 from kowairo.arrays import Ints
 from kowairo.book import Book, Span
-from kowairo.english.tokens import SENTENCE_END
+from kowairo.english.sentences import SENTENCE_END
 from kowairo.quotes import japanese, marks, tags
 
 _ENGLISH_BREAK = re.compile(rf"{SENTENCE_END.pattern}|[;:]\s+")

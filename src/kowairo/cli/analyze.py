@@ -6,15 +6,13 @@ import sys
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
+import kowairo
 from kowairo.cli.display import print_table, progress_bar, say
 
-if TYPE_CHECKING:
-    from kowairo.analysis import Analysis
-    from kowairo.book import Book
-
 _SHOWN, _ASKED = 30, 4
+_LONG_BYTES = 100_000
 _WITH_ARTICLE = {"child": "a child", "adult": "an adult"}
 
 
@@ -62,46 +60,63 @@ def limit_blas_threads() -> None:
 
 def run(args: argparse.Namespace) -> None:
     limit_blas_threads()
+    from kowairo.processes import ahead
+
+    output = args.output or Path(f"{args.book.stem}.kowairo.json")
+    order = _Order(str(args.book), str(output), args.encoding, args.include, args.exclude)
+    # A novel is read by a second process, while this one imports the libraries and the weights.
+    is_long = args.book.is_file() and args.book.stat().st_size > _LONG_BYTES
+    read = ahead(_read, order) if is_long else lambda: None
+
     from kowairo import readers
     from kowairo.corrections.saving import save_over
     from kowairo.files import storage
 
-    output = args.output or Path(f"{args.book.stem}.kowairo.json")
     storage.check_output(output, args.book, *filter(None, [args.cast]))
     with progress_bar() as progress:
-        from kowairo.pipeline import analyze
+        from kowairo import pipeline
 
-        book = _read(args, output)
-        analysis = analyze(
-            book, cast=args.cast, fast=args.fast, method=args.method, progress=progress
+        progress("Reading", 0.0)
+        if is_long:
+            pipeline.warm_up(args.fast, args.method)
+        book, quotes = read() or _read(order)
+        analysis = pipeline.attribute(
+            book, quotes, cast=args.cast, fast=args.fast, method=args.method, progress=progress
         )
     analysis, messages = save_over(analysis, output)
     _report(analysis)
     say(*readers.remarks(book, args.book), *_choices(book), *messages, f"Wrote {output}")
 
 
-def _read(args: argparse.Namespace, output: Path) -> "Book":
+class _Order(NamedTuple):
+    book: str
+    output: str
+    encoding: str | None
+    include: list[str]
+    exclude: list[str]
+
+
+def _read(order: _Order) -> "tuple[kowairo.Book, list[kowairo.Quote]]":
     """Read the book with the choices made now, and those that its last analysis records."""
     from kowairo import readers
     from kowairo.errors import KowairoError
     from kowairo.files import storage
+    from kowairo.quotes import find_quotes
     from kowairo.readers import parts
 
-    earlier = storage.choices(output)
-    choices = parts.revised(earlier, args.include, args.exclude)
-    if args.encoding:
-        book = readers.read(
-            args.book, args.encoding, include=choices.include, exclude=choices.exclude
-        )
+    path, earlier = Path(order.book), storage.choices(Path(order.output))
+    choices = parts.revised(earlier, order.include, order.exclude)
+    if order.encoding:
+        book = readers.read(path, order.encoding, include=choices.include, exclude=choices.exclude)
     else:
-        book = readers.reread(args.book, replace(choices, encoding=earlier.encoding))
+        book = readers.reread(path, replace(choices, encoding=earlier.encoding))
     for name in parts.unmatched(book):
-        if name in (*args.include, *args.exclude):
-            raise KowairoError(f"No part of {args.book} has the title or first words “{name}”.")
-    return book
+        if name in (*order.include, *order.exclude):
+            raise KowairoError(f"No part of {path} has the title or first words “{name}”.")
+    return book, find_quotes(book)
 
 
-def _choices(book: "Book") -> list[str]:
+def _choices(book: "kowairo.Book") -> list[str]:
     from kowairo.readers.parts import unmatched
 
     choices, lost = book.choices, unmatched(book)
@@ -114,7 +129,7 @@ def _choices(book: "Book") -> list[str]:
     return lines + [f"The part “{name}” that you once named is no longer there." for name in lost]
 
 
-def _report(analysis: "Analysis") -> None:
+def _report(analysis: "kowairo.Analysis") -> None:
     lines = Counter(quote.speaker for quote in analysis.quotes)
     doubtful = Counter(quote.speaker for quote in analysis.quotes if quote.doubtful)
     speakers = [character for character in analysis.characters if lines[character.id]]
@@ -143,7 +158,7 @@ def _report(analysis: "Analysis") -> None:
     )
 
 
-def _questions(analysis: "Analysis") -> list[str]:
+def _questions(analysis: "kowairo.Analysis") -> list[str]:
     from kowairo.corrections.queue import open_questions
 
     cast = {character.id: character for character in analysis.characters}

@@ -14,17 +14,11 @@ from msgspec import Struct
 from kowairo.analysis import Quote
 from kowairo.arrays import Bools, Ints, numbered, ranges
 from kowairo.book import Book, Reflowed, Span
-from kowairo.english import lexicon
+from kowairo.english.sentences import ABBREVIATION, SENTENCE_END
 from kowairo.patterns import regex
 
-_ABBREVIATIONS = sorted(form for a in lexicon.ABBREVIATIONS for form in (a.title(), a.upper()))
-ABBREVIATION = rf"(?:{'|'.join(_ABBREVIATIONS)})\."
-FULL_STOP = "[.!?]" + "".join(rf"(?<!\b{a}\.)" for a in [*_ABBREVIATIONS, "[A-HJ-Z]"])
-"""A pattern for a mark that ends a sentence, as that of "Capt." or of an initial does not."""
-SENTENCE_END = regex(rf"{FULL_STOP}[\"”’')_*]*\s+(?=[\"“‘'(_*]*[A-ZÀ-Þ])")
-
 _LETTERS = r"[^\W\d_]+(?:[\u0300-\u036f\xad]+[^\W\d_]*)*"
-_UNREAD = r"\s_*\u200b-\u200d\u2060\ufeff"
+_UNREAD = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "_*\u200b\u200c\u200d\u2060\ufeff"
 _TOKENS = (
     # The first line only saves time: it settles the commonest tokens.
     r"[a-z]++(?=[ ,.\n;!?])|[,;:!?\"“”]|[A-Z][a-z]*+(?=[ ,\n])"
@@ -35,7 +29,6 @@ _TOKENS = (
 TOKEN = regex(rf"(?=[^ ])(?:{_TOKENS})")
 _SPACED_TOKEN = regex(rf"[{_UNREAD}]*+(?:{_TOKENS})|[{_UNREAD}]++")
 """These cover a text with no gaps, so their lengths add up to offsets."""
-_SPACING = regex(f"^[{_UNREAD}]+")
 _PLAIN: dict[int, int | str | None] = {}
 _PLAIN |= str.maketrans("’ʼ‘`“”„«»‹›「」『』", "''''" + '"' * 11, "\xad")
 _PLAIN |= {ord(ligature): unicodedata.normalize("NFKC", ligature) for ligature in "ﬀﬁﬂﬃﬄﬅﬆ"}
@@ -203,7 +196,7 @@ def _scan(text: str, starts: Ints, ends: Ints) -> tuple[list[str], Ints, Ints, I
     numbers, owners = numbers[1:], np.arange(len(sizes)).repeat(sizes)
     skipped = ends - np.cumsum(ends - starts)
     token_ends = np.fromiter(map(len, spaced), np.int64)[numbers].cumsum() + skipped[owners]
-    return [_SPACING.sub("", token) for token in spaced], numbers, token_ends, owners
+    return [token.lstrip(_UNREAD) for token in spaced], numbers, token_ends, owners
 
 
 def _kept(tokens: list[str], numbers: Ints, owners: Ints, is_told: Bools) -> tuple[Bools, Bools]:

@@ -12,7 +12,8 @@ from typing import NamedTuple
 import msgspec
 
 from kowairo.analysis import Analysis, Character
-from kowairo.english.tokens import SENTENCE_END, TOKEN, normal, tokenize
+from kowairo.english.sentences import SENTENCE_END
+from kowairo.english.tokens import TOKEN, normal, tokenize
 from kowairo.export import script
 
 _TOKENS = (

@@ -14,6 +14,7 @@ from kowairo.japanese.grammar import WORDS, Manner, Verb, conjugate
 from kowairo.japanese.lexicon import usual_spelling
 from kowairo.japanese.predicates import Predicate, verb_at
 from kowairo.japanese.speech import Edit, Speech, is_stop
+from kowairo.patterns import regex
 
 _TABLES = tomllib.loads((files(__package__) / "roles.toml").read_text(encoding="utf-8"))
 
@@ -135,10 +136,7 @@ def with_rules(role: Role | None, *names: str) -> Role:
 
 
 SIGNS = {
-    name: [
-        re.compile(each.replace("¶", "(?=[よねなぞぜさ、。！？!?…]|か[^ら]|$)"))
-        for each in patterns
-    ]
+    name: [regex(each.replace("¶", "(?=[よねなぞぜさ、。！？!?…]|か[^ら]|$)")) for each in patterns]
     for name, patterns in _TABLES["signs"].items()
 }
 """For some rule sets, the patterns of what they write and of what they replace."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from kowairo.analysis import Quote
 from kowairo.book import Book, Reflowed, Span, overlapping
-from kowairo.english.tokens import SENTENCE_END
+from kowairo.english.sentences import SENTENCE_END
 from kowairo.quotes import japanese, marked, messages, tags, unmarked
 from kowairo.quotes.marks import DOUBLE, Piece, QuoteStyle, trimmed
 

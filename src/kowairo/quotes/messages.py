@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from kowairo.book import Span
 from kowairo.english import lexicon
-from kowairo.english.tokens import FULL_STOP
+from kowairo.english.sentences import FULL_STOP
 from kowairo.patterns import regex
 from kowairo.quotes import tags
 from kowairo.quotes.marks import Piece, trimmed

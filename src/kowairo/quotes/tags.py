@@ -4,7 +4,7 @@ import re
 
 from kowairo.book import Span
 from kowairo.english import lexicon
-from kowairo.english.tokens import ABBREVIATION, FULL_STOP, SENTENCE_END
+from kowairo.english.sentences import ABBREVIATION, FULL_STOP, SENTENCE_END
 from kowairo.patterns import regex
 from kowairo.quotes.marks import Marked, trimmed
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from kowairo.book import Span
 from kowairo.english import lexicon
-from kowairo.english.tokens import ABBREVIATION
+from kowairo.english.sentences import ABBREVIATION
 from kowairo.patterns import regex
 from kowairo.quotes import tags
 from kowairo.quotes.marks import Piece, trimmed

@@ -140,13 +140,15 @@ def is_imprint(line: str) -> bool:
 
 _LONGEST_HEADER = 30_000
 _MARKER = regex(
-    r"(?:\n[ \t]{0,80}+| (?=\*{3} ?(?:START|END) OF))(?:"
+    r"\n[ \t]{0,80}+(?:"
     r"(?P<start>\*{0,3} ?START OF (?:THE|THIS) PROJECT GUTENBERG(?:[^*]{0,400}\*{3}|.*)"
     r"|\*END\*? ?THE SMALL PRINT.*)"
     r"|(?P<header>\*{0,3}(?:The )?Project Gutenberg(?:['’]s)? E-?(?:book|text)\b)"
     r"|\*{0,3} ?End of (?:the |this )?Project Gutenberg)",
     re.I,
 )
+_RUN_IN_MARKER = regex(r" \*\*\*(?= ?(?:START|END) OF)", re.I)
+"""In text that has lost its line breaks."""
 
 
 def bodies(text: str) -> list[Span]:
@@ -155,7 +157,7 @@ def bodies(text: str) -> list[Span]:
     start: int | None = 0
     header = None
     # With a line end put in front, a match starts at the offset of its own line in `text`.
-    for marker in _MARKER.finditer("\n" + text):
+    for marker in _MARKER.finditer(_RUN_IN_MARKER.sub("\n***", "\n" + text)):
         here = marker.start()
         if marker["header"]:
             if header is None or here - header > _LONGEST_HEADER:

@@ -19,7 +19,8 @@ from kowairo.errors import KowairoError
 from kowairo.mentions import signature
 from kowairo.mentions.records import MentionKind
 from kowairo.mentions.syntax import is_introduced
-from kowairo.networks import Network, network, threads
+from kowairo.networks import Network, network
+from kowairo.processes import cores
 from kowairo.speakers import windows
 from kowairo.speakers.crf import Potentials
 from kowairo.speakers.decoder import Calibration, Decoder
@@ -199,11 +200,11 @@ def _predictions(
 ) -> Iterator[tuple[Window, list[Floats]]]:
     """Run windows in other threads, where the GIL is released, while the next ones are built."""
     running: deque[tuple[Window, Future[list[Floats]]]] = deque()
-    with ThreadPoolExecutor(threads()) as pool:
+    with ThreadPoolExecutor(cores()) as pool:
         for first in windows.tiling(features, LENGTH - effort.overlap):
             view = windows.window(features, first, effort.least_claim)
             running.append((view, pool.submit(network, view.inputs())))
-            if len(running) > _AHEAD * threads():
+            if len(running) > _AHEAD * cores():
                 view, result = running.popleft()
                 yield view, result.result()
         for view, result in running:

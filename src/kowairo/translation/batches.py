@@ -13,7 +13,7 @@ from dataclasses import replace
 from itertools import accumulate
 from typing import NamedTuple, TypeVar
 
-from kowairo.english.tokens import SENTENCE_END
+from kowairo.english.sentences import SENTENCE_END
 from kowairo.errors import KowairoError
 from kowairo.translation import replies
 from kowairo.translation.cache import Cache, key_of
