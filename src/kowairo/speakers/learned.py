@@ -6,7 +6,6 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -74,14 +73,9 @@ def load(folder: Path = SHIPPED) -> Model:
     return Model(folder)
 
 
-class Effort(NamedTuple):
-    overlap: int
-    """The events that a window shares with the next."""
-    least_claim: float
-    """What someone needs to be a candidate in a window."""
-
-
-_FULL, _FAST = Effort(16, -np.inf), Effort(8, 5)
+_OVERLAP = 16
+_FAST_CLAIM = 5
+"""What someone needs to be a candidate in a window, with `fast`."""
 _AHEAD = 8
 """The windows that are built ahead, for each thread."""
 _EDGE_WEIGHTS = np.minimum(np.minimum(np.arange(LENGTH) + 1, LENGTH - np.arange(LENGTH)), 32) ** 2.0
@@ -104,7 +98,7 @@ def decoder(script: Script, model: Model, fast: bool, progress: Callable[[float]
         def report(done: float, before: int = number) -> None:
             progress((before + done) / len(passes))
 
-        potentials = weigh(builder.after(potentials), net, _FAST if fast else _FULL, report)
+        potentials = weigh(builder.after(potentials), net, _FAST_CLAIM if fast else -np.inf, report)
         _discount_long_speeches(script, potentials)
         _favour_walk_ons(script, potentials)
         _favour_signers(script, potentials)
@@ -115,7 +109,7 @@ def decoder(script: Script, model: Model, fast: bool, progress: Callable[[float]
 
 
 def weigh(
-    features: BookFeatures, network: Network, effort: Effort, progress: Callable[[float], None]
+    features: BookFeatures, network: Network, least_claim: float, progress: Callable[[float], None]
 ) -> Potentials:
     """Return the mean of the log weights that the windows give each quote."""
     of_quote = features.timeline.of_quote
@@ -124,7 +118,7 @@ def weigh(
         np.zeros_like(features.prior.transitions),
         np.zeros((len(of_quote), 1), np.float32),
     )
-    for view, (cells, steps) in _predictions(features, network, effort):
+    for view, (cells, steps) in _predictions(features, network, least_claim):
         at = of_quote[view.quotes] - view.first
         weight, cells = _EDGE_WEIGHTS[at, None], cells[0, at].transpose(2, 0, 1)
         everyone = np.repeat(cells[..., :1], people.shape[2], 2)
@@ -196,13 +190,13 @@ def _favour_newcomer(potentials: Potentials, row: int, person: int) -> None:
 
 
 def _predictions(
-    features: BookFeatures, network: Network, effort: Effort
+    features: BookFeatures, network: Network, least_claim: float
 ) -> Iterator[tuple[Window, list[Floats]]]:
     """Run windows in other threads, where the GIL is released, while the next ones are built."""
     running: deque[tuple[Window, Future[list[Floats]]]] = deque()
     with ThreadPoolExecutor(cores()) as pool:
-        for first in windows.tiling(features, LENGTH - effort.overlap):
-            view = windows.window(features, first, effort.least_claim)
+        for first in windows.tiling(features, LENGTH - _OVERLAP):
+            view = windows.window(features, first, least_claim)
             running.append((view, pool.submit(network, view.inputs())))
             if len(running) > _AHEAD * cores():
                 view, result = running.popleft()
