@@ -8,9 +8,10 @@ import gc
 import os
 import subprocess
 import sys
+import weakref
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
+from threading import Thread
 from typing import TypeVar, cast, get_type_hints
 
 import msgspec
@@ -23,7 +24,11 @@ _MOST_CORES = 4
 def cores() -> int:
     """Return how many cores to use. BLAS heeds this variable too."""
     wanted = os.environ.get("OMP_NUM_THREADS", "").strip()
-    return max(int(wanted), 1) if wanted.isdecimal() else min(os.cpu_count() or 1, _MOST_CORES)
+    if wanted.isdecimal():
+        return max(int(wanted), 1)
+    # A container or a batch job may be allowed fewer cores than the machine has.
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(allowed or 1, _MOST_CORES)
 
 
 def ahead(
@@ -33,31 +38,39 @@ def ahead(
 
     That is None if no process could be spared or if the call failed, and the caller then does the
     work itself. The argument and the result travel as MessagePack, by the function's annotations.
+    The waiting function is for one call. If the caller drops it or exits, the process is ended.
     """
     # In a frozen program, `sys.executable` is that program and not Python.
     if not sys.executable or getattr(sys, "frozen", False) or cores() == 1:
         return lambda: None
-    pool = ThreadPoolExecutor(1)
-    future = pool.submit(
-        lambda: subprocess.run(
+    try:
+        request = msgspec.msgpack.encode(argument)
+        process = subprocess.Popen(
             # -P keeps the working folder off the path.
             [sys.executable, "-P", "-m", __name__, function.__module__, function.__name__],
-            input=msgspec.msgpack.encode(argument),
             env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-            capture_output=True,
-            check=True,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
         )
-    )
-    pool.shutdown(wait=False)
+    except (OSError, UnicodeError):
+        return lambda: None
+    replies: list[bytes] = []
+    waiter = Thread(target=lambda: replies.append(process.communicate(request)[0]), daemon=True)
+    waiter.start()
 
     def result() -> _Result | None:
+        waiter.join()
+        if process.returncode != 0:
+            return None
         # Decoded only now, since it takes far more memory than its bytes.
         kind = get_type_hints(function)["return"]
         try:
-            return cast(_Result, msgspec.msgpack.decode(future.result().stdout, type=kind))
-        except (OSError, UnicodeError, subprocess.CalledProcessError, msgspec.DecodeError):
+            return cast(_Result, msgspec.msgpack.decode(replies.pop(), type=kind))
+        except (UnicodeError, msgspec.DecodeError):
             return None
 
+    weakref.finalize(result, process.kill)
     return result
 
 

@@ -506,7 +506,7 @@ def test_a_changed_speaker_is_not_given_what_the_memo_kept_of_the_line(model, tm
 
 
 def test_speech_parsed_in_another_process_gives_the_same_result(model, tmp_path, monkeypatch):
-    monkeypatch.setattr("os.cpu_count", lambda: 2)
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
     (tmp_path / "msgspec.py").write_text("raise SystemExit(1)")
     monkeypatch.chdir(tmp_path)
     texts = ["私は行きますが、ノラさんは来ますか？", "だから、それは私の鍵でございます。"]
