@@ -3,10 +3,10 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate, count
 from operator import itemgetter
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 _REST_OF_WORD = re.compile(r"[^\s\"”»]*")
 _EMPHASIS_MARKS = "_*"
@@ -100,6 +100,17 @@ class Book:
     def paragraphs_by_chapter(self) -> list[tuple[Span, ...]]:
         cuts = [bisect_left(self.paragraphs, (c.span.start, 0)) for c in self.chapters[1:]]
         return [self.paragraphs[a:b] for a, b in zip([0, *cuts], [*cuts, None], strict=True)]
+
+    def narrowed(self, within: Sequence[Span]) -> Self:
+        """Return a book whose story is only the paragraphs within some spans. Offsets stay."""
+        chapters = tuple(
+            replace(c, span=Span(start, end), heading=c.heading if start == c.span.start else None)
+            for span in within
+            for c in self.chapters
+            if (start := max(span.start, c.span.start)) < (end := min(span.end, c.span.end))
+        )
+        paragraphs = tuple(p for span in within for p in overlapping(self.paragraphs, span))
+        return replace(self, chapters=chapters, paragraphs=paragraphs)
 
     def whole_paragraphs(self) -> list[Span]:
         """Return the paragraphs, with the halves of one that a page's end interrupts as one."""

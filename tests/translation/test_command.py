@@ -9,7 +9,7 @@ import pytest
 import kowairo
 from kowairo import readers
 from kowairo.cli import main
-from kowairo.translation import outputs
+from kowairo.translation import drafts, outputs
 
 from .servers import ENGLISH, JAPANESE, PAIRS
 
@@ -154,3 +154,46 @@ def test_a_mistake_gets_one_sentence_and_changes_nothing(folder, arguments, caus
     [message] = capsys.readouterr().err.splitlines()
     assert cause in message
     assert {path: path.read_bytes() for path in folder.iterdir()} == before
+
+
+def second_chapter(text):
+    return text[text.index("第二章") : text.index("第三章")].strip()
+
+
+@pytest.mark.parametrize("suffix", [".txt", ".md", ".docx", ".epub", ".html", ".xlf"])
+def test_chapters_are_taken_from_a_draft_of_the_whole_book(folder, suffix):
+    whole = kowairo.translate("lantern.json", draft="draft.txt")
+    output = folder / f"out{suffix}"
+    part = kowairo.translate("lantern.json", output, draft="draft.txt", chapters="2")
+    assert part.text.strip() == second_chapter(whole.text)
+    assert part.notes == whole.notes
+    assert set(part.flags) <= set(whole.flags)
+    assert sum(entry.lines for entry in part.report) == len(part.analysis.quotes)
+    if suffix == ".html":
+        assert "フェリーは一時間遅れ" not in output.read_text("utf-8")
+    elif suffix == ".xlf":
+        assert readers.read(output).text.split()[1:] == part.text.split()[1:]
+    else:
+        assert readers.read(output).text.replace("#", "").split() == part.text.split()
+
+
+def test_findings_in_chosen_chapters_point_into_the_whole_draft(folder):
+    (folder / "voices.toml").write_text('[Nora]\nfirst_person = "あたし"', "utf-8")
+
+    def places(chapters):
+        made = kowairo.translate(
+            "lantern.json", draft="draft.txt", voices="voices.toml", chapters=chapters
+        )
+        return list(drafts.locate(made, folder / "draft.txt"))
+
+    assert places("1,3") == [place for place in places(None) if place.chapter != "Chapter 2"]
+
+
+def test_a_draft_may_be_of_only_the_chosen_chapters(folder):
+    text = second_chapter(JAPANESE.read_text("utf-8"))
+    (folder / "draft.txt").write_text(text, "utf-8")
+    part = kowairo.translate("lantern.json", draft="draft.txt", chapters="2")
+    assert speech_removed(part.text.strip()) == speech_removed(text)
+    assert not any("match nothing" in note for note in part.notes)
+    with pytest.raises(kowairo.KowairoError, match="none of those chapters"):
+        kowairo.translate("lantern.json", draft="draft.txt", chapters="1")

@@ -11,7 +11,7 @@ from kowairo.analysis.corrections import Age as Age
 from kowairo.analysis.corrections import Corrections
 from kowairo.analysis.corrections import Gender as Gender
 from kowairo.analysis.voices import Voice
-from kowairo.book import Book, Chapter, Span, mended, overlapping
+from kowairo.book import Book, Chapter, Span, mended
 
 FORMAT_VERSION = 1
 DOUBTFUL_BELOW = 0.7
@@ -147,15 +147,5 @@ class Analysis(Book):
 
 def excerpt(analysis: Analysis, within: Sequence[Span]) -> Analysis:
     """Return an analysis whose story is only the paragraphs within some spans. Offsets stay."""
-    chapters = [
-        replace(c, span=Span(start, end), heading=c.heading if start == c.span.start else None)
-        for span in within
-        for c in analysis.chapters
-        if (start := max(span.start, c.span.start)) < (end := min(span.end, c.span.end))
-    ]
-    return replace(
-        analysis,
-        chapters=tuple(chapters),
-        paragraphs=tuple(p for span in within for p in overlapping(analysis.paragraphs, span)),
-        quotes=tuple(q for q in analysis.quotes if any(a <= q.start < b for a, b in within)),
-    )
+    quotes = tuple(q for q in analysis.quotes if any(a <= q.start < b for a, b in within))
+    return replace(analysis.narrowed(within), quotes=quotes)

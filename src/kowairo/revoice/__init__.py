@@ -132,9 +132,11 @@ class Revoicer:
         other._analysis, other._planner = analysis, self._planner.amended(analysis, lines)
         return other
 
-    def report(self, edits: Sequence[Edit]) -> tuple[CharacterReport, ...]:
+    def report(
+        self, edits: Sequence[Edit], only: Callable[[Line], bool] | None = None
+    ) -> tuple[CharacterReport, ...]:
         """Return the report for some edits to the draft, in order, in place of revoicing's own."""
-        lines = self._planner.lines
+        lines = list(filter(only, self._planner.lines))
         return report(lines, [self._read_again(line, _edited(line, edits)) for line in lines])
 
     def _read_again(self, line: Line, passages: tuple[ParsedSpeech, ...]) -> Line:

@@ -80,9 +80,8 @@ def translate(
         spellings = glossaries.load(Path(glossary)) if glossary else Glossary()
         settings = _with_settings(_analysis(book, progress, names_parts=True), voices)
         analysis, spellings = settings.analysis, spellings.with_terms(settings.terms)
-        if within := _spans(analysis, chapters):
-            analysis = excerpt(analysis, within)
-        translation = revoiced(analysis, made, spellings, settings, rewrite, progress)
+        within = _spans(analysis, chapters)
+        translation = revoiced(analysis, made, spellings, settings, rewrite, progress, within)
         return outputs.write(translation, target, options) if target else translation
     from kowairo.translation.sources import ModelDraft
 

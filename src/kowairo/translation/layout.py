@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from kowairo.align.records import Bead
 from kowairo.book import Book, Span
-from kowairo.translation.records import Row
+from kowairo.translation.records import Row, Translation
 
 _BLOCK = re.compile(r"\S(?:[^\n]|\n(?![^\S\n]*(?:\n|\Z)))*")
 _NOTHING = Span(0, 0)
@@ -39,6 +39,11 @@ def parts(book: Book) -> Iterator[Section]:
         yield Section(chapter.title, blocks, is_chapter=True)
     if matter := _blocks(book, Span(at, len(book.text)), "aside"):
         yield Section("", matter, is_chapter=False)
+
+
+def printed(translation: Translation) -> list[Section]:
+    """Return the parts of a translation's draft that were asked for."""
+    return [part for part in parts(translation.draft) if part.is_chapter or not translation.chosen]
 
 
 def story_blocks(book: Book) -> list[Span]:

@@ -2,7 +2,7 @@
 
 import zlib
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from operator import attrgetter
@@ -120,6 +120,9 @@ class Translation:
     decided: dict[Span, DraftParagraph] = field(default_factory=dict)
     """The paragraphs on which the translator has decided something. `changes` obeys them."""
 
+    chosen: tuple[Span, ...] = ()
+    """If only some of the draft's chapters were asked for, where they lie in it."""
+
     @cached_property
     def drafted_rows(self) -> list[Row]:
         return [row for row in self.rows if row.japanese.start < row.japanese.end]
@@ -127,7 +130,13 @@ class Translation:
     @cached_property
     def text(self) -> str:
         """The finished Japanese."""
-        return self.revoiced(Span(0, len(self.draft.text)))
+        return self.joined(self.revoiced)
+
+    def joined(self, written: Callable[[Span], str]) -> str:
+        """Return all of the draft that was asked for, as a function writes a stretch of it."""
+        if not self.chosen:
+            return written(Span(0, len(self.draft.text)))
+        return "\n\n".join(map(written, self.chosen)) + "\n"
 
     def revoiced(self, span: Span) -> str:
         """Return a stretch of the draft as it finally reads."""

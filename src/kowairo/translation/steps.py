@@ -8,7 +8,7 @@ from typing import NamedTuple
 from kowairo import readers
 from kowairo.align import align
 from kowairo.align.records import Alignment
-from kowairo.analysis import Analysis, Progress, quietly
+from kowairo.analysis import Analysis, Progress, excerpt, quietly
 from kowairo.book import Book, Span
 from kowairo.errors import KowairoError
 from kowairo.files.memo import NO_MEMO, Memo
@@ -18,7 +18,7 @@ from kowairo.quotes import japanese as japanese_quotes
 from kowairo.readers import decoding
 from kowairo.readers.language import name_of
 from kowairo.revoice import Revoicer, Revoicing
-from kowairo.translation import layout
+from kowairo.translation import excerpts, layout
 from kowairo.translation.decisions import verdicts
 from kowairo.translation.decisions.pairing import paired
 from kowairo.translation.decisions.placing import Placed, Placer, describe
@@ -77,6 +77,17 @@ def align_draft(analysis: Analysis, draft: Draft, memo: Memo = NO_MEMO) -> Align
     notes = (*draft.notes, *check_match(analysis, japanese, alignment, draft.path))
     spoken = _without_english(alignment, japanese.text)
     return Aligned(with_title(japanese), spoken, notes, draft.path.name)
+
+
+def _with_other_chapters(
+    analysis: Analysis, draft: Draft, within: Sequence[Span], memo: Memo
+) -> Aligned | None:
+    """Align a draft with the whole book, if it has more chapters than those `within`."""
+    try:
+        aligned = align_draft(analysis, draft, memo)
+    except KowairoError:  # A short draft may be lost in the book, and still match its chapter.
+        return None
+    return aligned if excerpts.has_others(analysis, aligned.alignment.beads, within) else None
 
 
 def _without_english(alignment: Alignment, text: str) -> Alignment:
@@ -142,11 +153,16 @@ def revoiced(
     voices: VoicesFile,
     rewrite: bool,
     progress: Progress = quietly,
+    within: Sequence[Span] | None = None,
 ) -> Translation:
+    """`within` are the English chapters that are wanted, whether or not the draft has others."""
     progress("Aligning", 0)
     memo = memo_of(draft)
     ahead = parse_ahead(_speeches(draft.book)) if memo.is_new else None
-    aligned = align_draft(analysis, draft, memo)
+    aligned = _with_other_chapters(analysis, draft, within, memo) if within else None
+    if within and not aligned:
+        analysis, within = excerpt(analysis, within), None
+    aligned = aligned or align_draft(analysis, draft, memo)
     japanese, placer = aligned.draft, aligned.placer(analysis)
     pins = aligned.pins(placer.place(analysis.corrections.decisions))
     alignment = paired(analysis, japanese, aligned.alignment, pins)
@@ -165,4 +181,4 @@ def revoiced(
     translation = replace(translation, untranslated=draft.untranslated, notes=notes)
     translation = decided(translation, placer, revoicer)
     memo.save()
-    return translation
+    return excerpts.narrowed(translation, within, revoicer) if within else translation

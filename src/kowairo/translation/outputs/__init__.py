@@ -71,7 +71,7 @@ def render(
     is_tracked = suffix == ".docx" and draft is not None and not options.clean
     module, function = _WRITERS[suffix].split(".")
     writer = import_module(f"{__name__}.{module}")
-    if draft and in_place.suits(draft, suffix):
+    if draft and in_place.suits(draft, suffix) and not translation.chosen:
         try:
             return (writer.tracked_in if is_tracked else in_place.render)(translation, draft), ()
         except in_place.Unpatchable as reason:

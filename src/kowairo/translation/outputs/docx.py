@@ -67,7 +67,7 @@ def render(translation: Translation) -> bytes:
     normal.element.rPr.append(OxmlElement("w:lang", {qn("w:eastAsia"): "ja-JP"}))
     # Appending searches the whole body each time, and inserting does not.
     end, inline = document.add_paragraph(), Inline(translation, unmarked_emphasis(translation))
-    for number, part in enumerate(layout.parts(book)):
+    for number, part in enumerate(layout.printed(translation)):
         for place, block in enumerate(part.blocks):
             text = xml_text(translation.revoiced(block.span))
             style = "Heading 1" if block.kind == "heading" else None

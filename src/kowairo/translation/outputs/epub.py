@@ -54,7 +54,7 @@ _ILLUSTRATED = (".epub", ".docx", ".html", ".htm", ".xhtml", ".md")
 
 def render(translation: Translation, options: Options) -> bytes:
     title = translation.draft.title.strip() or translation.analysis.title.strip() or "無題"
-    parts = {f"part-{n:03}.xhtml": p for n, p in enumerate(layout.parts(translation.draft), 1)}
+    parts = {f"part-{n:03}.xhtml": p for n, p in enumerate(layout.printed(translation), 1)}
     cover, pictures = _pictures(translation, options)
     pages = _Pages(translation, pictures, options.vertical)
     members = {name: pages.page(part, title) for name, part in parts.items()}
@@ -92,6 +92,8 @@ def _pictures(translation: Translation, options: Options) -> tuple[Picture | Non
                 own.append(picture._replace(at=after.start))
             elif before and before.end and (after or picture.at <= rows[-1].english.end + 2):
                 own.append(picture._replace(at=before.end))
+    if translation.chosen:
+        own = [p for p in own if any(start <= p.at <= end for start, end in translation.chosen)]
     return cover, sorted(own, key=lambda picture: picture.at)
 
 

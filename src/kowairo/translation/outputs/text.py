@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from kowairo.book import Span, overlapping
+from kowairo.book import overlapping
 from kowairo.export.xliff import Unit, document
 from kowairo.translation import layout
 from kowairo.translation.decisions import verdicts
@@ -19,13 +19,13 @@ _LIST_NUMBER = re.compile(r"^(\d+)([.)])")
 
 
 def plain(translation: Translation) -> bytes:
-    return Inline(translation).notated(Span(0, len(translation.draft.text))).encode()
+    return translation.joined(Inline(translation).notated).encode()
 
 
 def markdown(translation: Translation) -> bytes:
     blocks: list[str] = []
     inline = Inline(translation, unmarked_emphasis(translation))
-    for block in (block for part in layout.parts(translation.draft) for block in part.blocks):
+    for block in (block for part in layout.printed(translation) for block in part.blocks):
         text = "".join(map(_markdown_piece, inline.pieces(block.span)))
         lines = [line.strip(" \t") for line in text.split("\n")]
         is_title = not blocks and translation.revoiced(block.span) == translation.draft.title

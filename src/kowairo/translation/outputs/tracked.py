@@ -25,7 +25,7 @@ def track(translation: Translation, draft: bytes) -> bytes:
     """Mark a translation's changes in a document that holds its draft."""
     document = Document(io.BytesIO(draft))
     body = _Body(document.element)
-    places = places_of(translation.draft.text, body.text)
+    places = places_of(_chosen_text(translation), body.text)
     body.misread = misread(translation, places)
     for change in translation.changes:
         old = [places[at] for at in range(*change.span) if at in places]
@@ -47,6 +47,14 @@ def track(translation: Translation, draft: bytes) -> bytes:
     content = io.BytesIO()
     document.save(content)
     return content.getvalue()
+
+
+def _chosen_text(translation: Translation) -> str:
+    """Return the draft's text, with line ends in place of any that was not asked for."""
+    draft, text = translation.draft.text, ""
+    for span in translation.chosen:
+        text = text.ljust(span.start, "\n") + span.of(draft)
+    return text or draft
 
 
 class _Body:
