@@ -22,13 +22,21 @@ _MOST_CORES = 4
 
 
 def cores() -> int:
-    """Return how many cores to use. BLAS heeds this variable too."""
+    """Return how many cores to use. `OMP_NUM_THREADS` overrules that, as it does for BLAS."""
     wanted = os.environ.get("OMP_NUM_THREADS", "").strip()
     if wanted.isdecimal():
         return max(int(wanted), 1)
     # A container or a batch job may be allowed fewer cores than the machine has.
     allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min(allowed or 1, _MOST_CORES)
+
+
+def limit_blas_threads() -> None:
+    """Keep BLAS to one thread, if NumPy is not imported yet.
+
+    The matrices are small, so its threads would only spin on the cores that others need.
+    """
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def ahead(

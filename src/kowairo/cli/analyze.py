@@ -1,7 +1,6 @@
 """Find a book's dialogue and cast, and say who speaks each line."""
 
 import argparse
-import os
 import sys
 from collections import Counter
 from dataclasses import replace
@@ -53,15 +52,10 @@ def add_method(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def limit_blas_threads() -> None:
-    """The matrices are small, so BLAS's threads would only spin on the cores that others need."""
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-
-
 def run(args: argparse.Namespace) -> None:
-    limit_blas_threads()
-    from kowairo.processes import ahead
+    from kowairo.processes import ahead, limit_blas_threads
 
+    limit_blas_threads()
     output = args.output or Path(f"{args.book.stem}.kowairo.json")
     order = _Order(str(args.book), str(output), args.encoding, args.include, args.exclude)
     # A novel is read by a second process, while this one imports the libraries and the weights.

@@ -3,7 +3,6 @@
 import argparse
 from pathlib import Path
 
-from kowairo.cli.analyze import limit_blas_threads
 from kowairo.cli.display import say
 from kowairo.export import FORMATS, export_analysis
 
@@ -50,6 +49,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from kowairo.processes import limit_blas_threads
+
     limit_blas_threads()
     paths = export_analysis(
         args.analysis,

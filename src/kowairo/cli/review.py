@@ -6,7 +6,6 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from kowairo.cli.analyze import limit_blas_threads
 from kowairo.cli.display import progress_bar, say
 
 
@@ -30,6 +29,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from kowairo.processes import limit_blas_threads
+
     limit_blas_threads()
     # A keystroke's request must not wait on the thread that is preparing the model.
     sys.setswitchinterval(0.0005)

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kowairo.cli import findings
-from kowairo.cli.analyze import limit_blas_threads
 from kowairo.cli.display import progress_bar
 from kowairo.errors import KowairoError
 
@@ -96,6 +95,8 @@ def retry_advice(args: argparse.Namespace) -> str:
 
 
 def run(args: argparse.Namespace) -> None:
+    from kowairo.processes import limit_blas_threads
+
     findings.check_arguments(args)
     if args.draft:
         limit_blas_threads()

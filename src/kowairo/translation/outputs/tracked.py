@@ -18,7 +18,7 @@ from kowairo.translation.outputs.in_place import LIVE_TEXT, misread, places_of
 from kowairo.translation.records import Translation
 
 _AUTHOR = "Kowairo"
-_RUN, _TEXT, _FORMAT, _INSERTED, _DELETED = map(qn, ("w:r", "w:t", "w:rPr", "w:ins", "w:del"))
+_TEXT, _FORMAT, _INSERTED, _DELETED = map(qn, ("w:t", "w:rPr", "w:ins", "w:del"))
 
 
 def track(translation: Translation, draft: bytes) -> bytes:
