@@ -37,6 +37,9 @@ class Bag(NamedTuple):
     cells: Ints
     """Each distinct pair of a key and a fold, as key * _FOLDS + fold."""
     cell_of: Ints
+    present: Ints
+    """The distinct events; `event_of` has each entry's index among them."""
+    event_of: Ints
 
 
 class Bags(NamedTuple):
@@ -106,7 +109,7 @@ def learn(bags: Bags, guesses: Guesses, timeline: Timeline, people: int) -> Habi
         (bags.descriptions, speaker, guesses.speaker_weight, {8: 2}, 9),
         (bags.quotes, speaker, spoken, {}, 11),
     ]
-    scores = np.zeros((HABITS, len(speaker), width), np.float32)
+    scores = np.zeros((len(speaker), width, HABITS), np.float32)
     for bag, who, weight, smoothings, share in tallies:
         if len(bag.events):
             counts, prior = _counts_elsewhere(bag, who, weight, width)
@@ -114,12 +117,11 @@ def learn(bags: Bags, guesses: Guesses, timeline: Timeline, people: int) -> Habi
             for channel, smoothing in smoothings.items():
                 # How much likelier each profile is for an event, given its keys.
                 lift = np.log((counts / prior + smoothing) / (totals + smoothing))
-                scores[channel] = np.arcsinh(_by_event(bag, lift, 0.25, len(speaker)))
+                scores[bag.present, :, channel] = np.arcsinh(_by_event(bag, lift, 0.25))
             if share is not None:
                 # How much of the use of an event's keys goes with each profile.
-                scores[share] = _by_event(bag, counts / (totals + 1), 1, len(speaker))
-    scores[-1] **= 0.5
-    scores = np.ascontiguousarray(scores.transpose(1, 2, 0))
+                scores[bag.present, :, share] = _by_event(bag, counts / (totals + 1), 1)
+    scores[timeline.of_quote, :, -1] **= 0.5
     scores[:, -1] = 0
     # The paragraphs of one long speech are not so many separate witnesses.
     scores[timeline.opening != np.arange(len(timeline))] *= _CARRIED_ON
@@ -128,7 +130,7 @@ def learn(bags: Bags, guesses: Guesses, timeline: Timeline, people: int) -> Habi
 
 def _bag(events: Ints, keys: Ints, folds: Ints) -> Bag:
     cells = np.unique(keys * _FOLDS + folds[events], return_inverse=True)
-    return Bag(events, *cells)
+    return Bag(events, *cells, *np.unique(events, return_inverse=True))
 
 
 def _repeated(events: Ints, keys: Ints, folds: Ints) -> Bag:
@@ -157,7 +159,7 @@ def _counts_elsewhere(bag: Bag, who: Ints, weight: Floats, width: int) -> tuple[
     return np.maximum(elsewhere, 0), (totals / totals.sum(1, keepdims=True))[folds]
 
 
-def _by_event(bag: Bag, values: Floats, power: float, events: int) -> Floats:
+def _by_event(bag: Bag, values: Floats, power: float) -> Floats:
     """Sum the values of each event's cells, over a power of their number."""
-    sizes = np.bincount(bag.events).astype(np.float32)[bag.events]
-    return bag_sums(values, bag.cell_of, sizes**-power, bag.events, events)
+    weights = (np.bincount(bag.event_of).astype(np.float32) ** -power)[bag.event_of]
+    return bag_sums(values, bag.cell_of, weights, bag.event_of, len(bag.present))
