@@ -15,6 +15,7 @@ from kowairo.patterns import regex
 _LONGEST_PAUSE = 1000
 """The characters of narration that a conversation survives."""
 _TAG_START = regex(r"[^\w\n]*\n?[^\w\n]*\w")
+_LAST_COMMA = regex(r",(?=['’\"”]?$)")
 _TAG_STOP = regex(r"[.!?]\W*$")
 
 _UNITS = (
@@ -138,7 +139,7 @@ def utterance(analysis: Analysis, quote: Quote) -> str:
 
 def with_full_stop(speech: str) -> str:
     """Turn the comma that ends a speech, perhaps inside an inner quotation, into a full stop."""
-    return re.sub(r",(?=['’\"”]?$)", ".", speech)
+    return _LAST_COMMA.sub(".", speech)
 
 
 def conversations(analysis: Analysis) -> list[range]:

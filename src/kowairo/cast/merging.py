@@ -103,11 +103,12 @@ class FormTable:
         ]
         self.signs = np.array(signs, np.int64).reshape(-1, 4)
         """[n, 4]: two forms, a relation and its count. Each is there in both orders."""
-        self.words = np.zeros((size, size), np.uint32)
-        """A bit for each comparison of two forms' words."""
+        planes = np.zeros((4, size, size), np.uint8)
         for bit, holds in enumerate(chain(_compare_words(forms), _compare_by_rule(usages))):
-            self.words |= holds * np.uint32(1 << bit)
-        self.words |= self.words.T
+            planes[bit // 8] |= holds.view(np.uint8) * np.uint8(1 << bit % 8)
+        words = np.stack(list(planes), -1).view("<u4")[..., 0]
+        self.words = words | words.T
+        """A bit for each comparison of two forms' words."""
         self.bits = bit + 1
         linked = self.words % (1 << _SHARED_WORDS) > 0
         linked |= self.words >> np.uint32(bit) > 0

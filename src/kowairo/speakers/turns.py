@@ -126,17 +126,19 @@ def fading(reading: Reading) -> Floats:
 def presence(sightings: Floats, fades: Floats) -> Floats:
     """Spread [quotes, people] of sightings over the quotes around them. Each row sums to one."""
     near, far = _spread(sightings, np.stack([_NEAR * fades, np.full_like(fades, _FAR)], 1))
-    about = (near + _FAR_SHARE * far + _ANYONE) ** _SHARPNESS
+    about: Floats = _FAR_SHARE * far
+    about += near
+    about += _ANYONE
+    about **= _SHARPNESS
     about[:, -1] = _STRANGER
-    shares: Floats = about / about.sum(1, keepdims=True)
-    return shares
+    about /= about.sum(1, keepdims=True)
+    return about
 
 
 def _spread(sightings: Floats, kept: Floats) -> Floats:
     """Return [rates, quotes, people] for [quotes, rates] of decay. Both ways share one loop."""
     sums = np.empty((len(kept), 2, kept.shape[1], sightings.shape[1]), sightings.dtype)
-    sums[:, 0] = sums[::-1, 1] = sightings[:, None]
-    sums += _TINY
+    sums[:, 0] = sums[::-1, 1] = (sightings + _TINY)[:, None]
     steps = np.stack([kept[1:], kept[:0:-1]], 1)[..., None]
     for before, row, step in zip(sums, sums[1:], steps, strict=False):
         row += step * before

@@ -45,7 +45,7 @@ _ENOUGH_LINES = 10
 _ENOUGH_SHARE = 0.05
 """A short story has no one with ten lines, and its people are people all the same."""
 _PRONOUNS = {"i", "me", "we", "us", "you", "he", "him", "she", "her", "it", "they", "them"}
-_WORD = re.compile(r"(?<![\w'’])[a-z]+(?:['’][a-z]+)?")
+_WORD = re.compile(r"[a-z](?<![\w'’].)[a-z]*+(?:['’][a-z]++)?")
 """Words in lower case only, so that a line is not typical for the names in it."""
 _SHOWN_LETTERS = range(30, 121)
 _SURE = 0.85
