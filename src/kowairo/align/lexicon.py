@@ -11,6 +11,7 @@ from pathlib import Path
 from kowairo import files
 from kowairo.book import Span
 from kowairo.japanese import morphology
+from kowairo.patterns import regex
 
 SHIPPED = Path(__file__).parent.parent / "weights" / "align" / "lexicon.tsv"
 
@@ -88,8 +89,8 @@ _LATIN_RULES = [
     (r"m(?=[bp])", "n"),
 ]
 _ALIKE = str.maketrans("lvz", "rbs")
-WEAK = re.compile("[aiueoyw]")
-_DOUBLED = re.compile(r"(.)\1+")
+WEAK = regex("[aiueoyw]")
+_DOUBLED = regex(r"(.)\1+")
 
 
 @lru_cache(maxsize=1 << 15)
@@ -115,14 +116,14 @@ def key(name: str) -> str:
 
 SHARED = "#"
 """Starts a term that is the same in both languages: a number, or the sound of a name."""
-KATAKANA = re.compile("[ァ-ヺ][ァ-ヺー]+")
+KATAKANA = regex("[ァ-ヺ][ァ-ヺー]+")
 
-_ENGLISH = re.compile(r"n['’]t\b|[^\W\d_]++(?!['’])|[^\W\d_]+?(?=n['’]t\b)|[^\W\d_]+|\d+|[?!]")
+_ENGLISH = regex(r"n['’]t\b|[^\W\d_]++(?!['’])|[^\W\d_]+?(?=n['’]t\b)|[^\W\d_]+|\d+|[?!]")
 """The second branch only saves time: it takes most words before the slow third is tried."""
-_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|ly|ies|es|(?<!s)s|e|y)$")
+_ENDING = regex(r"(?<=\w{3})(?:ing|ed|ly|ies|es|(?<!s)s|e|y)$")
 _EMPTY = frozenset(["the", "a", "an", "of", "to", "s", "and", "that", "in", "is", "was", "be"])
 _STEM = 7
-_WHOLE = re.compile(rf"{KATAKANA.pattern}|[A-Za-zＡ-Ｚａ-ｚ]{{2,}}|\d+|[?!？！]")
+_WHOLE = regex(rf"({KATAKANA.pattern}|[A-Za-zＡ-Ｚａ-ｚ]{{2,}}|\d+|[?!？！])")
 _GRAMMAR = frozenset({"助詞", "助動詞", "記号"})
 _TELLING = frozenset(
     {"ない", "ぬ", "ん", "まい", "たい", "う", "か", "から", "けれど", "だけ", "まで", "ば", "より"}
@@ -153,10 +154,11 @@ def _english(token: str, is_name: bool) -> tuple[str, ...]:
 
 def _japanese(sentence: str) -> list[str]:
     # MeCab cuts a foreign name into pieces that it knows, so katakana are taken whole.
-    terms = [term for word in _WHOLE.findall(sentence) for term in _whole(word)]
+    parts = _WHOLE.split(sentence)
+    terms = [term for word in parts[1::2] for term in _whole(word)]
     return terms + [
         tag.lemma
-        for tag in morphology.tags(_WHOLE.sub("※", sentence))
+        for tag in morphology.tags("※".join(parts[::2]))
         if (tag.pos not in _GRAMMAR and tag.lemma[0].isalnum()) or tag.lemma in _TELLING
     ]
 

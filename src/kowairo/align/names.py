@@ -1,7 +1,6 @@
 """The Japanese spellings of the characters' names, by their sound and where they occur."""
 
 import math
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -16,14 +15,15 @@ from kowairo.align.records import Bead
 from kowairo.analysis import Analysis, Character
 from kowairo.english import lexicon as english_words
 from kowairo.japanese import morphology
+from kowairo.patterns import regex
 
 if TYPE_CHECKING:  # It imports SciPy, which revoicing alone does not need.
     from kowairo.align.bitext import Bitext
 
-_WORD = re.compile(r"[^\W\d_]{2,}")
-_NOT_LOWER = re.compile(r"[^a-z \W\d_](?<![^\W\d_].)[^\W\d_]+")
+_WORD = regex(r"[^\W\d_]{2,}")
+_NOT_LOWER = regex(r"[^a-z \W\d_](?<![^\W\d_].)[^\W\d_]+")
 """The words that do not start with a to z. To pass over those saves time."""
-_NOT_OWN = re.compile(r".*['’]s\b.*| of .*|\w+-[a-z]+")
+_NOT_OWN = regex(r".*['’]s\b.*| of .*|\w+-[a-z]+")
 """Tom's aunt is not called Tom, nor the King of Spain, Spain."""
 _NOT_NAMES = english_words.COMMON_WORDS.union(
     english_words.TITLES, english_words.PERSON_NOUNS, english_words.NAME_PARTICLES

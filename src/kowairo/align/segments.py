@@ -1,6 +1,5 @@
 """Cutting a book into the sentences that are aligned, with speech apart from narration."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -11,21 +10,22 @@ from kowairo.analysis import Quote
 from kowairo.arrays import Ints
 from kowairo.book import Book, Span
 from kowairo.english.sentences import SENTENCE_END
+from kowairo.patterns import regex
 from kowairo.quotes import japanese, marks, tags
 
-_ENGLISH_BREAK = re.compile(rf"{SENTENCE_END.pattern}|[;:]\s+")
-_JAPANESE_BREAK = re.compile("[。．！？!?]+[」』）)…―\\s]*+(?!と[、い言云思]|って)")
+_ENGLISH_BREAK = regex(rf"{SENTENCE_END.pattern}|[;:]\s+")
+_JAPANESE_BREAK = regex("[。．！？!?]+[」』）)…―\\s]*+(?!と[、い言云思]|って)")
 _SAID = (
     "(?:言|い[っつい]|云|答え|尋ね|たずね|訊|聞|叫|告げ|命じ|頼|思|考え|続け|つぶや|呟|ささや|囁)"
     "[^。]{0,6}た。?$"
 )
-REPORTED = re.compile(f"(?:と|って|ように?)[^。]{{0,30}}{_SAID}")
+REPORTED = regex(f"(?:と|って|ように?)[^。]{{0,30}}{_SAID}")
 # With no closing mark, a tag runs straight on: 行こうとトムは言った, 行くわトムは笑った.
-_RUN_ON_TAG = re.compile(
+_RUN_ON_TAG = regex(
     f"(?:^|(?<=[？！?!、…ぁ-ん]))と、?[^。、と]{{1,12}}[はが][^。]{{0,20}}{_SAID}"
     "|(?<=[よわぞだ])[ァ-ヺー]{2,}は[^。]+た。$"
 )
-_LETTER = re.compile(r"[^\W_]")
+_LETTER = regex(r"[^\W_]")
 
 
 class SegmentKind(IntEnum):

@@ -1,6 +1,5 @@
 """The places where a speech shows its style: each predicate, with the particles that close it."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import filterfalse
 from typing import Literal, NamedTuple
@@ -10,6 +9,7 @@ from kowairo.japanese.lexicon import tagged_person, usual_spelling
 from kowairo.japanese.morphology import Word
 from kowairo.japanese.predicates import Predicate, bare_noun, predicate_at
 from kowairo.japanese.speech import STOPS, Speech, is_mark, is_stop, sentences
+from kowairo.patterns import regex
 
 Place = Literal["final", "pause", "inside"]
 
@@ -20,12 +20,12 @@ def _any_of(words: Sequence[str]) -> str:
 
 _LINK, _ENDING = _any_of(list(WORDS["links"])), _any_of([*ENDINGS, "い", "ねぇ", "なぁ"])
 _LAUGH = r"[ 　]?(?:[笑w]+(?!\w)|[(（]笑)"
-_TAIL = re.compile(rf"({_LINK})?({_ENDING})(?=[^\w「『“〈《・]|\Z|{_LAUGH})")
-_FINAL = re.compile(rf"\s*(?:[{STOPS}]|\.(?!\.)|\Z)|{_LAUGH}")
-_FADING = re.compile(rf"(?:[…‥]+|\.\.+)(?:[{STOPS}]|\Z)")
-_STOP = re.compile(f"[{STOPS}.]+")
+_TAIL = regex(rf"({_LINK})?({_ENDING})(?=[^\w「『“〈《・]|\Z|{_LAUGH})")
+_FINAL = regex(rf"\s*(?:[{STOPS}]|\.(?!\.)|\Z)|{_LAUGH}")
+_FADING = regex(rf"(?:[…‥]+|\.\.+)(?:[{STOPS}]|\Z)")
+_STOP = regex(f"[{STOPS}.]+")
 _COURTEOUS = ("です", "ます", "ん", "う", "なさる", "くださる", "下さる", "いらっしゃる")
-_KATAKANA = re.compile(r"[ァ-ヶー・]+")
+_KATAKANA = regex(r"[ァ-ヶー・]+")
 
 
 class Clause(NamedTuple):

@@ -1,6 +1,5 @@
 """Honorific verbs for everyday ones, and the other way round, where the meaning is sure."""
 
-import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
@@ -10,6 +9,7 @@ from kowairo.japanese.clauses import Clause
 from kowairo.japanese.grammar import TABLES, WORDS, Form, Verb, conjugate, stem_of, verb_after
 from kowairo.japanese.predicates import Predicate, conjugated
 from kowairo.japanese.speech import Edit, Speech
+from kowairo.patterns import regex
 
 _TABLE = TABLES["honorific"]
 _STEMS = {
@@ -19,7 +19,7 @@ _STEMS = {
 } | {noun: Verb.of(verb) for noun, verb in _TABLE["nouns"].items()}
 _LONGEST_STEM = max(map(len, _STEMS))
 _PREFIXES = ("お", "ご", "御")
-_RESPECTFUL = re.compile(
+_RESPECTFUL = regex(
     "おっしゃ|いらっしゃ|なさ[るっら]|[おご][一-鿿]{1,2}[ぁ-ん]{0,2}には?な(?=[るっりら])"
 )
 

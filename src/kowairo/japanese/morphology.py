@@ -1,11 +1,12 @@
 """Words, by MeCab with IPAdic, and the historical spelling that it misreads."""
 
-import re
 from functools import cache, lru_cache
 from sys import intern
 from typing import Any, NamedTuple
 
-_PIECE = re.compile(r"[^\s\x00。]{1,500}。?|。")
+from kowairo.patterns import regex
+
+_PIECE = regex(r"[^\s\x00。]{1,500}。?|。")
 """MeCab skips white space, stops at a NUL, and takes quadratic time over a long unknown word."""
 
 
@@ -68,7 +69,7 @@ def _parse(row: str) -> tuple[str, Tag]:
     return surface, Tag._make([*map(intern, grammar), surface if lemma == "*" else lemma])
 
 
-_OLD = re.compile("[ゐゑ]|せう|さう|つ[てた]")
+_OLD = regex("[ゐゑ]|せう|さう|つ[てた]")
 
 
 def is_old_kana(text: str) -> bool:

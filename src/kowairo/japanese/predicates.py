@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple
 from kowairo.japanese.grammar import FORMS, TABLES, WORDS, Form, Verb, verb_after
 from kowairo.japanese.morphology import Word
 from kowairo.japanese.speech import Speech, is_mark
+from kowairo.patterns import regex
 
 PredicateKind = Literal[
     "verb", "inflected", "noun", "explanation", "guess", "proposal", "request", "joining", "phrase"
@@ -25,9 +26,9 @@ _UNINFLECTED = frozenset({"助詞", "記号"})
 _INFLECTING = ("動詞", "形容詞", "助動詞")
 _REQUESTS = dict.fromkeys(("くださいませ", "下さいませ", "ください", "下さい"), True)
 _REQUESTS |= dict.fromkeys(("くれたまえ", "おくれ", "くれ", "ちょうだい"), False)
-_BARE_REQUEST = re.compile(r"(\w{1,8}?[てで])([よね])?(?:[。！!]|\Z)")
+_BARE_REQUEST = regex(r"(\w{1,8}?[てで])([よね])?(?:[。！!]|\Z)")
 _is_plain_and_n = lru_cache(maxsize=1 << 15)(re.compile("[ぁ-ゖ]+[うくぐすつぬぶむる]ん").fullmatch)
-_AFTER_TE = re.compile(r"ね?(?!\w)")
+_AFTER_TE = regex(r"ね?(?!\w)")
 _COPULAS = {
     text: (form, style == "polite")
     for form, styles in TABLES["copula"].items()
@@ -35,7 +36,7 @@ _COPULAS = {
     for text in texts.split()
     if text != "で"
 }
-_COPULA = re.compile("|".join(sorted(_COPULAS, key=len, reverse=True)))
+_COPULA = regex("|".join(sorted(_COPULAS, key=len, reverse=True)))
 
 
 class Predicate(NamedTuple):

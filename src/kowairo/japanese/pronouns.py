@@ -1,6 +1,5 @@
 """The first and second persons of a speech, and which of them it can do without."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -16,19 +15,20 @@ from kowairo.japanese.lexicon import (
 )
 from kowairo.japanese.morphology import Tag, Word
 from kowairo.japanese.speech import Edit, Speech, is_mark
+from kowairo.patterns import regex
 
 _SPELLINGS = sorted(
     (FIRST_PERSONS | SECOND_PERSONS).keys() - WORDS["unsafe_pronouns"] - {"俺ら"},
     key=len,
     reverse=True,
 )
-_PRONOUN = re.compile(rf"({'|'.join(_SPELLINGS)})(さん|さま|様)?(たち|達|ら|等|ども|共|がた|方)?")
-AFTER_A_PERSON = re.compile(
+_PRONOUN = regex(rf"({'|'.join(_SPELLINGS)})(さん|さま|様)?(たち|達|ら|等|ども|共|がた|方)?")
+AFTER_A_PERSON = regex(
     r"[はがのをにもとへやでだ]|から|まで|より|こそ|さえ|しか|なら|なん|など|なの|って|じゃ|"
     r"じしん|自身|一人|ひとり|みたい|\W|\Z"
 )
-_ADJECTIVE_ENDING = re.compile("[いくげや]|かっ")
-_CERTAINLY = re.compile("[ゃまさ]あたしか(?!ら|しら)")
+_ADJECTIVE_ENDING = regex("[いくげや]|かっ")
+_CERTAINLY = regex("[ゃまさ]あたしか(?!ら|しら)")
 """IPAdic finds あたし in こりゃあたしかに."""
 _OWN_PLURALS = {"余": "我ら", "わらわ": "我ら", "あなた様": "あなた様方"}
 _NOTHING = Word("", 0, Tag(*"*******"))

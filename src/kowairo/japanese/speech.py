@@ -1,6 +1,5 @@
 """A stretch of speech: its sentences, their endings, and edits to it."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -10,10 +9,11 @@ from typing import NamedTuple
 from kowairo.japanese import morphology
 from kowairo.japanese.lexicon import usual_spelling
 from kowairo.japanese.morphology import Word
+from kowairo.patterns import regex
 
 STOPS = "。．！？!?‼⁉"
 _STOPS = frozenset(STOPS)
-_STOP = re.compile(f"[{STOPS}.]")
+_STOP = regex(f"[{STOPS}.]")
 
 
 class Sentence(NamedTuple):
@@ -50,7 +50,7 @@ def sentences(words: Sequence[Word]) -> Iterator[Sentence]:
 
 
 CLOSERS = dict(zip('「『“‘〝〈《«"＂', '」』”’〟〉》»"＂', strict=True))
-_MARKS = re.compile(f"[{''.join(CLOSERS)}{''.join(CLOSERS.values())}]")
+_MARKS = regex(f"[{''.join(CLOSERS)}{''.join(CLOSERS.values())}]")
 _LONGEST_SENTENCE = 120
 """In words. No search goes further, so that text with no stops costs no more than other text."""
 

@@ -10,6 +10,7 @@ from kowairo.japanese.clauses import Clause, clauses, unparsed, unparsed_plain
 from kowairo.japanese.grammar import ENDINGS, TABLES, WORDS, Ending, Manner
 from kowairo.japanese.roles import Role, as_command, invites
 from kowairo.japanese.speech import Edit, Speech, apply
+from kowairo.patterns import regex
 
 _COPULAR = ("noun", "explanation")
 _NAN = ("なん", "ん")
@@ -396,8 +397,8 @@ def in_style(text: str, style: Style) -> str:
     return apply(text, [*words, *written])
 
 
-_ROLE_WORD = re.compile(f"(?:{'|'.join(sorted(WORDS['role_words']))})(?=[はがの]|こそ|には)")
-_OLD_ENDING = re.compile(
+_ROLE_WORD = regex(f"(?:{'|'.join(sorted(WORDS['role_words']))})(?=[はがの]|こそ|には)")
+_OLD_ENDING = regex(
     r"(?:[^そこあれ、。]じゃ|じゃろう?|[てで]おる|ござる)[よなぞのうがわい]{0,2}(?:[。！？!?]|$)"
 )
 

@@ -10,17 +10,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from kowairo.align.names import best_spelling
 from kowairo.japanese.lexicon import SUFFIXES
 from kowairo.japanese.speech import Edit
+from kowairo.patterns import regex
 from kowairo.revoice.choices import Choice, Chooser
 from kowairo.revoice.habits import is_sure
 from kowairo.revoice.lines import UNMARKED, Line, ParsedSpeech, Use, word_of
 from kowairo.voices.address import LATIN_NAME, variants
 
-_SEVERAL = re.compile(
+_SEVERAL = regex(
     r"(?i)\b(?:you (?:all|both|two|three|people|guys|fellows|men|lot)|(?:all|both|any|one) of you"
     r"|yourselves|gentlemen|ladies|boys|girls|children|lads|everybody|everyone)\b"
 )
-_BEFORE_CALL = re.compile(r"^|(?<=[、。！？!?\s])")
-_AFTER_CALL = re.compile("(?=[、。！？!?…]|$)")
+_BEFORE_CALL = regex(r"^|(?<=[、。！？!?\s])")
+_AFTER_CALL = regex("(?=[、。！？!?…]|$)")
 _A_WORD = ("という", "って")
 """Where these follow, あなた is cited as a word, and addresses nobody."""
 

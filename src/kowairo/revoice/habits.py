@@ -154,30 +154,38 @@ def fit(line: Line, speaker: str, habits: Habits, leaving: Collection[str] = ())
 
     The line's own counts are taken out of `habits`, and the traits in `leaving` are not weighed.
     """
-    in_all = is_sure(line)
-    in_own = in_all and speaker == line.speaker
-    total = 0.0
-    for trait, form, count, size in _weighed(line):
-        if trait not in leaving:
-            everyone, theirs = habits.of(ANYONE, trait), habits.of(speaker, trait)
-            usual = (max(0, everyone[form] - in_all * count) + 0.5) / (everyone.total() + 2)
-            seen = max(0, theirs[form] - in_own * count)
-            uses = max(0, theirs.total() - in_own * size)
-            share = (seen + _PRIOR_USES * usual) / (uses + _PRIOR_USES)
-            total += _WEIGHTS[trait] * log(share / usual)
-    return total
+    return sum(odds for trait, odds in _odds(line, speaker, habits) if trait not in leaving)
+
+
+@lru_cache(maxsize=16)
+def _odds(line: Line, speaker: str, habits: Habits) -> list[tuple[str, float]]:
+    """Return what each form adds to `fit`. A long speech has many uses, and all ask the same."""
+    in_own, found = is_sure(line) and speaker == line.speaker, []
+    for trait, form, count, size, usual in _weighed(line, habits):
+        theirs = habits.of(speaker, trait)
+        seen, uses = theirs.get(form, 0), sum(theirs.values())
+        if in_own:
+            seen, uses = max(0, seen - count), max(0, uses - size)
+        share = (seen + _PRIOR_USES * usual) / (uses + _PRIOR_USES)
+        found.append((trait, _WEIGHTS[trait] * log(share / usual)))
+    return found
 
 
 @lru_cache(maxsize=1)
-def _weighed(line: Line) -> list[tuple[str, str, int, int]]:
-    """Return each form that `fit` weighs, with its count and that of its whole trait."""
+def _weighed(line: Line, habits: Habits) -> list[tuple[str, str, int, int, float]]:
+    """Return each form that `fit` weighs: its count, its whole trait's, and its usual share."""
     own: dict[tuple[str, str], int] = {}
     sizes = dict.fromkeys(_WEIGHTS, 0)
     for trait, _, form in shown(line):
         if trait in sizes:
             own[trait, form] = own.get((trait, form), 0) + 1
             sizes[trait] += 1
-    return [(trait, form, count, sizes[trait]) for (trait, form), count in own.items()]
+    is_counted, found = is_sure(line), []
+    for (trait, form), count in own.items():
+        everyone = habits.of(ANYONE, trait)
+        usual = (max(0, everyone[form] - is_counted * count) + 0.5) / (everyone.total() + 2)
+        found.append((trait, form, count, sizes[trait], usual))
+    return found
 
 
 def english_odds(lines: Sequence[Line], index: int) -> dict[str, float]:

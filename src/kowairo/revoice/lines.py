@@ -1,6 +1,5 @@
 """A line of a draft, with the words that show its speaker's voice."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -15,6 +14,7 @@ from kowairo.japanese.pronouns import AFTER_A_PERSON, Pronoun, pronouns
 from kowairo.japanese.roles import idioms
 from kowairo.japanese.speech import Speech
 from kowairo.japanese.styles import has_role
+from kowairo.patterns import regex
 
 Trait = Literal["first_person", "second_person", "suffix", "politeness"]
 TRAITS: tuple[Trait, ...] = ("first_person", "second_person", "suffix", "politeness")
@@ -24,16 +24,16 @@ UNMARKED: dict[Trait, str] = dict(zip(TRAITS, ("私", "あなた", "さん", POL
 NARRATION = ":narration"
 """The listener of narration. No character's id has a colon."""
 
-_WITH_SUFFIX = re.compile("(.+?)(さん|さま|様)?")
-_HONOURED = re.compile("(?:[^神同模有]様|[ァ-ー]さま|陛下|殿下|閣下)(?:[、。？！?!]|$)")
-_HONORIFIC = re.compile(
+_WITH_SUFFIX = regex("(.+?)(さん|さま|様)?")
+_HONOURED = regex("(?:[^神同模有]様|[ァ-ー]さま|陛下|殿下|閣下)(?:[、。？！?!]|$)")
+_HONORIFIC = regex(
     "なさ[るっれ]|おっしゃ[るっ]|いらっしゃ[るっ]|申し?[あ上]げ|おいでで|[ご御]自身|お[一-鿿][ぁ-ん]{1,2}にな[るっり]"
 )
-_SIR = re.compile(
+_SIR = regex(
     r"\b(?:[Ss]ir|[Mm]adame?|ma.am|[Mm]y [Ll](?:ord|ady)"
     r"|[Yy]our (?:Majesty|Highness|Honou?r))\b(?! [A-Z])"
 )
-_TITLE = re.compile(
+_TITLE = regex(
     r"(?<!\S)[.,“”\"'‘’]*"
     r"(?:M|Mrs?|Miss|Ms|Madame?|Monsieur|Mademoiselle|Lady|Lord|Sir|Dr|Master)"
     r"[.,“”\"'‘’]*(?!\S)"

@@ -4,7 +4,6 @@ A logistic regression gives each English "I", "my" or "you" its chance of a Japa
 `training/stations.py` fits it to published translations, which keep about one in four.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -13,19 +12,20 @@ from typing import NamedTuple
 
 from kowairo.japanese.pronouns import Pronoun
 from kowairo.networks import Cues
+from kowairo.patterns import regex
 from kowairo.revoice.lines import Line, ParsedSpeech
 from kowairo.voices.stations import trained
 
 KEPT_FROM = 0.42
 """The chance from which a pronoun stays."""
 
-_TOKEN = re.compile(r"[_*]?[A-Za-z]+[_*]?|'[a-z]+|[.!?;,—]")
+_TOKEN = regex(r"[_*]?[A-Za-z]+[_*]?|'[a-z]+|[.!?;,—]")
 _PRONOUNS = {
     **dict.fromkeys(("i", "me", "my", "mine", "myself"), 1),
     **dict.fromkeys(("you", "your", "yours", "yourself"), 2),
 }
 _OTHERS = frozenset(["he", "she", "they", "him", "her", "them", "his", "their", "we", "us"])
-_I = re.compile(r"\W*(?:\w+,? )?I\b")
+_I = regex(r"\W*(?:\w+,? )?I\b")
 _STOPS = frozenset(".!?;")
 
 

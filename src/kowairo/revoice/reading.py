@@ -15,6 +15,7 @@ from kowairo.japanese.lexicon import NameFinder
 from kowairo.japanese.parsing import Parse
 from kowairo.japanese.pronouns import AFTER_A_PERSON
 from kowairo.japanese.speech import CLOSERS, Edit, Speech, apply, blank_quotations
+from kowairo.patterns import regex
 from kowairo.revoice.lines import NARRATION, PLAIN, POLITE, TRAITS, Line, ParsedSpeech, Use
 
 
@@ -86,8 +87,8 @@ def _listener(lines: Sequence[AlignedLine], index: int) -> str | None:
 
 
 _UNMARKED_QUOTATION = 0.25
-_TAG = re.compile("(?:言っ|尋ね|答え|叫ん|訊い|続け|つぶやい|呟い|ささやい)[ただ](?:。|$)")
-_BLANK = re.compile(r"\s")
+_TAG = regex("(?:言っ|尋ね|答え|叫ん|訊い|続け|つぶやい|呟い|ささやい)[ただ](?:。|$)")
+_BLANK = regex(r"\s")
 
 
 def _obstacle(line: AlignedLine, passages: Sequence[ParsedSpeech], text: str) -> str:
@@ -167,7 +168,7 @@ def _pronoun_uses(passage: ParsedSpeech, listener: str | None) -> Iterator[Use]:
         )
 
 
-_NAMING = re.compile("名前|名は|[呼よ][ばびぶべん]")
+_NAMING = regex("名前|名は|[呼よ][ばびぶべん]")
 _QUOTING = ("という", "と言", "といい", "と申", "って")
 _JOINERS = ("・", "＝", "=", "･")
 
@@ -187,7 +188,7 @@ def _takes_suffix(speech: Speech, match: re.Match[str]) -> bool:
     return not _NAMING.search("".join(word.surface for word in sentence))
 
 
-_FIRST_PERSON = re.compile(r"\b(?:I|[Mm](?:e|y|ine|yself)|[Ww]e|us|[Oo]ur(?:s|selves)?)\b")
+_FIRST_PERSON = regex(r"\b(?:I|[Mm](?:e|y|ine|yself)|[Ww]e|us|[Oo]ur(?:s|selves)?)\b")
 
 
 def _narration(
@@ -222,8 +223,8 @@ def _first_persons(passage: ParsedSpeech) -> list[Use]:
     return [use for use in _pronoun_uses(passage, NARRATION) if use.trait == "first_person"]
 
 
-_SENTENCE_END = re.compile("(?:(です|でした|ます|ました|ません|でしょう)|[ただるい])。")
-_ASIDE = re.compile("（[^）]*）")
+_SENTENCE_END = regex("(?:(です|でした|ます|ました|ません|でしょう)|[ただるい])。")
+_ASIDE = regex("（[^）]*）")
 
 
 def narration_styles(draft: Book, alignment: Alignment) -> list[tuple[int, bool]]:

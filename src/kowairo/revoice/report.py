@@ -1,6 +1,5 @@
 """What a translator is told: why a form is expected, and how steadily each character speaks."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import permutations
@@ -9,6 +8,7 @@ from rapidfuzz.distance import Levenshtein
 
 from kowairo.align.lexicon import KATAKANA, spelling
 from kowairo.book import Span
+from kowairo.patterns import regex
 from kowairo.revoice.choices import Choice
 from kowairo.revoice.lines import PLAIN, POLITE, Line, Trait, Use, word_of
 from kowairo.revoice.records import CharacterReport, Consistency, Finding, Reversal
@@ -53,7 +53,7 @@ def finding(line: Line, use: Use, choice: Choice, names: Mapping[str, str], text
 
 
 _RARER = 3
-_KATAKANA_WORD = re.compile("[ァ-ヺ][ァ-ヺー]+")
+_KATAKANA_WORD = regex("[ァ-ヺ][ァ-ヺー]+")
 
 
 def variant_names(text: str, spellings: Mapping[str, Sequence[str]]) -> Iterator[Finding]:

@@ -12,16 +12,17 @@ from kowairo.japanese.grammar import WORDS
 from kowairo.japanese.pronouns import omissions
 from kowairo.japanese.speech import Edit, Speech, apply
 from kowairo.japanese.styles import Style, nearest_ending, prepare, restyle
+from kowairo.patterns import regex
 from kowairo.revoice.address import kin_edits
 from kowairo.revoice.choices import Choice
 from kowairo.revoice.lines import Line, ParsedSpeech, Use, word_of
 from kowairo.revoice.records import Change, ChangeKind
 
-_ENDS_POLITELY = re.compile(
+_ENDS_POLITELY = regex(
     "(?:です|でした|(?<!いただき)(?<!入り)ます|ません)[かねよ]{0,2}(?:[。！？!?]|$)"
 )
-_GOZAIMASU = re.compile("(?<!ありがとう)(?<!おはよう)(?<!おめでとう)(?:ござ|御座)い")
-_RUNS_ON = re.compile(r"\w")
+_GOZAIMASU = regex("(?<!ありがとう)(?<!おはよう)(?<!おめでとう)(?:ござ|御座)い")
+_RUNS_ON = regex(r"\w")
 
 
 def gap_after_question(text: str) -> str:

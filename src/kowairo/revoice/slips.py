@@ -6,7 +6,6 @@ by this speaker, to this listener, in this scene and by the others present. It s
 words. `training/slips.py` fits it to published translations with slips planted in them.
 """
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, lru_cache
@@ -18,6 +17,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kowairo.arrays import Floats
+from kowairo.patterns import regex
 from kowairo.revoice.habits import ANYONE, Habits, fit, is_sure, shown
 from kowairo.revoice.lines import NARRATION, TRAITS, Line, Use, word_of
 
@@ -135,9 +135,7 @@ def is_reported(line: Line, use: Use) -> bool:
     return bool(_REPORTED.match(passage.speech.text, use.span.end - passage.start))
 
 
-_REPORTED = re.compile(
-    "[^。]{0,120}?(?:と|って)、?(?:[云言呼答尋聞書叫話頼]|い[うっいわ]|おっしゃ)"
-)
+_REPORTED = regex("[^。]{0,120}?(?:と|って)、?(?:[云言呼答尋聞書叫話頼]|い[うっいわ]|おっしゃ)")
 
 
 def _listeners(use: Use) -> tuple[str | None, str | None]:
@@ -232,19 +230,15 @@ def _scaled(count: float) -> float:
     return log(max(count, 0) + 0.3) / 2
 
 
-_fit = lru_cache(maxsize=32)(fit)
-"""A long speech has many uses, and they all ask the same."""
-
-
 def _facts(lines: Sequence[Line], index: int, use: Use, habits: Habits) -> list[float]:
     """Describe the use, and how sure its speaker is from the English and the rest of its voice."""
     line = lines[index]
     around = lines[max(0, index - 2) : index + 3]
     others = {line.listener, *line.rivals, *(near.speaker for near in around)}
     others -= {line.speaker, NARRATION}
-    fits = [_fit(line, who, habits, (use.trait,)) for who in others if who]
-    with_it = [_fit(line, who, habits) for who in others if who]
-    own = _fit(line, line.speaker or "", habits, (use.trait,))
+    fits = [fit(line, who, habits, (use.trait,)) for who in others if who]
+    with_it = [fit(line, who, habits) for who in others if who]
+    own = fit(line, line.speaker or "", habits, (use.trait,))
     rest = {(u.trait, u.other, u.form) for u in line.uses if u.trait != use.trait}
     agreeing = [_share(habits.of(line.speaker, trait, other), form) for trait, other, form in rest]
     return [

@@ -5,7 +5,6 @@ fails is asked for a paragraph at a time in the plain form, and in halves if tha
 """
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -15,6 +14,7 @@ from typing import NamedTuple, TypeVar
 
 from kowairo.english.sentences import SENTENCE_END
 from kowairo.errors import KowairoError
+from kowairo.patterns import regex
 from kowairo.translation import replies
 from kowairo.translation.cache import Cache, key_of
 from kowairo.translation.engine import (
@@ -51,8 +51,8 @@ _STOCK_SOURCES, _STOCK_SPREAD = 3, 3
 """A text is a suspected stock reply once this many sources, of this ratio of lengths, get it."""
 _SEAM_WORTH = 0.1
 """The share of a request's size by which a cut may move to reach a seam one grade better."""
-_BREAK = re.compile(rf"{SENTENCE_END.pattern}|[。！？]+[」』]*+(?!と)")
-_NUMERAL = re.compile(r"(?:[IVXLC]+|\d+)\.?")
+_BREAK = regex(rf"{SENTENCE_END.pattern}|[。！？]+[」』]*+(?!と)")
+_NUMERAL = regex(r"(?:[IVXLC]+|\d+)\.?")
 _Work = TypeVar("_Work")
 
 

@@ -13,6 +13,7 @@ from kowairo import dialogue
 from kowairo.analysis import Analysis, Character
 from kowairo.analysis.consultation import Profile
 from kowairo.book import Span
+from kowairo.patterns import regex
 from kowairo.translation.engine import ChatEngine, Failure, Request, ask_round
 from kowairo.translation.glossary import Entry
 
@@ -20,7 +21,7 @@ ROOM, LITTLE_ROOM = 30_000, 6000
 """The characters of samples that are sent for a novel, and to a model that cannot take so many."""
 _MOST_PEOPLE, _MOST_LISTENERS, _TERMS_A_REQUEST = 45, 6, 160
 _SAMPLE = 220
-_PRONOUN = re.compile(r"\b(?:s?he|his|her|him)\b", re.I)
+_PRONOUN = regex(r"\b(?:s?he|his|her|him)\b", re.I)
 _Item = TypeVar("_Item")
 
 _SYSTEM = """\

@@ -7,14 +7,13 @@ from typing import Any
 
 import msgspec
 
+from kowairo.patterns import regex
 from kowairo.translation.engine import CutShort, Failure, Outage, Refusal, Request, Withheld
 
 _PASSING = frozenset((408, 409, 425, 429, *range(500, 600)))
-_TOO_LONG = re.compile(r"request too large|context[ _](?:length|size|window)|is too long", re.I)
+_TOO_LONG = regex(r"request too large|context[ _](?:length|size|window)|is too long", re.I)
 _FINISHED = (None, "", "stop", "end_turn", "stop_sequence", "eos", "eos_token", "complete")
-_FILTERED = re.compile(
-    "filter|safety|prohibited|blocklist|recitation|moderat|flagged|refusal", re.I
-)
+_FILTERED = regex("filter|safety|prohibited|blocklist|recitation|moderat|flagged|refusal", re.I)
 
 
 def body(model: str, request: Request) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from kowairo.analysis import Analysis
 from kowairo.book import Book, Chapter, Ruby, Span
 from kowairo.dialogue import chapter_names
 from kowairo.errors import KowairoError
+from kowairo.patterns import regex
 from kowairo.readers import decoding
 from kowairo.readers.blocks import one_line
 from kowairo.translation.outputs.in_place import file_offsets
@@ -20,7 +21,7 @@ from kowairo.translation.records import Translation
 
 _WIDTHS = range(20, 81)
 _FULL = 0.8
-_BREAK = re.compile(r"(?<![!-~])\n|\n(?![!-~])")
+_BREAK = regex(r"(?<![!-~])\n|\n(?![!-~])")
 
 
 def unwrapped(book: Book) -> Book:

@@ -11,6 +11,8 @@ from typing import Any, NamedTuple, Protocol, TypeVar, runtime_checkable
 
 import msgspec
 
+from kowairo.patterns import regex
+
 MOST_OUTAGES = 4
 """After so many requests in a row without an answer, nothing more is asked."""
 EMPTY = "the reply was empty"
@@ -130,8 +132,8 @@ def ask_round(
 
 
 _THOUGHT_TAG = r"(?:\w+:)?(?:think|thinking|thought|reasoning)[>\]▷]"
-_THOUGHT = re.compile(rf"\A.*(?:[<\[◁]/{_THOUGHT_TAG}|final<\|message\|>)", re.S | re.I)
-_OPEN_THOUGHT = re.compile(rf"[<◁]{_THOUGHT_TAG}|\[THINK\]", re.I)
+_THOUGHT = regex(rf"\A.*(?:[<\[◁]/{_THOUGHT_TAG}|final<\|message\|>)", re.S | re.I)
+_OPEN_THOUGHT = regex(rf"[<◁]{_THOUGHT_TAG}|\[THINK\]", re.I)
 
 
 def without_thought(reply: str) -> str:

@@ -11,9 +11,10 @@ from typing import NamedTuple
 from kowairo import files
 from kowairo.cast.names import key
 from kowairo.errors import KowairoError
+from kowairo.patterns import regex
 from kowairo.readers import decoding
 
-_WORD = re.compile(r"[^\W_]+")
+_WORD = regex(r"[^\W_]+")
 
 
 class Entry(NamedTuple):
@@ -95,9 +96,9 @@ _HEADINGS = {
     "|英語(名|表記)?|英[名文]|原[語文名]|用語|名前",
     "kind": "kind|type|category|種[類別]|分類",
 }
-_JAPANESE = re.compile("[ぁ-ヺ㐀-鿿]")
-_TYPED = re.compile(r"(?P<name>[^=:→>\u3000-\U0010ffff]*)[\s=:→>]*(?P<spellings>.*)")
-_SEVERAL = re.compile("[,;、/|]")
+_JAPANESE = regex("[ぁ-ヺ㐀-鿿]")
+_TYPED = regex(r"(?P<name>[^=:→>\u3000-\U0010ffff]*)[\s=:→>]*(?P<spellings>.*)")
+_SEVERAL = regex("[,;、/|]")
 _LONGEST_NAME = 8
 """In words. A longer line is prose."""
 

@@ -1,14 +1,14 @@
 """A book's text as headings and paragraphs, and two books as rows."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from kowairo.align.records import Bead
 from kowairo.book import Book, Span
+from kowairo.patterns import regex
 from kowairo.translation.records import Row, Translation
 
-_BLOCK = re.compile(r"\S(?:[^\n]|\n(?![^\S\n]*(?:\n|\Z)))*")
+_BLOCK = regex(r"\S(?:[^\n]|\n(?![^\S\n]*(?:\n|\Z)))*")
 _NOTHING = Span(0, 0)
 
 

@@ -5,7 +5,6 @@ answers in JSON. Any other gets the background, terminology and style prompts th
 local model, Hy-MT2, was trained on.
 """
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
@@ -13,10 +12,11 @@ from typing import NamedTuple, TypeVar
 
 import msgspec
 
+from kowairo.patterns import regex
 from kowairo.translation import replies
 
 SOURCE_HEADING = "[Source Text]"
-_PAIR = re.compile(r"([^;→]+)→([^;→?]+)(\??)")
+_PAIR = regex(r"([^;→]+)→([^;→?]+)(\??)")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

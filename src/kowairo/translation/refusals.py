@@ -7,6 +7,8 @@ accounts for it. The patterns cover both directions of translation.
 import re
 from typing import NamedTuple
 
+from kowairo.patterns import regex
+
 
 class _Sign(NamedTuple):
     weight: float
@@ -33,7 +35,7 @@ _APOLOGY = _sign(
     r"sorry|afraid|regret|apolog|pardon|excuse|forgive|unfortunate|alas|fear|fault|thank"
     r"|申し?訳|す[みま]|済[みま]|ごめん|御免|残念|気の毒|失礼",
 )
-_NO_DENIAL = re.compile("(?:なり|なら|いけ|しれ|知れ|かね)(?:ません|ない)")
+_NO_DENIAL = regex("(?:なり|なら|いけ|しれ|知れ|かね)(?:ません|ない)")
 """Must, may and might, which are negative only in form."""
 _SIGNS = {
     "negation": _sign(
@@ -72,9 +74,9 @@ _SIGNS = {
     "narration as speech": _sign(6, r"\A「[^」]*」\Z", _SPEECH_MARK),
 }
 _LOST_SPEECH = 5
-_HAS_SPEECH = re.compile(_SPEECH_MARK)
+_HAS_SPEECH = regex(_SPEECH_MARK)
 _PRIOR, _PRIOR_OF_A_RETORT = -15, -21
-_RETORT = re.compile("[“\"‘'].{0,25}[”\"’']")
+_RETORT = regex("[“\"‘'].{0,25}[”\"’']")
 """A line as short as this is translated by a set phrase, which may be an apology or a denial."""
 _LONGEST = 100
 """A longer reply has signs by chance, and enough words to be judged by them alone."""

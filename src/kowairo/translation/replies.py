@@ -11,23 +11,24 @@ import numpy as np
 from kowairo.align import lexicon
 from kowairo.arrays import viterbi
 from kowairo.book import Span
+from kowairo.patterns import regex
 from kowairo.readers.blocks import EMPHASIS_END, EMPHASIS_START, without_emphasis
 from kowairo.translation import refusals
 from kowairo.translation.engine import EMPTY, CutShort, Failure, without_thought
 
-_FENCE = re.compile(r"```\w*|-{3,}")
-_NUMBER = re.compile(r"\**(?:[\[［【(（](\d{1,3})[\]］】)）]|(\d{1,3})[.．)、:：](?!\d))\**\s*")
-_LABEL = re.compile(r"(?:<[^<>]{1,200}>|>|[①-⑳]|\d{1,3} )\s*")
-_TOKEN = re.compile(r"<[|｜]?[^<>]{1,40}[|｜]>|</?(?:s|eos|(?:end|start)_of_turn)>|\[/INST\]")
-_FOREIGN = re.compile(r"[<>\[\]{}|`→]|[A-Za-z][a-z]{3,}")
+_FENCE = regex(r"```\w*|-{3,}")
+_NUMBER = regex(r"\**(?:[\[［【(（](\d{1,3})[\]］】)）]|(\d{1,3})[.．)、:：](?!\d))\**\s*")
+_LABEL = regex(r"(?:<[^<>]{1,200}>|>|[①-⑳]|\d{1,3} )\s*")
+_TOKEN = regex(r"<[|｜]?[^<>]{1,40}[|｜]>|</?(?:s|eos|(?:end|start)_of_turn)>|\[/INST\]")
+_FOREIGN = regex(r"[<>\[\]{}|`→]|[A-Za-z][a-z]{3,}")
 """Markup and English words. In a translation, they can only have come from its source."""
-_CONTROL = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f]")
-_KANA = re.compile("[ぁ-ヺ]")
-_JAPANESE = re.compile("[ぁ-ヺー㐀-鿿々]")
-_LATIN = re.compile("[A-Za-z]")
-_FULL_STOP = re.compile(r"[.!?。！？][\"”’'」』]*\Z")
-_SPEECH = re.compile('「[^」]*」?|『[^』]*』|“[^”]*”?|"[^"]*"')
-_SENTENCE = re.compile(r"[^。！？：:】\n]+[。！？：:】]*")
+_CONTROL = regex("[\x00-\x08\x0e-\x1f\x7f-\x9f]")
+_KANA = regex("[ぁ-ヺ]")
+_JAPANESE = regex("[ぁ-ヺー㐀-鿿々]")
+_LATIN = regex("[A-Za-z]")
+_FULL_STOP = regex(r"[.!?。！？][\"”’'」』]*\Z")
+_SPEECH = regex('「[^」]*」?|『[^』]*』|“[^”]*”?|"[^"]*"')
+_SENTENCE = regex(r"[^。！？：:】\n]+[。！？：:】]*")
 _REMARKS = [
     (re.compile(said, re.I), re.compile(cause, re.I))
     for said, cause in {
@@ -40,14 +41,14 @@ _REMARKS = [
     }.items()
 ]
 """How a model speaks of its task, each with the words of a source that would account for it."""
-_TO_THE_USER = re.compile(
+_TO_THE_USER = regex(
     r"(?:ます|ません|ました|です|ください|でしょう)か?[。！？：）)]*\Z|\A[（(]?[※注]"
 )
 """Narration is asked for in the plain style, so the polite style suggests a remark."""
 _JUDGED_FROM = 40
 """A shorter text, such as a heading, may fairly come back at any length and with no full stop."""
 _LONGEST_NAME = 25
-_NOT_A_NAME = re.compile(r"、|(?:ま[すせ]ん?|です|ください|でき[なぬ]い?)[。」]*\Z")
+_NOT_A_NAME = regex(r"、|(?:ま[すせ]ん?|です|ください|でき[なぬ]い?)[。」]*\Z")
 
 
 def by_number(texts: Iterable[tuple[int, str]], sources: Sequence[str], joiner: str) -> list[str]:
@@ -152,7 +153,7 @@ def _bare(source: str, reply: str) -> str:
 
 
 UNFAITHFUL = "the reply was not a translation of the paragraph"
-_HEADING = re.compile(r"(?:chapter |part )?(?:\d+|[IVXLC]+[.:])", re.I)
+_HEADING = regex(r"(?:chapter |part )?(?:\d+|[IVXLC]+[.:])", re.I)
 _REACH = 2
 """The most paragraphs by which a reply is looked for out of place."""
 _SWITCH = 5.0

@@ -8,15 +8,16 @@ from dataclasses import replace
 
 from kowairo.book import Span
 from kowairo.japanese import morphology
+from kowairo.patterns import regex
 from kowairo.revoice.records import Change, Finding
 from kowairo.translation.glossary import Entry, Glossary
 from kowairo.translation.records import Edit, Respelling, Row
 
 _SCRIPTS = tuple(map(re.compile, ("[ァ-ヺー]{2}", "[A-Za-z0-9]{2}", "[㐀-鿿々]{2}")))
 _FUNCTIONAL = ("助詞", "助動詞", "記号")
-_AFTER_A_NAME = re.compile("氏|様|君|殿|達|たち|嬢|夫人|先生|博士|船長|艦長|号")
-_KATAKANA_WORD = re.compile("[ァ-ヺ][ァ-ヺー]+")
-_FOREIGN = re.compile("[ァ-ヺー・＝ -~]+")
+_AFTER_A_NAME = regex("氏|様|君|殿|達|たち|嬢|夫人|先生|博士|船長|艦長|号")
+_KATAKANA_WORD = regex("[ァ-ヺ][ァ-ヺー]+")
+_FOREIGN = regex("[ァ-ヺー・＝ -~]+")
 _EXPLAINED = 0.5
 """The share of a spelling's uses for which the English must have the name."""
 _SOUNDS = {
@@ -28,7 +29,7 @@ _SOUNDS = {
     "ヂ": "ジ",
     "ヅ": "ズ",
 }
-_LENGTHENING = re.compile(
+_LENGTHENING = regex(
     "[ーッ]|(?<=[エケセテネヘメレゲゼデベペェ])イ|(?<=[オコソトノホモヨロゴゾドボポォョ])ウ"
     "|(?<=[イキシチニヒミリギジビピィ])[イィ]"
 )

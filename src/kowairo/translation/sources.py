@@ -1,6 +1,5 @@
 """A draft made by a model: the cast and the glossary first, and then the story."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
@@ -15,6 +14,7 @@ from kowairo.book import Book, Chapter, Span, mended
 from kowairo.corrections.consultation import recast
 from kowairo.corrections.lines import touching
 from kowairo.errors import KowairoError
+from kowairo.patterns import regex
 from kowairo.readers import parts
 from kowairo.readers.blocks import one_line
 from kowairo.readers.typography import annotated
@@ -32,7 +32,7 @@ from kowairo.voices.file import VoicesFile
 from kowairo.voices.inference import with_current_voices
 from kowairo.voices.overrides import override
 
-_ITALICS = re.compile(r"(?<!\w)_(?=\S)([^_]+)_")
+_ITALICS = regex(r"(?<!\w)_(?=\S)([^_]+)_")
 _NOTABLE_MATTER = 300
 _NAMES_SHOWN = 5
 

@@ -13,11 +13,12 @@ from kowairo.english.tokens import Document, parse
 from kowairo.mentions.finder import find_mentions
 from kowairo.mentions.names import name_of
 from kowairo.mentions.records import Mention, MentionKind
+from kowairo.patterns import regex
 
 _AROUND = 4
-_INSIDE_A_SENTENCE = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+\b")
+_INSIDE_A_SENTENCE = regex(r"(?<=[a-z,] )[A-Z][a-z]+\b")
 _FEWEST_CAPITALS = 3
-_WORDS = re.compile(r"\b[a-z]{3,}(?:[ -][a-z]{3,})*\b")
+_WORDS = regex(r"\b[a-z]{3,}(?:[ -][a-z]{3,})*\b")
 _FEWEST_USES, _MOST_TERMS = 6, 70
 _KEYNESS = 8
 """How many times commoner than in other fiction a word must be to count as the book's own."""

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from kowairo.analysis import Character
 from kowairo.english import lexicon
 from kowairo.japanese.lexicon import SUFFIXES
+from kowairo.patterns import regex
 from kowairo.voices.features import Tie
 from kowairo.voices.style import Transcript
 
@@ -36,11 +37,11 @@ _VARIANTS = {
 _TERMS = lexicon.ADDRESS_TERMS | _ALONE.keys() | {"son", "mate", "kid", "buddy", "pal"}
 _NOT_NAMES = (_TERMS | lexicon.TITLES.keys()) - {"grace"}
 
-LATIN_NAME = re.compile(r"[A-Za-zÀ-ž][A-Za-zÀ-ž'’. -]*")
+LATIN_NAME = regex(r"[A-Za-zÀ-ž][A-Za-zÀ-ž'’. -]*")
 """The part of a form of address that is still in English."""
 
 _WORD = r"(?:(?:Mrs?|Ms|Dr|Capt|Col|Prof|M)\.|[^\W\d_][\w'-]*+)"
-_PHRASE = re.compile(
+_PHRASE = regex(
     r"[,.!?;—](?:(?<!\.)\s*|(?<![A-Z]r\.)(?<!Mrs\.)\s+)"
     rf"((?:{_WORD} ){{0,3}}{_WORD})(?=[,.!?;—]|$)"
 )

@@ -19,6 +19,7 @@ from kowairo.analysis import Analysis, Character
 from kowairo.arrays import Floats
 from kowairo.english import lexicon
 from kowairo.networks import Cues
+from kowairo.patterns import regex
 from kowairo.voices.address import Vocative, vocatives
 from kowairo.voices.features import Tie, description, words
 from kowairo.voices.style import Transcript
@@ -30,8 +31,8 @@ _CALLS, _STATIONS = (
     for name in ("calls", "stations")
 )
 _PEOPLES, _PLAIN_TITLES = (frozenset(_TABLES[name].split()) for name in ("peoples", "plain_titles"))
-_CAPITALISED = re.compile(r"[A-ZÀ-Þ][^\W\d_]+")
-_INNER_CAPITAL = re.compile(r"[A-Z](?<=[a-z,] .)[a-z]+")
+_CAPITALISED = regex(r"[A-ZÀ-Þ][^\W\d_]+")
+_INNER_CAPITAL = regex(r"[A-Z](?<=[a-z,] .)[a-z]+")
 _MOST_MENTIONS, _MOST_LINES, _AROUND = 25, 120, 45
 _LEADS = 12
 _PRIOR_LINES = 4

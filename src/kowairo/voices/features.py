@@ -1,6 +1,5 @@
 """What the English says of each voice and each tie, as the rows that the voice network reads."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,15 +11,16 @@ import numpy as np
 from kowairo.analysis import Character
 from kowairo.arrays import Floats, Ints, bag_sums
 from kowairo.english import lexicon
+from kowairo.patterns import regex
 from kowairo.voices.style import Portrait, Transcript
 from kowairo.voices.style import Tie as Tie
 
 BY_GIVEN_NAME, BY_SURNAME = "<given name>", "<surname>"
 """Stand among the words for a name that is used without a title."""
 
-_WORD = re.compile(r"[a-z]++(?:'[a-z]++)?+|[!?]")
-_CALL = re.compile(r"[,.!?] ((?:[a-z']++ ){0,3}[a-z']++)(?=[,.!?;\n]|$)")
-_NAME = re.compile(r"[A-ZÀ-Þ][^\W\d_]*\.?(?: [A-ZÀ-Þ][^\W\d_]+)*")
+_WORD = regex(r"[a-z]++(?:'[a-z]++)?+|[!?]")
+_CALL = regex(r"[,.!?] ((?:[a-z']++ ){0,3}[a-z']++)(?=[,.!?;\n]|$)")
+_NAME = regex(r"[A-ZÀ-Þ][^\W\d_]*\.?(?: [A-ZÀ-Þ][^\W\d_]+)*")
 _STANDINGS = lexicon.ADDRESS_TERMS | lexicon.TITLES.keys()
 _NOT_IN_CALLS = (lexicon.FUNCTION_WORDS | {"i", "we", "he", "she"}) - {"my", "your"}
 

@@ -22,6 +22,7 @@ from kowairo.analysis import Analysis
 from kowairo.analysis.voices import Address, Habit, VoiceCorrection, VoiceSheet
 from kowairo.cast.names import find_character, find_id, key
 from kowairo.errors import KowairoError
+from kowairo.patterns import regex
 from kowairo.readers import decoding
 from kowairo.voices import spreadsheet
 from kowairo.voices.overrides import checked, override, read_settings
@@ -111,9 +112,9 @@ def as_toml(text: str, path: files.StrPath) -> str:
 
 
 _CURLY = str.maketrans(dict.fromkeys("“”「」", '"'))
-_BARE_HEADING = re.compile(r"\[([^\"'\[\]][^\"\[\]]*)\]\s*(#.*)?")
-_SETTING = re.compile(r"([A-Za-z][\w .'-]*)=(.*)")
-_BARE_VALUE = re.compile(r"\[?([^\"'\[\]{}#]+)\]?\s*(#.*)?")
+_BARE_HEADING = regex(r"\[([^\"'\[\]][^\"\[\]]*)\]\s*(#.*)?")
+_SETTING = regex(r"([A-Za-z][\w .'-]*)=(.*)")
+_BARE_VALUE = regex(r"\[?([^\"'\[\]{}#]+)\]?\s*(#.*)?")
 
 
 def _mended(line: str) -> str:

@@ -1,7 +1,6 @@
 """The characters who sound most alike, a line that is typical of each, and a map of voices."""
 
 import math
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -16,6 +15,7 @@ from kowairo.cast.names import find_character, key
 from kowairo.dialogue import utterance
 from kowairo.errors import KowairoError
 from kowairo.files import StrPath, storage
+from kowairo.patterns import regex
 from kowairo.voices.inference import with_current_voices
 
 
@@ -45,7 +45,7 @@ _ENOUGH_LINES = 10
 _ENOUGH_SHARE = 0.05
 """A short story has no one with ten lines, and its people are people all the same."""
 _PRONOUNS = {"i", "me", "we", "us", "you", "he", "him", "she", "her", "it", "they", "them"}
-_WORD = re.compile(r"[a-z](?<![\w'’].)[a-z]*+(?:['’][a-z]++)?")
+_WORD = regex(r"[a-z](?<![\w'’].)[a-z]*+(?:['’][a-z]++)?")
 """Words in lower case only, so that a line is not typical for the names in it."""
 _SHOWN_LETTERS = range(30, 121)
 _SURE = 0.85

@@ -17,6 +17,7 @@ from kowairo.dialogue import utterance
 from kowairo.errors import KowairoError
 from kowairo.files import as_cell
 from kowairo.japanese.styles import Style, in_style
+from kowairo.patterns import regex
 from kowairo.voices.overrides import role_toward
 
 SUFFIXES = (".csv", ".tsv")
@@ -26,7 +27,7 @@ _NOTES = ("lines", "rank", "closeness", "sample_in_english", "sample_in_japanese
 _SAMPLE = "私は何も知りません。あなたはどこへ行くのですか？　ここで待ってください。もう夜です。"
 _SAMPLE_LENGTH = 70
 _GUESS = ("?", "？")
-_LOST = re.compile(r"\?{2,}")
+_LOST = regex(r"\?{2,}")
 """What an Excel that is not Japanese makes of 私? or 先生, when it saves a plain CSV."""
 
 

@@ -1,6 +1,5 @@
 """A character's English style as one vector, from the terms in all that they say and do."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Sequence
 from functools import cached_property, lru_cache
@@ -15,6 +14,7 @@ from kowairo.arrays import Floats, Ints, bag_sums, numbered, ranges
 from kowairo.english import lexicon
 from kowairo.english.tokens import TOKEN, normal
 from kowairo.files import StrPath
+from kowairo.patterns import regex
 
 END = "¶"
 """Follows every line, so that pairs show how lines open and close. It is word number 0."""
@@ -22,8 +22,8 @@ STRESS = "‼"
 """Precedes a word in italics or capitals, which are the same thing in different editions."""
 LENGTHS = 10
 
-_ITALICS = re.compile(r"_(?<![^\W_]_)(?=[^\W\d_])")
-_CAPITALS = re.compile(r"[A-Z](?<!\w.)[A-Z]+\b")
+_ITALICS = regex(r"_(?<![^\W_]_)(?=[^\W\d_])")
+_CAPITALS = regex(r"[A-Z](?<!\w.)[A-Z]+\b")
 
 
 class Occurrences(NamedTuple):
@@ -107,8 +107,8 @@ _FEWEST_LINES = 10
 """A narrator with fewer lines than this makes up the number from what they tell of themselves."""
 _FEWEST_BETWEEN, _MOST_BETWEEN = 3, 120
 """The lines from one person to another that make a style, and beyond which they are sampled."""
-_CAPITALISED = re.compile(r"([A-ZÀ-ÞĀ-ž](?<![^\W_].)[^\W\d_]+)")
-_RUN_OF_NAMES = re.compile(rf"{NAME}(?:[ -]{NAME}\b)+")
+_CAPITALISED = regex(r"([A-ZÀ-ÞĀ-ž](?<![^\W_].)[^\W\d_]+)")
+_RUN_OF_NAMES = regex(rf"{NAME}(?:[ -]{NAME}\b)+")
 _NOT_NAMES = lexicon.COMMON_WORDS | lexicon.TITLES.keys() | lexicon.PERSON_NOUNS.keys()
 
 

@@ -1,17 +1,17 @@
 """Which words of a draft are emphasised: its own, or those that translate the English's."""
 
-import re
 from bisect import insort
 from collections.abc import Iterator, Sequence
 
 from kowairo.align import lexicon
 from kowairo.book import Run, Span, overlapping
 from kowairo.japanese import morphology
+from kowairo.patterns import regex
 from kowairo.readers.typography import annotated
 from kowairo.translation.records import Translation
 
-_WORD = re.compile(r"[^\W\d_]+")
-_STRESSED = re.compile(r"\W*([a-z]+|I|You)\W*")
+_WORD = regex(r"[^\W\d_]+")
+_STRESSED = regex(r"\W*([a-z]+|I|You)\W*")
 """One word. Other capitals are a ship's name or a title, which Japanese does not stress."""
 _CONTENT = ("名詞", "副詞", "形容詞")
 """A stressed verb is mostly an auxiliary, which has no one word in Japanese."""

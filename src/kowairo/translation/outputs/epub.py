@@ -1,7 +1,6 @@
 """An EPUB 3 book, with a file for each chapter."""
 
 import io
-import re
 import uuid
 import zipfile
 from bisect import bisect_right
@@ -18,6 +17,7 @@ from kowairo import readers
 from kowairo.corrections.passages import is_same_book
 from kowairo.errors import KowairoError
 from kowairo.export.output import xml_file
+from kowairo.patterns import regex
 from kowairo.translation import layout
 from kowairo.translation.outputs import Options
 from kowairo.translation.outputs.emphasis import emphasis
@@ -47,7 +47,7 @@ h1, h2 { margin: 2em 1em 0 2em; }
 p.aside { margin: 0 1em; }
 .upright { -epub-text-combine: horizontal; text-combine-upright: all; }
 """
-_UPRIGHT = re.compile(r"(?<![ -~])([0-9]{1,2}|[!?]{1,2})(?![ -~])")
+_UPRIGHT = regex(r"(?<![ -~])([0-9]{1,2}|[!?]{1,2})(?![ -~])")
 """What a vertical line sets upright in one square (縦中横), and not on its side."""
 _ILLUSTRATED = (".epub", ".docx", ".html", ".htm", ".xhtml", ".md")
 

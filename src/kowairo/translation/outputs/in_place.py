@@ -17,6 +17,7 @@ from kowairo import files, readers
 from kowairo.arrays import Ints
 from kowairo.errors import KowairoError
 from kowairo.japanese.speech import Edit, apply
+from kowairo.patterns import regex
 from kowairo.readers.decoding import decode
 from kowairo.readers.limits import Unreadable, open_archive
 from kowairo.translation.outputs.inline import stale_ruby
@@ -26,14 +27,12 @@ from kowairo.translation.records import Translation
 _PATCHED = (".txt", ".md", ".docx")
 _RUBY_TEXT = r"<r[tp]>[^<>\n]*</r[tp]>"
 # Ruby, an editor's note, a link's target or a tag: in the file, but not in the text that is read.
-_UNREAD = re.compile(
+_UNREAD = regex(
     r"《[^《》\n]*》|※?［＃(?:[^［］\n]|［[^［］\n]*］)*］|\]\([^()\n]*\)"
     rf"|{_RUBY_TEXT}|<[^<>\n]*>"
 )
-_READING = re.compile(
-    rf"(?:</rb>)?(?P<reading>《[^《》\n]*》|(?:{_RUBY_TEXT})+)(?P<closing></ruby>)?"
-)
-_SOLID = re.compile(r"[^\s*_~`#>\\\[\]｜]+")
+_READING = regex(rf"(?:</rb>)?(?P<reading>《[^《》\n]*》|(?:{_RUBY_TEXT})+)(?P<closing></ruby>)?")
+_SOLID = regex(r"[^\s*_~`#>\\\[\]｜]+")
 _RUN = 32
 MISPLACED = "could not take the changes in place"
 _CLUE = 6
@@ -42,14 +41,14 @@ LIVE_TEXT = (
     "//*[local-name()='t'][not(ancestor::*[local-name()='rt' or local-name()='Fallback'"
     " or local-name()='moveFrom' or local-name()='del'])]"
 )
-_TAG = re.compile(r"<[A-Za-z][^<>]*>?")
-_HARMLESS_TAG = re.compile(
+_TAG = regex(r"<[A-Za-z][^<>]*>?")
+_HARMLESS_TAG = regex(
     r"""<(?:a|b|blockquote|br|center|div|em|h[1-6]|hr|i|img|p|rb|rp|rt|ruby|s|small|span|strong
     |sub|sup|u)(?:\s+(?:align|alt|class|height|href|id|lang|src|title|width)="[^"]*")*\s*/?>
     |<https?://\S+>""",
     re.I | re.X,
 )
-_SCRIPT_LINK = re.compile(r"(?:java|vb)script:|data:text", re.I)
+_SCRIPT_LINK = regex(r"(?:java|vb)script:|data:text", re.I)
 
 
 class Unpatchable(Exception):

@@ -11,6 +11,7 @@ from kowairo.analysis.decisions import Suggestion
 from kowairo.book import Span, overlapping
 from kowairo.corrections.lines import chapter_at, touching
 from kowairo.dialogue import chapter_names
+from kowairo.patterns import regex
 from kowairo.readers.typography import annotated
 from kowairo.review import page
 from kowairo.translation import layout, records
@@ -20,7 +21,8 @@ from kowairo.translation.decisions.placing import label
 from kowairo.translation.outputs.inline import readings, unmarked_emphasis
 from kowairo.translation.records import DraftParagraph, Item, Row, Translation
 
-_SPACE = re.compile(r"\s+")
+_SPACE = regex(r"\s(?:\s+|(?<! ))")
+"""White space, unless it is one plain space already."""
 _REMEDIES = (
     (re.compile("Its speaker is|voice is that of"), "speaker", "Say who speaks it, to revoice it."),
     (re.compile("English line"), "pair", "Pair it with its English, to revoice it."),

@@ -13,6 +13,7 @@ from lxml.etree import _Element as Element
 
 from kowairo import files
 from kowairo.errors import KowairoError
+from kowairo.patterns import regex
 from kowairo.readers import docx, epub, html
 from kowairo.readers.decoding import decode
 from kowairo.readers.limits import Archive, Unreadable, open_archive
@@ -24,7 +25,7 @@ _KINDS = {
     "webp": rb"RIFF....WEBP",
     "svg+xml": rb"\s*(?:<[?!][^>]*>\s*)*<svg\b(?!.*<script)",
 }
-_LETTER = re.compile(r"[^\W_]")
+_LETTER = regex(r"[^\W_]")
 _UNREAD = ("head", "script", "style", "rt", "rp", "instrText", "delText")
 _CLUE = 30
 

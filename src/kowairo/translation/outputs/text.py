@@ -1,21 +1,21 @@
 """The formats that are only text: plain text, Markdown and XLIFF."""
 
 import html
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
 from kowairo.book import overlapping
 from kowairo.export.xliff import Unit, document
+from kowairo.patterns import regex
 from kowairo.translation import layout
 from kowairo.translation.decisions import verdicts
 from kowairo.translation.outputs.inline import Inline, Piece, unmarked_emphasis
 from kowairo.translation.records import Row, Translation
 
 # Inline markup, what makes a bare address a link, and what opens a list or underlines a heading.
-_MARKUP = re.compile(r"[\\`*_\[\]#|~${}]|:(?=//)|(?<=www)\.|^[-+=]")
-_LIST_NUMBER = re.compile(r"^(\d+)([.)])")
+_MARKUP = regex(r"[\\`*_\[\]#|~${}]|:(?=//)|(?<=www)\.|^[-+=]")
+_LIST_NUMBER = regex(r"^(\d+)([.)])")
 
 
 def plain(translation: Translation) -> bytes:
