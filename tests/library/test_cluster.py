@@ -5,6 +5,7 @@ import socket
 import ssl
 import subprocess
 import sys
+import time
 from contextlib import ExitStack, contextmanager
 
 import psutil
@@ -16,7 +17,7 @@ from kowairo import KowairoError, build_library
 from kowairo.files.storage import locked
 from kowairo.library import building, cluster, pool
 from kowairo.library.folder import Folder
-from kowairo.library.jobs import Job, do
+from kowairo.library.jobs import Job, Outcome, do
 from kowairo.library.parts import fingerprint
 
 from .shelf import tables, tale, work_in_process, write
@@ -145,6 +146,19 @@ def test_a_process_that_keeps_dying_is_a_failure(tmp_path, monkeypatch):
     built = build_library(write(tmp_path / "books", {"a.txt": tale(0)}), tmp_path / "out")
     [(_, cause)] = built.failures
     assert cause.startswith("Its process died 3 times, last with EXIT(3)")
+
+
+def test_a_process_that_a_long_book_has_grown_is_kept(tmp_path, monkeypatch):
+    def grow(job):
+        sys.ballast = b"x" * 400_000_000
+        time.sleep(1.1)  # loky looks at a process's memory once a second at most.
+        return Outcome(failure=f"Process {os.getpid()}.")
+
+    monkeypatch.setattr(pool, "do", grow)
+    books = write(tmp_path / "books", {"a.txt": tale(0), "b.txt": tale(1)})
+    [(_, first), (_, second)] = build_library(books, tmp_path / "out", workers=1).failures
+    assert first == second
+    assert first.startswith("Process ")
 
 
 def test_a_script_needs_no_main_guard(tmp_path):

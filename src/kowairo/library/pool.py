@@ -27,6 +27,8 @@ _ENVIRONMENT = {
     # Dask sets the first so low for its workers that every large array costs system calls.
     "MALLOC_TRIM_THRESHOLD_": str(64 * 2**20),
     "MALLOC_MMAP_THRESHOLD_": str(32 * 2**20),
+    # loky takes growth of 300 MB for a leak, and the models and one long book come to that.
+    "LOKY_MAX_MEMORY_LEAK_SIZE": str(2**31),
 }
 _ATTEMPTS = 3
 _IDLE_SECONDS = 300
