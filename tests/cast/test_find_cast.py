@@ -6,6 +6,7 @@ from kowairo import analyze
 from kowairo.analysis import Character
 from kowairo.cast.ages import stated_ages
 from kowairo.cast.discovery import find_cast
+from kowairo.cast.identity import Identity
 from kowairo.cast.listing import is_passer_by
 from kowairo.cast.names import find_character
 from kowairo.mentions import read
@@ -114,6 +115,28 @@ def test_each_chapter_has_its_own_narrator(cast_of):
         "CHAPTER III", "Nora and Ivo sailed at dawn.", *said("Nora", "Ivo"),
     )  # fmt: skip
     assert narrators(cast) == ["Nora", "Ivo", None]
+
+
+def test_a_chapters_number_names_no_narrator(cast_of):
+    cast = cast_of(
+        "CHAPTER II", *said("Oswald III", "Oswald III", "Ivo"),
+        "CHAPTER III. AN ACCOUNT OF THE SIEGE", "I slept.", '"Late," I said.', '"Up," I said.',
+    )  # fmt: skip
+    assert narrators(cast) == [None, "Narrator"]
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_tie_between_narrators_goes_to_the_first_met(cast_of, sign, monkeypatch):
+    # People are hashed by address, so a set of them can have any order.
+    hashes = {}
+    monkeypatch.setattr(
+        Identity, "__hash__", lambda person: hashes.setdefault(id(person), 99 + sign * len(hashes))
+    )
+    cast = cast_of(
+        "CHAPTER I", *said("Nora", "Ivo"),
+        "CHAPTER II. THE JOURNAL OF IVO AND NORA", "I slept.", '"Late," I said.', '"Up," I said.',
+    )  # fmt: skip
+    assert narrators(cast) == [None, "Nora"]
 
 
 @pytest.mark.parametrize(

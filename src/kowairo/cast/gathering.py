@@ -81,7 +81,7 @@ class Gatherer:
     def gather(self, tellers: Sequence[Form | None], pinned: Mapping[Form, Form]) -> Gathered:
         """Cluster the forms. `pinned` are narrators' forms, each with a form of their name."""
         usages = survey(self._reading, tellers)
-        usages |= {form: Usage(total=1) for form in set(filter(None, tellers)) - usages.keys()}
+        usages |= {form: Usage(total=1) for form in tellers if form and form not in usages}
         listed = listing.identities(self._listed, usages)
         if unnamed := next(filter(listing.is_narrator, listed), None):
             own = [f for f in dict.fromkeys(filter(None, tellers)) if f not in pinned][:1]

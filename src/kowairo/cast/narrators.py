@@ -7,7 +7,7 @@ scored for each such person, and the best path through the chapters changes narr
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from itertools import accumulate
+from itertools import accumulate, chain
 
 from kowairo.arrays import viterbi
 from kowairo.cast.identity import Identity
@@ -112,7 +112,8 @@ def _scores(reading: Reading, who: Resolver) -> list[dict[Identity, float]]:
             scores[chapter][person] = scores[chapter].get(person, 0) + _sign(
                 reading, mention, spoke
             )
-    everyone = {person: person.names for person in set[Identity]().union(*scores)}
+    # In the book's order, which breaks ties. A set's would differ from run to run.
+    everyone = {person: person.names for person in dict.fromkeys(chain(*scores))}
     for part, score in zip(document.book.chapters, scores, strict=True):
         for person in _heading(part.title, everyone):
             # A chapter may also be named after someone whom its narrator describes.
@@ -153,11 +154,11 @@ def _sign(reading: Reading, mention: Mention, spoke: dict[int, bool]) -> float:
 def _heading(title: str, people: Mapping[Identity, Sequence[Name]]) -> list[Identity]:
     """Return those to whom a chapter's title gives it: "Two: Nora", "Told by the Doctor"."""
     words = re.findall(r"[^\W\d_]+", title.lower())
+    parts = tuple(w for w in words if w not in lexicon.NUMBERS and not _NUMBERED.fullmatch(w))
     if not re.search(r"narrat|diary|journal|told by|statement|account", " ".join(words)):
-        parts = tuple(w for w in words if w not in lexicon.NUMBERS and not _NUMBERED.fullmatch(w))
         found = [p for p, names in people.items() for name in names if name.parts == parts]
         return list(dict.fromkeys(found)) if parts else []
-    opening = {lexicon.TITLES.get(word, word) for word in words[:8]}
+    opening = {lexicon.TITLES.get(word, word) for word in words[:8] if word in parts}
     offices = opening & lexicon.OFFICES
     return [
         person
